@@ -1,0 +1,22 @@
+/** Numbers in row-major order. Tables and `read` hand them out as an `NdArray`. */
+export interface ArrayData {
+  /** The numbers, with the last index running fastest. */
+  readonly data: Float64Array | Float32Array | Int32Array | Uint32Array;
+  /** The length along each axis. */
+  readonly shape: readonly number[];
+  /** A name for each entry, such as `"xy"`, where positions in the array would not explain themselves. */
+  readonly labels?: readonly string[];
+  /** What the first axis runs over, such as a histogram's bin centres. */
+  readonly axis?: { readonly name: string; readonly values: readonly number[] };
+}
+
+/**
+ * Something to measure, whose value has type `T`. Each model looks for its own recipe under its own key (`particles`,
+ * for one), so a single observer can serve several models.
+ */
+export interface Observer<T = unknown> {
+  /** The function that made it, for messages. */
+  readonly name: string;
+  /** Never set; it only carries the type. */
+  readonly value?: T;
+}

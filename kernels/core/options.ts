@@ -1,0 +1,73 @@
+/** Option checking. Notebooks are not type-checked, so every public function checks what it is given. */
+import { z } from "npm:zod@4.6.7";
+import { InputError, quoted } from "./errors.ts";
+
+export { z };
+
+/** Any value that passes `test`; `what` completes the sentence "x must be …". */
+export function satisfying<T>(what: string, test: (value: unknown) => boolean): z.ZodType<T, T> {
+  return z.custom<T>(test, { error: `must be ${what}` });
+}
+
+/** A set of numbers, named so as to complete the sentence "x must be …". */
+export interface Domain {
+  readonly what: string;
+  has(value: number): boolean;
+}
+
+// Kernels compute in f32, where anything larger is infinite.
+const fits = (x: number): boolean => Number.isFinite(Math.fround(x));
+export const FINITE: Domain = { what: "a finite number", has: fits };
+export const POSITIVE: Domain = { what: "a positive number", has: (x) => fits(x) && x > 0 };
+export const NON_NEGATIVE: Domain = { what: "zero or a positive number", has: (x) => fits(x) && x >= 0 };
+
+export function numberIn(domain: Domain): z.ZodType<number, number> {
+  return satisfying(domain.what, (value) => typeof value === "number" && domain.has(value));
+}
+
+export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): z.ZodType<number, number> {
+  const span = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
+  return numberIn({ what: `a whole number ${span}`, has: (x) => Number.isInteger(x) && x >= least && x <= most });
+}
+
+export const finite = numberIn(FINITE);
+export const positive = numberIn(POSITIVE);
+export const nonNegative = numberIn(NON_NEGATIVE);
+export const seed = wholeNumber(0, 2 ** 32 - 1);
+
+/** Checks the options that `caller` was given, fills in the defaults and refuses unknown names. */
+export function checkOptions<Shape extends z.ZodRawShape>(
+  caller: string,
+  shape: Shape,
+  options: unknown,
+): z.output<z.ZodObject<Shape>> {
+  const result = z.strictObject(shape).safeParse(options === undefined ? {} : options, { reportInput: true });
+  if (result.success) return result.data;
+  // A misspelt name also shows up as a missing option, and the misspelling is the cause.
+  const { issues } = result.error;
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  const known = Object.keys(shape).join(", ") || "none";
+  if (issue.path.length > 0) throw new InputError(`${caller}: ${describe(z.core.toDotPath(issue.path), issue)}`);
+  throw new InputError(
+    issue.code === "unrecognized_keys"
+      ? `${caller}: unknown option ${quoted(issue.keys[0])}; the options are: ${known}`
+      : `${caller}: expected an object of options (${known}), got ${quoted(options)}`,
+  );
+}
+
+/** Checks one positional argument. */
+export function checkValue<T>(caller: string, name: string, schema: z.ZodType<T>, value: unknown): T {
+  return checkOptions(caller, { [name]: schema }, { [name]: value })[name];
+}
+
+function describe(name: string, issue: z.core.$ZodIssue): string {
+  if (issue.code === "unrecognized_keys") return `${name} has the unknown entry ${quoted(issue.keys[0])}`;
+  const rule = issue.code === "invalid_value"
+    ? `must be one of ${issue.values.map(quoted).join(", ")}`
+    : issue.code === "invalid_type"
+    ? `must be of type ${issue.expected}`
+    : issue.message.startsWith("must")
+    ? issue.message
+    : `is not valid (${issue.message})`;
+  return issue.input === undefined ? `${name} is missing; it ${rule}` : `${name} ${rule}, got ${quoted(issue.input)}`;
+}

@@ -1,0 +1,43 @@
+import { brief, counted } from "../../kernels/core/errors.ts";
+import type { Progress } from "../run/run_options.ts";
+
+const WIDTH = 24;
+const LOG_SECONDS = 5;
+
+function clock(seconds: number): string {
+  const whole = Math.round(seconds), two = (part: number): string => String(Math.floor(part)).padStart(2, "0");
+  return `${Math.floor(whole / 3600)}:${two(whole / 60 % 60)}:${two(whole % 60)}`;
+}
+
+export function progressLine({ done, total, seconds }: Progress): string {
+  const filled = Math.floor(WIDTH * done / total), speed = done / seconds;
+  const pace = done > 0
+    ? `  ${counted(Number(brief(speed, 3)))} steps/s  ` +
+      (done < total ? `${clock((total - done) / speed)} left` : `took ${clock(seconds)}`)
+    : "";
+  return `[${"█".repeat(filled)}${"·".repeat(WIDTH - filled)}] ${counted(done)}/${counted(total)}${pace}`;
+}
+
+/** Redraws one line of a terminal. A log file gets a new line every few seconds instead. */
+export class ProgressBar {
+  #shown = -Infinity;
+  #open = false;
+
+  show(progress: Progress): void {
+    const finished = progress.done === progress.total, now = performance.now() / 1000;
+    if (Deno.stderr.isTerminal()) {
+      Deno.stderr.writeSync(new TextEncoder().encode(`\r${progressLine(progress)}\x1b[K`));
+      this.#open = true;
+      if (finished) this.close();
+    } else if (finished || now - this.#shown >= LOG_SECONDS) {
+      console.error(progressLine(progress));
+      this.#shown = now;
+    }
+  }
+
+  /** Ends the line, so that other output can follow. */
+  close(): void {
+    if (this.#open) console.error();
+    this.#open = false;
+  }
+}

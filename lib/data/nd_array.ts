@@ -1,0 +1,57 @@
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import type { ArrayData } from "../../kernels/core/observer.ts";
+
+/** Numbers in nested lists. */
+export type Nested = number | Nested[];
+
+/** An array of any rank: flat `data` in row-major order, and a `shape`. */
+export class NdArray implements ArrayData {
+  /** The numbers, with the last index running fastest. */
+  readonly data: ArrayData["data"];
+  /** The length along each axis. */
+  readonly shape: readonly number[];
+  /** A name for each entry, such as `"xy"`, where there are any. */
+  declare readonly labels?: readonly string[];
+  /** What the first axis runs over, where that is not just an index. */
+  declare readonly axis?: ArrayData["axis"];
+
+  /** Wraps `data` without copying it. */
+  constructor({ data, shape, labels, axis }: ArrayData) {
+    if (shape.reduce((size, length) => size * length, 1) !== data.length) {
+      throw new InputError(`${data.length} numbers do not fill an array of shape ${quoted(shape)}`);
+    }
+    this.data = data;
+    this.shape = shape;
+    if (labels) this.labels = labels;
+    if (axis) this.axis = axis;
+  }
+
+  /** Joins arrays of one shape along a new first axis. */
+  static stack(parts: readonly ArrayData[]): NdArray {
+    const [{ data: first, shape }] = parts;
+    const data = new (first.constructor as Float64ArrayConstructor)(first.length * parts.length);
+    parts.forEach((part, index) => data.set(part.data, index * first.length));
+    return new NdArray({ data, shape: [parts.length, ...shape] });
+  }
+
+  /** One entry, by an index for each axis. */
+  get(...indices: number[]): number {
+    const inside = (index: number, axis: number): boolean => Number.isInteger(index) && index < this.shape[axis];
+    if (indices.length !== this.shape.length || !indices.every((index, axis) => index >= 0 && inside(index, axis))) {
+      throw new InputError(`there is no entry ${quoted(indices)} in an array of shape ${quoted(this.shape)}`);
+    }
+    return this.data[indices.reduce((offset, index, axis) => offset * this.shape[axis] + index, 0)];
+  }
+
+  /** The same numbers in nested lists. */
+  toArray(): Nested[] {
+    let next = 0;
+    const fill = (axis: number): Nested[] =>
+      Array.from({ length: this.shape[axis] }, () => axis + 1 < this.shape.length ? fill(axis + 1) : this.data[next++]);
+    return fill(0);
+  }
+}
+
+export function isArrayData(value: unknown): value is ArrayData {
+  return ArrayBuffer.isView((value as ArrayData | undefined)?.data) && Array.isArray((value as ArrayData).shape);
+}

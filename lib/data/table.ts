@@ -1,0 +1,85 @@
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { isArrayData, NdArray } from "./nd_array.ts";
+import { meanAndError } from "./statistics.ts";
+
+/** Rows with named columns. A run's log has `step`, `time`, `replica`, each swept parameter and each observer. */
+export class Table<Row extends object = Record<string, unknown>> implements Iterable<Row> {
+  /** `keys` are the columns that say which sample a row is; the others hold what was measured. */
+  constructor(
+    readonly columns: readonly string[],
+    readonly rows: readonly Row[],
+    readonly keys: readonly string[] = [],
+  ) {}
+
+  /** The number of rows. */
+  get length(): number {
+    return this.rows.length;
+  }
+
+  /** Goes through the rows. */
+  [Symbol.iterator](): Iterator<Row> {
+    return this.rows[Symbol.iterator]();
+  }
+
+  /** One column's values. */
+  column<Name extends keyof Row & string>(name: Name): Row[Name][] {
+    this.#require(name);
+    return this.rows.map((row) => row[name]);
+  }
+
+  /** The rows that pass `test`. */
+  filter(test: (row: Row) => boolean): Table<Row> {
+    return new Table(this.columns, this.rows.filter(test), this.keys);
+  }
+
+  /**
+   * The mean over replicas, with its standard error in a column `<name>Error` beside each measured one.
+   * With `overTime`, each replica's rows are first averaged into one, so correlation in time cannot shrink the error.
+   */
+  average({ overTime = false }: { overTime?: boolean } = {}): Table {
+    const measured = this.columns.filter((name) => !this.keys.includes(name));
+    const perReplica = this.keys.filter((name) => !overTime || (name !== "step" && name !== "time"));
+    const kept = perReplica.filter((name) => name !== "replica");
+    const clash = measured.find((name) => this.columns.includes(`${name}Error`));
+    if (clash) throw new InputError(`the error of ${quoted(clash)} needs the column "${clash}Error": rename that one`);
+    const replicas = collapse(this.rows as readonly Cells[], perReplica, measured);
+    const columns = [...kept, ...measured.flatMap((name) => [name, `${name}Error`])];
+    return new Table(columns, collapse(replicas, kept, measured), kept);
+  }
+
+  #require(name: string): void {
+    if (this.columns.includes(name)) return;
+    throw new InputError(`the table has no column ${quoted(name)}; it has: ${this.columns.join(", ")}`);
+  }
+}
+
+type Cells = Record<string, unknown>;
+
+/** One row for each combination of `keys`, with the mean and standard error of the `measured` columns. */
+function collapse(rows: readonly Cells[], keys: readonly string[], measured: readonly string[]): Cells[] {
+  const groups = Map.groupBy(rows, (row) => keys.map((name) => row[name]).join());
+  return [...groups.values()].map((group) =>
+    Object.fromEntries([
+      ...keys.map((name) => [name, group[0][name]]),
+      ...measured.flatMap((name) => {
+        const cells = group.map((row) => row[name]);
+        return [[name, statistic("mean", cells)], [`${name}Error`, statistic("error", cells)]];
+      }),
+    ])
+  );
+}
+
+/** Applies entry by entry to arrays and records. Text has no mean, and is kept where all cells agree. */
+function statistic(kind: "mean" | "error", cells: readonly unknown[]): unknown {
+  const [first] = cells;
+  if (typeof first === "number" || typeof first === "boolean") return meanAndError(cells.map(Number))[kind];
+  if (isArrayData(first)) {
+    const entry = (at: number): number => meanAndError(cells.map((cell) => (cell as NdArray).data[at]))[kind];
+    return new NdArray({ ...first, data: Float64Array.from(first.data, (_, at) => entry(at)) });
+  }
+  if (typeof first === "object" && first !== null) {
+    const entry = (key: string): unknown => statistic(kind, cells.map((cell) => (cell as Cells)[key]));
+    return Object.fromEntries(Object.keys(first).map((key) => [key, entry(key)]));
+  }
+  return kind === "mean" && cells.every((cell) => cell === first) ? first : undefined;
+}

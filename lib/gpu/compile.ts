@@ -1,0 +1,90 @@
+import { DeviceError, InputError } from "../../kernels/core/errors.ts";
+import { type Kernel, link, originOf } from "../../kernels/core/wgsl.ts";
+import type { Dispatch } from "./commands.ts";
+import type { Device } from "./device.ts";
+
+/** Buffers by the names that a kernel declares. Names that it does not declare are passed over. */
+export type Bindings = Readonly<Record<string, GPUBuffer | GPUBufferBinding | undefined>>;
+
+/** A compiled kernel. */
+export class Program {
+  constructor(
+    readonly device: Device,
+    readonly source: string,
+    readonly pipeline: GPUComputePipeline,
+    readonly layout: GPUBindGroupLayout,
+    readonly names: readonly string[],
+  ) {}
+
+  /** A dispatch of `groups` workgroups that can be recorded any number of times. */
+  bind(buffers: Bindings, groups: number): Promise<Dispatch> {
+    const entries = this.names.map((name, binding) => {
+      const buffer = buffers[name];
+      if (!buffer) throw new DeviceError(`the ${this.pipeline.label} kernel was given no buffer for "${name}"`);
+      return { binding, resource: "buffer" in buffer ? buffer : { buffer } };
+    });
+    return this.device.checked(`binding the ${this.pipeline.label} kernel`, () => ({
+      pipeline: this.pipeline,
+      bindGroup: this.device.raw.createBindGroup({ layout: this.layout, entries }),
+      groups,
+    }));
+  }
+}
+
+const CACHE_SIZE = 256;
+const caches = new WeakMap<Device, Map<string, Program>>();
+
+/** Compiles a kernel, or finds it among those last compiled for this device. */
+export async function compile(device: Device, kernel: Kernel): Promise<Program> {
+  const text = link(kernel.code);
+  const cache = caches.get(device) ?? new Map<string, Program>();
+  caches.set(device, cache);
+  const program = cache.get(text) ?? await build(device, kernel.name, text);
+  cache.delete(text);
+  cache.set(text, program);
+  if (cache.size > CACHE_SIZE) cache.delete(cache.keys().next().value!);
+  return program;
+}
+
+const DECLARATION = /^var<(uniform|storage)(, read_write)?> (\w+)/gm;
+
+async function build(device: Device, label: string, text: string): Promise<Program> {
+  const names: string[] = [], entries: GPUBindGroupLayoutEntry[] = [];
+  const source = text.replace(DECLARATION, (declaration, space, writable, name) => {
+    const type = space === "uniform" ? "uniform" : writable ? "storage" : "read-only-storage";
+    entries.push({ binding: names.length, visibility: GPUShaderStage.COMPUTE, buffer: { type } });
+    return `@group(0) @binding(${names.push(name) - 1}) ${declaration}`;
+  });
+
+  device.raw.pushErrorScope("validation");
+  const module = device.raw.createShaderModule({ label, code: source });
+  const complaint = await device.raw.popErrorScope();
+  if (complaint) throw explain(label, source, complaint.message);
+
+  return device.checked(`compiling the ${label} kernel`, () => {
+    const layout = device.raw.createBindGroupLayout({ entries });
+    const pipeline = device.raw.createComputePipeline({
+      label,
+      layout: device.raw.createPipelineLayout({ bindGroupLayouts: [layout] }),
+      compute: { module },
+    });
+    return new Program(device, source, pipeline, layout, names);
+  });
+}
+
+/** Traces the compiler's report to the user's own code, where it quotes any. */
+function explain(label: string, source: string, report: string): Error {
+  // A type error is reported at the start of its function; the line at fault is the one that is underlined.
+  const quotedLines = [...report.matchAll(/^\s*(\d+) │.*\n(.*)/gm)];
+  const underlined = quotedLines.filter(([, , below]) => /^\s*│[^╰╭─]*\^/.test(below));
+  for (const [, number] of [...underlined.reverse(), ...quotedLines]) {
+    const place = originOf(source, Number(number));
+    if (!place) continue;
+    const reasons = [...report.matchAll(/^\s*= (.*)/gm)].map(([, reason]) => reason);
+    const headline = report.trim().split("\n")[0].replace(/^.*? error: /, "");
+    const reason = report.includes("parsing error") ? headline : reasons.at(-1) ?? headline;
+    const line = source.split("\n")[Number(number) - 1].trim();
+    return new InputError(`${place.origin}, line ${place.line}: ${reason}\n    ${line}`);
+  }
+  return new DeviceError(`the ${label} kernel does not compile:${report}`);
+}

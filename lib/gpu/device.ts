@@ -1,0 +1,102 @@
+import { DeviceError } from "../../kernels/core/errors.ts";
+
+/** Which GPU a simulation runs on. */
+export interface AdapterInfo {
+  /** The name that the driver gives. */
+  readonly name: string;
+  /** Whether it is a program on the CPU, which is about a thousand times slower. */
+  readonly software: boolean;
+}
+
+// Deno grants this without listing it. No default path needs it.
+const F64 = "wgpu-shader-f64" as GPUFeatureName;
+
+const LIMITS = [
+  "maxBufferSize",
+  "maxStorageBufferBindingSize",
+  "maxStorageBuffersPerShaderStage",
+  "maxComputeWorkgroupStorageSize",
+  "maxComputeInvocationsPerWorkgroup",
+  "maxComputeWorkgroupSizeX",
+] as const;
+
+/** A WebGPU device whose every failure becomes an exception. WebGPU itself just skips an invalid command. */
+export class Device {
+  static readonly #known = new WeakMap<GPUDevice, Device>();
+  static #shared?: Promise<Device>;
+
+  readonly adapter: AdapterInfo;
+  #lost?: DeviceError;
+
+  private constructor(readonly raw: GPUDevice) {
+    const { description, vendor, isFallbackAdapter } = raw.adapterInfo;
+    this.adapter = { name: description || vendor, software: isFallbackAdapter };
+    raw.lost.then(({ reason, message }) => {
+      this.#lost = new DeviceError(
+        `the GPU device was lost (${reason}: ${message}), and the simulation's state with it: start a new simulation`,
+      );
+    });
+  }
+
+  /** The caller's own device, or else one that all simulations share. */
+  static async open(own?: GPUDevice): Promise<Device> {
+    if (own) {
+      if (!Device.#known.has(own)) Device.#known.set(own, new Device(own));
+      return Device.#known.get(own)!;
+    }
+    const request = Device.#shared ??= requestDevice().then(Device.open);
+    const device = await request;
+    if (!device.#lost) return device;
+    if (Device.#shared === request) Device.#shared = undefined;
+    return Device.open();
+  }
+
+  /** The most bytes that a kernel can see of one buffer. */
+  get bindingLimit(): number {
+    return Math.min(this.raw.limits.maxStorageBufferBindingSize, this.raw.limits.maxBufferSize);
+  }
+
+  get hasF64(): boolean {
+    return this.raw.features.has(F64);
+  }
+
+  /** Runs `calls`, which must not await, and throws if WebGPU objects to any of them. */
+  async checked<T>(doing: string, calls: () => T): Promise<T> {
+    const scopes = ["validation", "out-of-memory", "internal"] as const;
+    for (const scope of scopes) this.raw.pushErrorScope(scope);
+    let result: T, errors: Promise<(GPUError | null)[]>;
+    try {
+      result = calls();
+    } finally {
+      errors = Promise.all(scopes.map(() => this.raw.popErrorScope()));
+    }
+    const [internal, memory, validation] = await errors;
+    if (this.#lost) throw this.#lost;
+    if (memory) throw new DeviceError(`${this.adapter.name} ran out of memory while ${doing}: use a smaller system`);
+    const error = internal ?? validation;
+    if (error) throw await this.failure(`WebGPU reported an error while ${doing}: ${error.message}`);
+    return result;
+  }
+
+  /** An error with this message, unless the real cause is a lost device, news of which takes a moment to arrive. */
+  async failure(message: string): Promise<DeviceError> {
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    return this.#lost ?? new DeviceError(message);
+  }
+}
+
+async function requestDevice(): Promise<GPUDevice> {
+  const request = async (requiredFeatures: GPUFeatureName[]): Promise<GPUDevice> => {
+    // An adapter serves one request, even a refused one.
+    const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
+    if (!adapter) {
+      throw new DeviceError(
+        "no GPU adapter was found: install your GPU's Vulkan, Metal or DirectX 12 driver, " +
+          "or Mesa's software driver (mesa-vulkan-drivers on Debian and Ubuntu)",
+      );
+    }
+    const requiredLimits = Object.fromEntries(LIMITS.map((name) => [name, adapter.limits[name]]));
+    return adapter.requestDevice({ requiredFeatures, requiredLimits });
+  };
+  return await request([F64]).catch(() => request([]));
+}

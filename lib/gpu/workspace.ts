@@ -1,0 +1,140 @@
+import { DeviceError } from "../../kernels/core/errors.ts";
+import type { Kernel } from "../../kernels/core/wgsl.ts";
+import { Commands, type Dispatch } from "./commands.ts";
+import { type Bindings, compile } from "./compile.ts";
+import type { Device } from "./device.ts";
+
+export function megabytes(bytes: number): string {
+  return `${Math.ceil(bytes / 2 ** 20).toLocaleString("en-US")} MiB`;
+}
+
+type Upload = ArrayBufferView<ArrayBuffer>;
+
+// An upload passes through a host-visible buffer of its own size, so large ones go in pieces.
+const UPLOAD_BYTES = 64 * 2 ** 20;
+
+/** Owns GPU buffers that are freed together, and runs work on them. */
+export class Workspace implements Disposable {
+  readonly #buffers = new Set<GPUBuffer>();
+  readonly #children = new Set<Workspace>();
+
+  constructor(readonly device: Device, readonly parent?: Workspace) {
+    if (parent) parent.#children.add(this);
+  }
+
+  /** A workspace that can be freed sooner than this one. */
+  child(): Workspace {
+    return new Workspace(this.device, this);
+  }
+
+  /** The memory held here and in all children. */
+  get bytes(): number {
+    const sizes = [...this.#buffers].map(({ size }) => size).concat([...this.#children].map(({ bytes }) => bytes));
+    return sizes.reduce((sum, size) => sum + size, 0);
+  }
+
+  /** A buffer for kernels, zeroed or filled. `label` completes the sentence "allocating … for". */
+  async buffer(label: string, contents: number | Upload): Promise<GPUBuffer> {
+    const bytes = typeof contents === "number" ? contents : contents.byteLength;
+    if (bytes > this.device.bindingLimit) {
+      throw new DeviceError(
+        `${label} would take ${megabytes(bytes)}, and ${this.device.adapter.name} allows ` +
+          `${megabytes(this.device.bindingLimit)} in one buffer: use a smaller system`,
+      );
+    }
+    const { STORAGE, UNIFORM, COPY_SRC, COPY_DST } = GPUBufferUsage;
+    const buffer = await this.#allocate(label, bytes, STORAGE | UNIFORM | COPY_SRC | COPY_DST);
+    if (typeof contents !== "number") await this.write(buffer, contents);
+    return buffer;
+  }
+
+  /** A buffer that commands can copy into and {@linkcode download} can read. */
+  staging(bytes: number): Promise<GPUBuffer> {
+    return this.#allocate("results", bytes, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
+  }
+
+  #allocate(label: string, bytes: number, usage: number): Promise<GPUBuffer> {
+    const size = Math.max(16, Math.ceil(bytes / 16) * 16);
+    let root = this.parent;
+    while (root?.parent) root = root.parent;
+    const doing = `allocating ${megabytes(size)} for ${label}, beside ${megabytes((root ?? this).bytes)} in use`;
+    return this.device.checked(doing, () => {
+      const buffer = this.device.raw.createBuffer({ label, size, usage });
+      this.#buffers.add(buffer);
+      return buffer;
+    });
+  }
+
+  /** Takes effect after all that has been submitted and before all that has not. */
+  write(buffer: GPUBuffer, data: Upload, offset = 0): Promise<void> {
+    return this.device.checked(`writing ${buffer.label}`, () => {
+      for (let at = 0; at < data.byteLength; at += UPLOAD_BYTES) {
+        const piece = new Uint8Array(data.buffer, data.byteOffset + at, Math.min(UPLOAD_BYTES, data.byteLength - at));
+        this.device.raw.queue.writeBuffer(buffer, offset + at, piece);
+      }
+    });
+  }
+
+  /** Compiles `kernel` and binds it. */
+  async prepare(kernel: Kernel, buffers: Bindings, groups: number): Promise<Dispatch> {
+    return (await compile(this.device, kernel)).bind(buffers, groups);
+  }
+
+  /** Records commands for a later {@linkcode submit}. */
+  record(work: (commands: Commands) => void): Promise<GPUCommandBuffer> {
+    return this.device.checked("recording commands", () => {
+      const commands = new Commands(this.device.raw);
+      work(commands);
+      return commands.finish();
+    });
+  }
+
+  submit(commands: GPUCommandBuffer): Promise<void> {
+    return this.device.checked("submitting commands", () => this.device.raw.queue.submit([commands]));
+  }
+
+  /** Records and submits. It does not wait for the GPU. */
+  async run(work: (commands: Commands) => void): Promise<void> {
+    await this.submit(await this.record(work));
+  }
+
+  /**
+   * The first `bytes` of a staging buffer. In Deno the call itself blocks until everything submitted is done, and the
+   * promise takes another 10 ms.
+   */
+  async download(staging: GPUBuffer, bytes: number): Promise<ArrayBuffer> {
+    try {
+      await staging.mapAsync(GPUMapMode.READ, 0, bytes);
+    } catch (cause) {
+      throw await this.device.failure(`reading from ${this.device.adapter.name} failed: ${(cause as Error).message}`);
+    }
+    const copy = staging.getMappedRange(0, bytes).slice(0);
+    staging.unmap();
+    return copy;
+  }
+
+  /** The contents of a buffer, once everything submitted is done. This takes at least 11 ms. */
+  async read(buffer: GPUBuffer, bytes: number = buffer.size): Promise<ArrayBuffer> {
+    using scratch = this.child();
+    const staging = await scratch.staging(bytes);
+    await this.run((commands) => commands.copy(buffer, staging, { bytes }));
+    return await this.download(staging, bytes);
+  }
+
+  /** Runs `build` here, and frees everything if it fails. */
+  async building<T>(build: (workspace: Workspace) => Promise<T>): Promise<T> {
+    try {
+      return await build(this);
+    } catch (error) {
+      this[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  [Symbol.dispose](): void {
+    for (const child of this.#children) child[Symbol.dispose]();
+    for (const buffer of this.#buffers) buffer.destroy();
+    this.#buffers.clear();
+    if (this.parent) this.parent.#children.delete(this);
+  }
+}

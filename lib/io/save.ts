@@ -1,0 +1,30 @@
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { checkValue, z } from "../../kernels/core/options.ts";
+import { Table } from "../data/table.ts";
+import { formatCsv } from "./csv.ts";
+import { writeWhole } from "./disk.ts";
+
+interface Writer {
+  readonly ending: string;
+  /** What it holds, for messages. */
+  readonly holds: string;
+  /** The file's contents, or nothing if `value` is of another kind. */
+  format(value: unknown): string | Uint8Array | undefined;
+}
+
+const WRITERS: readonly Writer[] = [
+  { ending: ".csv", holds: "a table", format: (value) => value instanceof Table ? formatCsv(value) : undefined },
+];
+
+/** Writes `value` in the format that the file's extension names. A failed write leaves an earlier file whole. */
+export async function save(path: string, value: unknown): Promise<void> {
+  const name = checkValue("save", "path", z.string(), path).toLowerCase();
+  const writer = WRITERS.find(({ ending }) => name.endsWith(ending));
+  if (!writer) {
+    const known = WRITERS.map(({ ending, holds }) => `${ending} (${holds})`).join(", ");
+    throw new InputError(`save: ${path} has no known extension; use one of: ${known}`);
+  }
+  const contents = writer.format(value);
+  if (contents === undefined) throw new InputError(`save: ${path} can hold ${writer.holds}, got ${quoted(value)}`);
+  await writeWhole(path, contents);
+}

@@ -1,0 +1,169 @@
+/** The run loop: cuts a run into blocks, and keeps the host and the GPU busy at the same time. */
+import type { Commands } from "../gpu/commands.ts";
+import type { Workspace } from "../gpu/workspace.ts";
+import type { Model, Probe } from "./model.ts";
+import type { Schedule } from "./schedule.ts";
+
+// Long enough to hide a readback (11 ms), and short enough that a halt or an interrupt wastes little.
+const BLOCK_SECONDS = 0.05;
+const BLOCK_SAMPLE_BYTES = 32 * 2 ** 20;
+const MAX_GROWTH = 8;
+
+export interface Sample {
+  readonly step: number;
+  /** By observer, then by system. */
+  readonly values: unknown[][];
+}
+
+/** What one block achieved. */
+export interface Outcome {
+  readonly step: number;
+  readonly samples: Sample[];
+  /** Set only in the last outcome. */
+  readonly error?: unknown;
+}
+
+export interface Leg {
+  readonly from: number;
+  readonly to: number;
+  readonly sampling?: { probe: Probe; schedule: Schedule };
+  readonly signal?: AbortSignal;
+  readonly report?: (step: number) => void;
+}
+
+interface Block {
+  readonly from: number;
+  readonly to: number;
+  readonly sampled: number[];
+  readonly commands: GPUCommandBuffer;
+  readonly staging: GPUBuffer;
+  readonly bytes: number;
+}
+
+export function sampleBytes(probe: Probe): number {
+  return probe.outputs.reduce((sum, { size }) => sum + size, 0);
+}
+
+export function recordSample(commands: Commands, probe: Probe, step: number, staging: GPUBuffer, to: number): void {
+  probe.record(commands, step);
+  for (const output of probe.outputs) {
+    commands.copy(output, staging, { to });
+    to += output.size;
+  }
+}
+
+export async function decodeSample(probe: Probe, step: number, bytes: ArrayBuffer, offset: number): Promise<Sample> {
+  const views = probe.outputs.map(({ size }) => new DataView(bytes, (offset += size) - size, size));
+  return { step, values: await probe.decode(views, step) };
+}
+
+/** Runs one model. Timing decides only where blocks end, which never shows in a result. */
+export class BlockRunner {
+  #blockSteps: number;
+  readonly #statusBytes: number;
+
+  constructor(readonly model: Model) {
+    this.#blockSteps = Math.max(1, Math.floor(model.firstBlock));
+    this.#statusBytes = model.status.reduce((sum, { bytes }) => sum + bytes, 0);
+  }
+
+  /** About how many steps the model takes in a second, once it has run a few blocks. */
+  get stepsPerSecond(): number {
+    return this.#blockSteps / BLOCK_SECONDS;
+  }
+
+  /**
+   * Three blocks are under way at once: one being recorded, one on the GPU and one being read. Deno's readback waits
+   * for everything submitted, so it is started just before the next block is submitted, and awaited a round later.
+   * The model stands at the last outcome's step only if the generator is run to its end.
+   */
+  async *run(leg: Leg): AsyncGenerator<Outcome> {
+    using scratch = this.model.workspace.child();
+    const spare: GPUBuffer[] = [];
+    let recorded = leg.from, lastFinish = performance.now(), longest = Infinity;
+    let running: Block | undefined, reading: { block: Block; bytes: Promise<ArrayBuffer> } | undefined;
+    // An error on the host is held back until the submitted blocks are accounted for.
+    let failure: unknown, reached = leg.from;
+    const hold = (error: unknown): undefined => void (failure ??= error);
+    try {
+      while (true) {
+        const more = recorded < leg.to && !leg.signal?.aborted && !failure;
+        if (!more && !running && !reading) break;
+        const next = more ? await this.#record(leg, recorded, longest, scratch, spare).catch(hold) : undefined;
+        if (next) recorded = next.to, longest *= 2;
+
+        if (reading) {
+          const { block } = reading, bytes = await reading.bytes;
+          const halt = await this.model.review(bytes.slice(0, this.#statusBytes), block.to);
+          const samples: Sample[] = [];
+          reached = halt?.step ?? block.to, reading = undefined;
+          spare.push(block.staging);
+          if (!failure) await this.#collect(leg, block, bytes, reached, samples).catch(hold);
+          yield { step: reached, samples, error: halt?.error };
+          if (halt?.error) return;
+          if (halt) {
+            // What was queued behind the halt does nothing, yet takes time. Halts come in bursts, so start short.
+            for (const dropped of [running, next]) if (dropped) spare.push(dropped.staging);
+            recorded = reached, running = undefined, lastFinish = performance.now();
+            longest = Math.ceil(this.#blockSteps / 4);
+            continue;
+          }
+        }
+        if (running) {
+          reading = { block: running, bytes: scratch.download(running.staging, running.bytes) };
+          reading.bytes.catch(() => {}); // It is awaited in the next round, where a failure is thrown.
+          const now = performance.now();
+          this.#resize(running.to - running.from, (now - lastFinish) / 1000);
+          lastFinish = now;
+        }
+        if (next) await scratch.submit(next.commands);
+        running = next;
+      }
+      if (failure) yield { step: reached, samples: [], error: failure };
+    } finally {
+      await reading?.bytes.catch(() => {});
+    }
+  }
+
+  #resize(steps: number, seconds: number): void {
+    const fitting = Math.ceil(steps * Math.min(BLOCK_SECONDS / seconds, MAX_GROWTH));
+    // A block that was cut short is mostly readback, and says nothing about a longer one unless it was slow.
+    this.#blockSteps = seconds > BLOCK_SECONDS ? fitting : Math.max(fitting, this.#blockSteps);
+  }
+
+  async #record(leg: Leg, from: number, longest: number, scratch: Workspace, spare: GPUBuffer[]): Promise<Block> {
+    const { model } = this, { sampling } = leg;
+    let to = Math.min(leg.to, from + Math.min(this.#blockSteps, longest));
+    const sampled: number[] = [], each = sampling ? sampleBytes(sampling.probe) : 0;
+    for (let step = sampling?.schedule(from) ?? Infinity; step <= to; step = sampling!.schedule(step)) {
+      if (sampled.push(step) * each >= BLOCK_SAMPLE_BYTES) to = step;
+    }
+
+    const bytes = this.#statusBytes + sampled.length * each;
+    const fit = spare.findIndex(({ size }) => size >= bytes);
+    const roomy = bytes < BLOCK_SAMPLE_BYTES ? 2 ** Math.ceil(Math.log2(bytes)) : bytes;
+    const staging = fit >= 0 ? spare.splice(fit, 1)[0] : await scratch.staging(roomy);
+    const commands = await scratch.record((commands) => {
+      let reached = from, offset = 0;
+      sampled.forEach((step, index) => {
+        model.advance(commands, reached, reached = step);
+        recordSample(commands, sampling!.probe, step, staging, this.#statusBytes + index * each);
+      });
+      if (reached < to) model.advance(commands, reached, to);
+      for (const { buffer, bytes } of model.status) {
+        commands.copy(buffer, staging, { to: offset, bytes });
+        offset += bytes;
+      }
+    });
+    return { from, to, sampled, commands, staging, bytes };
+  }
+
+  /** Adds the block's samples up to `reached` to `samples`, and reports the progress. */
+  async #collect(leg: Leg, block: Block, bytes: ArrayBuffer, reached: number, samples: Sample[]): Promise<void> {
+    for (const [index, step] of block.sampled.filter((step) => step <= reached).entries()) {
+      const { probe } = leg.sampling!;
+      samples.push(await decodeSample(probe, step, bytes, this.#statusBytes + index * sampleBytes(probe)));
+    }
+    leg.report?.(reached);
+  }
+}

@@ -1,0 +1,93 @@
+/** What a model gives the run loop. Everything else about running is written once, around this. */
+import type { Ensemble } from "../../kernels/core/ensemble.ts";
+import { InputError, type RunError } from "../../kernels/core/errors.ts";
+import type { Observer } from "../../kernels/core/observer.ts";
+import { checkOptions, satisfying, seed, wholeNumber, type z } from "../../kernels/core/options.ts";
+import type { Param } from "../../kernels/core/parameters.ts";
+import type { Commands } from "../gpu/commands.ts";
+import type { Workspace } from "../gpu/workspace.ts";
+
+/**
+ * A model that cannot go on, because a buffer is full or a value is not finite, halts on the GPU: it keeps the state
+ * of the last good step, and all its later commands do nothing until {@linkcode review} has dealt with the cause.
+ */
+export interface Model {
+  /** Holds all of the model's buffers. */
+  readonly workspace: Workspace;
+  readonly ensemble: Ensemble;
+  /** The time that one step takes. */
+  readonly dt: Param;
+  /** The shader that takes a step. */
+  readonly source: string;
+  /** A number of steps that even a software adapter does in well under a second; later blocks are sized by timing. */
+  readonly firstBlock: number;
+
+  /** Records the steps from `from` to `to`. The commands may be dropped unsubmitted, so this changes nothing here. */
+  advance(commands: Commands, from: number, to: number): void;
+
+  /** Compiles observers, with its buffers in `workspace`. */
+  probe(observers: readonly Observer[], workspace: Workspace): Promise<Probe>;
+
+  /** Pieces of buffers, each a multiple of 8 bytes, that are read after every block and joined for `review`. */
+  readonly status: readonly { buffer: GPUBuffer; bytes: number }[];
+
+  /** Returns nothing unless the model halted. If it did, makes it ready to go on, and says where it stands. */
+  review(status: ArrayBuffer, expectedStep: number): Promise<Halt | undefined>;
+
+  /** All that decides the future at `step`: buffers of fixed size, and plain data. */
+  state(step: number): { buffers: Readonly<Record<string, GPUBuffer>>; host?: unknown };
+
+  /** Called once the buffers of `state(step)` have their saved contents again. */
+  restore(step: number, host: unknown): Promise<void>;
+
+  /** Called when the ensemble's knobs have new values, which the GPU has not yet seen. */
+  retune(step: number): Promise<void>;
+}
+
+export interface Halt {
+  /** The last step that was completed. Samples up to it are good. */
+  readonly step: number;
+  /** Set when going on is pointless. */
+  readonly error?: RunError;
+}
+
+/** Compiled observers. Measuring never changes the model's state. */
+export interface Probe {
+  /** Where one sample lies once its commands have run. */
+  readonly outputs: readonly GPUBuffer[];
+  record(commands: Commands, step: number): void;
+  /** The values, by observer and then by system, from a copy of each output. Array data becomes an `NdArray`. */
+  decode(outputs: readonly DataView<ArrayBuffer>[], step: number): unknown[][] | Promise<unknown[][]>;
+}
+
+/** The recipe that `observer` holds for the model called `key`. */
+export function recipeFor<Recipe>(key: string, observer: Observer): Recipe {
+  const recipe = (observer as unknown as Record<string, Recipe | undefined>)[key];
+  if (!recipe) throw new InputError(`${observer.name}() cannot observe ${key}(): it belongs to another model`);
+  return recipe;
+}
+
+/** Options that every model takes. */
+export interface ModelOptions {
+  /** How many copies of each system to run, each with its own random numbers. Default 1. */
+  replicas?: number;
+  /** Fixes all random numbers: a whole number below 2³². Default 0. */
+  seed?: number;
+  /** A WebGPU device to run on. By default all simulations share one on the fastest adapter. */
+  device?: GPUDevice;
+}
+
+const COMMON = {
+  replicas: wholeNumber(1).default(1),
+  seed: seed.default(0),
+  device: satisfying<GPUDevice>("a GPUDevice", (value) => value instanceof GPUDevice).optional(),
+};
+
+/** Checks a model's own options along with {@linkcode ModelOptions}. */
+export function checkModelOptions<Shape extends z.ZodRawShape>(
+  caller: string,
+  shape: Shape,
+  options: unknown,
+): z.output<z.ZodObject<Shape & typeof COMMON>> {
+  return checkOptions(caller, { ...shape, ...COMMON }, options);
+}

@@ -1,0 +1,26 @@
+import { checkOptions, wholeNumber } from "../../kernels/core/options.ts";
+
+/** When to sample: gives the first sampled step after `step`. */
+export type Schedule = (step: number) => number;
+
+/** Multiples of `period`, so that the rows do not depend on how a run is cut into calls. */
+export function multiplesOf(period: number): Schedule {
+  return (step) => (Math.floor(step / period) + 1) * period;
+}
+
+/**
+ * Samples at the whole steps nearest to `start` + 10^(k / perDecade), for k = 0, 1, 2, … Pass it as `every`.
+ * By default there are ten samples a decade, counted from step 0.
+ */
+export function logSpaced(options?: { perDecade?: number; start?: number }): Schedule {
+  const { perDecade, start } = checkOptions("logSpaced", {
+    perDecade: wholeNumber(1, 1000).default(10),
+    start: wholeNumber(0).default(0),
+  }, options);
+  const sampled = (k: number): number => start + Math.round(10 ** (k / perDecade));
+  return (step) => {
+    let k = Math.floor(perDecade * Math.log10(Math.max(step - start, 1)));
+    while (sampled(k) <= step) k++;
+    return sampled(k);
+  };
+}

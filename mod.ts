@@ -1,0 +1,20 @@
+/**
+ * kickdrift: GPU simulations composed from small stages.
+ *
+ * @module
+ */
+export { DeviceError, InputError, KickdriftError, RunError } from "./kernels/core/errors.ts";
+export type { ArrayData, Observer } from "./kernels/core/observer.ts";
+export { knob, ramp, sweep } from "./kernels/core/parameters.ts";
+export type { Knob, Multiple, Param, Ramp, RampOptions, Sweep } from "./kernels/core/parameters.ts";
+export { define, type Splice, type Wgsl, wgsl } from "./kernels/core/wgsl.ts";
+export { type Experiment, experiment, type ExperimentContext } from "./lib/cli/experiment.ts";
+export type { Option, OptionValue, OptionValues, Schema } from "./lib/cli/flags.ts";
+export { NdArray, type Nested } from "./lib/data/nd_array.ts";
+export { Table } from "./lib/data/table.ts";
+export type { AdapterInfo } from "./lib/gpu/device.ts";
+export { save } from "./lib/io/save.ts";
+export type { ModelOptions } from "./lib/run/model.ts";
+export type { Observers, Progress, Row, RunOptions, Values } from "./lib/run/run_options.ts";
+export { logSpaced, type Schedule } from "./lib/run/schedule.ts";
+export type { Simulation } from "./lib/run/simulation.ts";
