@@ -1,0 +1,101 @@
+import { counted, RunError } from "../../../kernels/core/errors.ts";
+import { type Kernel, link } from "../../../kernels/core/wgsl.ts";
+import type { Method } from "../../../kernels/flock/method.ts";
+import { checkParameters, type FlockDesign } from "../../../kernels/flock/parameters.ts";
+import { MAX_BATCH, residentKernel } from "../../../kernels/flock/resident.ts";
+import { CLOCK_BYTES } from "../../../kernels/flock/rule.ts";
+import type { Start } from "../../../kernels/flock/start.ts";
+import type { Bindings } from "../../gpu/compile.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+import type { Model } from "../../run/model.ts";
+import { type Passes, preparePasses, withSettings } from "./passes.ts";
+import { flockProbe } from "./probe.ts";
+
+const MAX_STEP = 2 ** 32 - 1;
+// With the default steps a bird goes 32 between two sorts, a fifth of the distance to its neighbor at the start.
+const SORT_EVERY = 64;
+
+interface Stepper {
+  readonly kernels: readonly Kernel[];
+  readonly advance: Model["advance"];
+  readonly passes?: Passes;
+}
+
+/** Any number of steps is a sum of a few batches whose lengths are powers of two. */
+async function inBatches(
+  workspace: Workspace,
+  design: FlockDesign,
+  lanes: number,
+  buffers: Bindings,
+): Promise<Stepper> {
+  const kernel = residentKernel(design, lanes);
+  const lengths = Array.from({ length: Math.log2(MAX_BATCH) + 1 }, (_, k) => MAX_BATCH >> k);
+  const batches = await withSettings(workspace, [kernel, design.ensemble.size], buffers, lengths.map((n) => [n]));
+  return {
+    kernels: [kernel],
+    advance(commands, from, to) {
+      lengths.forEach((length, k) => {
+        for (; from + length <= to; from += length) commands.dispatch([batches[k]]);
+      });
+    },
+  };
+}
+
+async function stepByStep(passes: Passes): Promise<Stepper> {
+  const step = [...passes.survey, await passes.decision("move")];
+  return {
+    kernels: passes.kernels,
+    passes,
+    advance(commands, from, to) {
+      for (let done = from + 1; done <= to; done++) {
+        commands.dispatch(step);
+        if (done % SORT_EVERY === 0) commands.dispatch(passes.sort);
+      }
+    },
+  };
+}
+
+/** A flock never halts: no buffer can fill up, and the parameters' bounds keep every value finite. */
+export async function flockModel(
+  workspace: Workspace,
+  design: FlockDesign,
+  start: Start,
+  method: Method,
+): Promise<Model> {
+  const { count, ensemble } = design;
+  const positions = await workspace.buffer(`${counted(count * ensemble.size)} birds`, 8 * count * ensemble.size);
+  const initial = start.positions();
+  const extent = initial.reduce((most, coordinate) => Math.max(most, Math.abs(coordinate)), 0);
+  checkParameters(design, extent, 0);
+  await workspace.write(positions, initial);
+
+  const state = { positions, clocks: await workspace.buffer("the flocks' clocks", CLOCK_BYTES * ensemble.size) };
+  const buffers = { ...state, parameters: await workspace.buffer("the parameters", ensemble.table()) };
+  const newPasses = (owner: Workspace): Promise<Passes> => preparePasses(owner, design, method, buffers);
+  const stepper = method.resident
+    ? await inBatches(workspace, design, method.resident, buffers)
+    : await stepByStep(await newPasses(workspace));
+  const subject = { design, state, passes: async (owner: Workspace) => stepper.passes ?? await newPasses(owner) };
+
+  return {
+    workspace,
+    ensemble,
+    dt: 1,
+    source: stepper.kernels.map(({ code }) => link(code)).join("\n\n"),
+    // A number of pairs, with a few thousand for the cost of any step. A short run should need only one readback.
+    firstBlock: (workspace.device.adapter.software ? 1e7 : 3e8) / (ensemble.size * count ** 2 + 4000),
+    advance(commands, from, to) {
+      if (to > MAX_STEP) throw new RunError(`a flock takes at most ${counted(MAX_STEP)} steps: start anew from here`);
+      stepper.advance(commands, from, to);
+    },
+    probe: (observers, owner) => flockProbe(subject, observers, owner),
+    status: [{ buffer: state.clocks, bytes: CLOCK_BYTES }],
+    review: () => Promise.resolve(undefined),
+    state: () => ({ buffers: state }),
+    restore: () => workspace.run((commands) => commands.dispatch(stepper.passes?.sort ?? [])),
+    async retune(step) {
+      checkParameters(design, extent, step);
+      await workspace.write(buffers.parameters, ensemble.table());
+    },
+  };
+}
