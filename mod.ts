@@ -18,3 +18,4 @@ export type { ModelOptions } from "./lib/run/model.ts";
 export type { Observers, Progress, Row, RunOptions, Values } from "./lib/run/run_options.ts";
 export { logSpaced, type Schedule } from "./lib/run/schedule.ts";
 export type { Simulation } from "./lib/run/simulation.ts";
+export * from "./lib/models/flock/mod.ts";
