@@ -1,4 +1,4 @@
-import fc from "npm:fast-check@5.0.1";
+import * as fc from "npm:fast-check@5.0.1";
 
 export { fc };
 
