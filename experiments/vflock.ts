@@ -25,7 +25,7 @@ await experiment({
     steps: { default: 20_000, help: "The most steps to take; the run ends sooner if every flock freezes" },
     every: { default: 100, help: "Steps between rows of the log" },
     wingspan: { default: [50], help: "From tip to tip" },
-    lambda: { kind: "number", help: "Gap between wing tips in formation (default -0.1073 wingspans)" },
+    lambda: { kind: "number", help: "Gap between wing tips in formation (one value; default -0.1073 wingspans)" },
     upwashX: { default: [30], help: "How far a wake reaches sideways beyond wingspan + lambda" },
     upwashY: { default: [50], help: "How far a wake reaches backwards" },
     dX: { default: [0.5], help: "Length of a step in pursuit or sideways" },

@@ -51,7 +51,7 @@ export function overAll(name: string, pass: Pass, entry: (index: string) => Wgsl
     ${lanes > 1 && wgsl`var<workgroup> ${shares}: array<${pass.type}, ${uint((lanes - 1) * birds)}>;`}
 
     fn ${name}(me: Bird, first: u32, thread: u32) -> ${pass.type} {
-      let lane = thread / ${uint(birds)};
+      let lane = ${lanes > 1 ? `thread / ${uint(birds)}` : "0u"};
       var found = ${pass.empty};
       ${unroll < visits ? loop : ["let j = lane;", round]}
       ${merges}

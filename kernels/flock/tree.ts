@@ -56,7 +56,7 @@ const birdsMatter = define(
     let gap = clearance(box, me);
     let inWake = found.wakeGap < FAR;
     // The margin allows for an fma that is fused in one place and not in another.
-    let nearer = !inWake & (box.w >= me.y) & (0.999 * squared(gap) <= found.distance2);
+    let nearer = !inWake & (found.distance2 > 0.0) & (box.w >= me.y) & (0.999 * squared(gap) <= found.distance2);
     // Once a bird is in a wake, another matters only if it crowds the bird.
     let depth = select(${rule}.upwashY, min(rule.upwashY, rule.epsilon), inWake);
     let crowded = inWake & (found.wakeGap < rule.epsilon);

@@ -1,6 +1,6 @@
 import { counted, RunError } from "../../../kernels/core/errors.ts";
 import { type Kernel, link } from "../../../kernels/core/wgsl.ts";
-import type { Method } from "../../../kernels/flock/method.ts";
+import { type Method, stepCost } from "../../../kernels/flock/method.ts";
 import { checkParameters, type FlockDesign } from "../../../kernels/flock/parameters.ts";
 import { MAX_BATCH, residentKernel } from "../../../kernels/flock/resident.ts";
 import { CLOCK_BYTES } from "../../../kernels/flock/rule.ts";
@@ -82,8 +82,8 @@ export async function flockModel(
     ensemble,
     dt: 1,
     source: stepper.kernels.map(({ code }) => link(code)).join("\n\n"),
-    // A number of pairs, with a few thousand for the cost of any step. A short run should need only one readback.
-    firstBlock: (workspace.device.adapter.software ? 1e7 : 3e8) / (ensemble.size * count ** 2 + 4000),
+    // On a GPU a short run should need only one readback, which takes longer than 10,000 steps of a small flock.
+    firstBlock: (workspace.device.adapter.software ? 1e7 : 1e9) / stepCost(method, count, ensemble.size),
     advance(commands, from, to) {
       if (to > MAX_STEP) throw new RunError(`a flock takes at most ${counted(MAX_STEP)} steps: start anew from here`);
       stepper.advance(commands, from, to);

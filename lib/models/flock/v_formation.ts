@@ -1,7 +1,7 @@
 import { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { checkValue, positive, satisfying, z } from "../../../kernels/core/options.ts";
 import { times } from "../../../kernels/core/parameters.ts";
-import { chooseMethod, type Method } from "../../../kernels/flock/method.ts";
+import { chooseMethod } from "../../../kernels/flock/method.ts";
 import { birdModes, flockPositions } from "../../../kernels/flock/observers.ts";
 import { type FlockParameters, named, OVERLAP, PARAMETER_OPTIONS } from "../../../kernels/flock/parameters.ts";
 import { checkStart, type FlockStart } from "../../../kernels/flock/start.ts";
@@ -67,14 +67,17 @@ export function vFormation(options?: VFormationOptions): Promise<Flock> {
 
 /** {@linkcode vFormation} with the method left to the caller, so that tests can run every method at any size. */
 export async function flockBy(
-  choose: (count: number, systems: number) => Method,
+  choose: typeof chooseMethod,
   options?: VFormationOptions,
 ): Promise<Flock> {
   const { start: given, spread, replicas, seed, device, ...rest } = checkModelOptions("vFormation", OPTIONS, options);
   const parameters = { ...rest, lambda: rest.lambda ?? times(OVERLAP, rest.wingspan) };
   const ensemble = new Ensemble(named(parameters), replicas);
   const start = checkStart(given, ensemble, seed, spread), { count } = start;
-  return new Workspace(await Device.open(device)).building(async (workspace) =>
-    new Flock(await flockModel(workspace, { count, ensemble, parameters }, start, choose(count, ensemble.size)), count)
+  const workspace = new Workspace(await Device.open(device));
+  const method = choose(count, ensemble.size, workspace.device.adapter.software);
+  return new Flock(
+    await workspace.building(() => flockModel(workspace, { count, ensemble, parameters }, start, method)),
+    count,
   );
 }
