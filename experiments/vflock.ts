@@ -63,7 +63,7 @@ await experiment({
       const frozen = all.filter((row) => row.frozen);
       const [mean] = (frozen.length > 0 ? frozen : all).average().rows as Record<string, number>[];
       const figure = (name: string): string =>
-        mean[name].toFixed(1) + (mean[`${name}Error`] > 0 ? ` ± ${mean[`${name}Error`].toFixed(1)}` : "");
+        mean[name].toFixed(2) + (mean[`${name}Error`] > 0 ? ` ± ${mean[`${name}Error`].toFixed(2)}` : "");
       const setting = labels.filter((name) => name !== "replica").map((name) => `${name} ${systems[first][name]}: `);
       const fate = frozen.length > 0
         ? `${frozen.length} of ${replicas} froze, at step ${figure("freezeStep")}`

@@ -1,4 +1,4 @@
-/** The rule's two passes as two dispatches over all birds. Large flocks step this way, and all are measured this way. */
+/** The rule's two passes as two dispatches over all birds. Large flocks step this way, and all are measured so. */
 import { define, groupIndex, type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { MAX_THREADS } from "./method.ts";
 import { overAll, type Team } from "./pairs.ts";

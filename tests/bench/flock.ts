@@ -1,4 +1,4 @@
-/** The peer is peers/vflock_baseline.cu. A frozen flock costs nothing here, so every timed flock must still be moving. */
+/** The peer is peers/vflock_baseline.cu. A frozen flock costs nothing here, so the timed flocks must still move. */
 import { flockFrozen, vFormation } from "../../mod.ts";
 import { secondsPerStep } from "./timing.ts";
 

@@ -47,9 +47,9 @@ export class Flock extends Simulation {
 }
 
 /**
- * Birds that settle into a V. Each pursues the nearest bird ahead until it is in a wake, and then slides sideways to the
- * nearest place beside a wing tip that has a clear view forward. Positions are in the frame of the flock, +y is forward,
- * and a step takes one unit of time.
+ * Birds that settle into a V. Each pursues the nearest bird ahead until it is in a wake, and then slides sideways to
+ * the nearest place beside a wing tip that has a clear view forward. Positions are in the frame of the flock, +y is
+ * forward, and a step takes one unit of time.
  *
  * @example
  * ```ts
