@@ -1,5 +1,6 @@
 import { counted, InputError } from "./errors.ts";
 import { Knob, Multiple, type Param, Ramp, sourceOf, Sweep } from "./parameters.ts";
+import type { Precision } from "./precision.ts";
 import { define, uint, type Wgsl, wgsl } from "./wgsl.ts";
 
 export const MAX_SYSTEMS = 2 ** 20;
@@ -22,7 +23,7 @@ export class Ensemble {
   readonly #axes = new Map<Sweep, { column: string; stride: number }>();
   readonly #applied = new Map<Knob, number>();
 
-  constructor(params: readonly NamedParam[], readonly replicas: number) {
+  constructor(params: readonly NamedParam[], readonly replicas: number, readonly precision: Precision = "f32") {
     const taken = new Set(["step", "time", "replica"]);
     for (const { owner, name, param } of params) {
       const source = sourceOf(param);
@@ -90,22 +91,28 @@ export class Ensemble {
   }
 
   /** The start of the `parameters` buffer that {@linkcode expression} reads: a row for each system. */
-  table(): Float32Array<ArrayBuffer> {
+  table(): Float32Array<ArrayBuffer> | Float64Array<ArrayBuffer> {
     const width = this.#variables.length;
-    return Float32Array.from(
+    const values = Float64Array.from(
       { length: this.size * width },
       (_, at) => this.value(this.#variables[at % width], Math.floor(at / width)),
     );
+    return this.precision === "f32" ? new Float32Array(values) : values;
   }
 
-  /** The value in WGSL, given expressions for the system (u32) and the step number (f32). */
+  /** The value in WGSL, given expressions for the system (u32) and the step number (a float of this precision). */
   expression(param: Param, system: string, step: string): Wgsl {
-    if (typeof param === "number") return wgsl`f32(${param})`;
+    if (typeof param === "number") return wgsl`${this.precision}(${param})`;
     if (param instanceof Multiple) return wgsl`(${param.factor} * ${this.expression(param.base, system, step)})`;
     if (param instanceof Ramp) return wgsl`mix(${param.from}, ${param.to}, min(${step} / ${param.steps}, 1.0))`;
-    return wgsl`${parameters}[${system} * ${uint(this.#variables.length)} + ${uint(this.#variables.indexOf(param))}]`;
+    const table = this.precision === "f32" ? parameters : parametersOf("f64");
+    return wgsl`${table}[${system} * ${uint(this.#variables.length)} + ${uint(this.#variables.indexOf(param))}]`;
   }
 }
 
+function parametersOf(precision: Precision): Wgsl {
+  return define("parameters", wgsl`var<storage> parameters: array<${precision}>;`);
+}
+
 /** The buffer of values that are not compiled in. */
-export const parameters: Wgsl = define("parameters", wgsl`var<storage> parameters: array<f32>;`);
+export const parameters: Wgsl = parametersOf("f32");

@@ -12,15 +12,15 @@ const REDUCTIONS = {
 
 /**
  * A WGSL function `(thread: u32, value: vec4f) -> vec4f` that gives every thread the reduction over a workgroup of
- * `threads`, a power of two. All threads must call it.
+ * `threads`, a power of two. All threads must call it. Values of another four-vector `type` can be summed too.
  */
-export function acrossGroup(reduction: Reduction, threads: number): Wgsl {
-  const tree = define("tree", wgsl`var<workgroup> tree: array<vec4f, ${uint(threads)}>;`);
+export function acrossGroup(reduction: Reduction, threads: number, type = "vec4f"): Wgsl {
+  const tree = define("tree", wgsl`var<workgroup> tree: array<${type}, ${uint(threads)}>;`);
   const name = `${reduction}AcrossGroup`;
   return define(
     name,
     wgsl`
-    fn ${name}(thread: u32, value: vec4f) -> vec4f {
+    fn ${name}(thread: u32, value: ${type}) -> ${type} {
       workgroupBarrier();
       ${tree}[thread] = value;
       for (var half = ${uint(threads >> 1)}; half > 0u; half /= 2u) {
