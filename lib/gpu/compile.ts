@@ -18,16 +18,18 @@ export class Program {
 
   /** A dispatch of `groups` workgroups that can be recorded any number of times. */
   bind(buffers: Bindings, groups: number): Promise<Dispatch> {
+    return this.device.checked(`binding the ${this.pipeline.label} kernel`, () => this.dispatch(buffers, groups));
+  }
+
+  /** Like `bind`, for use while recording, where errors are already being caught. */
+  dispatch(buffers: Bindings, groups: number): Dispatch {
     const entries = this.names.map((name, binding) => {
       const buffer = buffers[name];
       if (!buffer) throw new DeviceError(`the ${this.pipeline.label} kernel was given no buffer for "${name}"`);
       return { binding, resource: "buffer" in buffer ? buffer : { buffer } };
     });
-    return this.device.checked(`binding the ${this.pipeline.label} kernel`, () => ({
-      pipeline: this.pipeline,
-      bindGroup: this.device.raw.createBindGroup({ layout: this.layout, entries }),
-      groups,
-    }));
+    const bindGroup = this.device.raw.createBindGroup({ layout: this.layout, entries });
+    return { pipeline: this.pipeline, bindGroup, groups };
   }
 }
 

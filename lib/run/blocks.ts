@@ -40,11 +40,11 @@ interface Block {
   readonly bytes: number;
 }
 
-export function sampleBytes(probe: Probe): number {
+function sampleBytes(probe: Probe): number {
   return probe.outputs.reduce((sum, { size }) => sum + size, 0);
 }
 
-export function recordSample(commands: Commands, probe: Probe, step: number, staging: GPUBuffer, to: number): void {
+function recordSample(commands: Commands, probe: Probe, step: number, staging: GPUBuffer, to: number): void {
   probe.record(commands, step);
   for (const output of probe.outputs) {
     commands.copy(output, staging, { to });
@@ -52,9 +52,17 @@ export function recordSample(commands: Commands, probe: Probe, step: number, sta
   }
 }
 
-export async function decodeSample(probe: Probe, step: number, bytes: ArrayBuffer, offset: number): Promise<Sample> {
+async function decodeSample(probe: Probe, step: number, bytes: ArrayBuffer, offset: number): Promise<Sample> {
   const views = probe.outputs.map(({ size }) => new DataView(bytes, (offset += size) - size, size));
   return { step, values: await probe.decode(views, step) };
+}
+
+/** Measures a model that stands at `step`. */
+export async function sampleNow(workspace: Workspace, probe: Probe, step: number): Promise<Sample> {
+  using scratch = workspace.child();
+  const staging = await scratch.staging(sampleBytes(probe));
+  await scratch.run((commands) => recordSample(commands, probe, step, staging, 0));
+  return await decodeSample(probe, step, await scratch.download(staging, staging.size), 0);
 }
 
 /** Runs one model. Timing decides only where blocks end, which never shows in a result. */

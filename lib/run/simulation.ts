@@ -4,7 +4,7 @@ import { isArrayData, NdArray } from "../data/nd_array.ts";
 import { Table } from "../data/table.ts";
 import type { AdapterInfo } from "../gpu/device.ts";
 import type { Workspace } from "../gpu/workspace.ts";
-import { BlockRunner, decodeSample, recordSample, type Sample, sampleBytes } from "./blocks.ts";
+import { BlockRunner, type Sample, sampleNow } from "./blocks.ts";
 import type { Model, Probe } from "./model.ts";
 import {
   checkObservers,
@@ -234,11 +234,8 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
     return list.length > 0 ? await this.#model.probe(list, workspace) : { outputs: [], record() {}, decode: () => [] };
   }
 
-  async #sample(probe: Probe): Promise<Sample> {
-    using scratch = this.#model.workspace.child();
-    const staging = await scratch.staging(sampleBytes(probe));
-    await scratch.run((commands) => recordSample(commands, probe, this.#step, staging, 0));
-    return await decodeSample(probe, this.#step, await scratch.download(staging, staging.size), 0);
+  #sample(probe: Probe): Promise<Sample> {
+    return sampleNow(this.#model.workspace, probe, this.#step);
   }
 
   #rows<O extends Observers>({ observe }: RunPlan, { step, values }: Sample): Row<O>[] {

@@ -1,0 +1,99 @@
+import { checkOptions, NON_NEGATIVE, z } from "../../core/options.ts";
+import { type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
+import { AXES } from "../space.ts";
+import { type Stage, stage, type StageOptions } from "../stage.ts";
+
+/** Options for {@linkcode roundWall}, and for {@linkcode walls} too. */
+export interface WallOptions {
+  /**
+   * The vectors that the wall turns as a mirror would; the position is mirrored with them. With none, the wall only
+   * stops the particle. Default `["velocity"]`.
+   */
+  reflect?: readonly string[];
+  /** How near a centre may come to the wall [length]. Default: the radius that `softSpheres` gives, or else 0. */
+  clearance?: ParticleCoefficient;
+}
+
+/** Options for {@linkcode walls}. */
+export interface WallsOptions extends WallOptions {
+  /** The axes that have walls; the others are periodic. Default all. */
+  axes?: readonly ("x" | "y" | "z")[];
+}
+
+const WALL = {
+  reflect: z.array(z.string().regex(/^[A-Za-z]\w*$/, "must name a vector, such as heading")).default(["velocity"]),
+  clearance: particleCoefficient(NON_NEGATIVE).optional(),
+};
+
+/** `bounce(turn)` is the hook; `turn(part)` removes or mirrors each vector's `part` that points into the wall. */
+function wall(
+  { reflect, clearance }: { reflect: string[]; clearance?: ParticleCoefficient },
+  options: Omit<StageOptions, "confine">,
+  bounce: (turn: (intoWall: (vector: string) => string) => string[]) => Wgsl,
+): Stage {
+  const turn = (intoWall: (vector: string) => string): string[] =>
+    [...new Set(["velocity", ...reflect])].map((name) =>
+      `p.${name} -= ${reflect.includes(name) ? "2 * " : ""}${intoWall(`p.${name}`)};`
+    );
+  return stage({
+    ...options,
+    params: clearance === undefined ? {} : { clearance },
+    optional: ["velocity"],
+    confine: wgsl`
+      ${clearance === undefined && "let clearance = p.radius;"}
+      let mirrors = ${Number(reflect.length > 0)};
+      ${bounce(turn)}`,
+  });
+}
+
+/**
+ * Flat walls at the faces of the box. A vector is turned only if it points into the wall, so nothing gets trapped, and
+ * a particle that starts too near is set onto the surface that centres can reach.
+ *
+ * @example A slit, periodic along x and y
+ * ```ts
+ * import { walls } from "../../../mod.ts";
+ *
+ * const slit = walls({ axes: ["z"] });
+ * ```
+ */
+export function walls(options?: WallsOptions): Stage {
+  const { axes, ...checked } = checkOptions(
+    "walls",
+    { ...WALL, axes: z.array(z.enum(AXES)).min(1).optional() },
+    options,
+  );
+  const closes = (axes ?? AXES).map((axis) => AXES.indexOf(axis));
+  const check: StageOptions["check"] = ({ box }) =>
+    axes?.includes("z") && box.length === 2 ? 'a 2D box has no axis "z"' : undefined;
+  return wall(checked, { name: "walls", closes, check }, (turn) =>
+    wgsl`
+      // The shifts that just reach the lower and the upper wall.
+      let lower = clearance - p.position;
+      let upper = max(p.headroom - clearance, lower);
+      let stopped = clamp(p.shift, lower, upper);
+      let beyond = select(vec(0), p.shift - stopped, closed);
+      let rebound = mirrors * clamp(beyond, min(p.shift, vec(0)), max(p.shift, vec(0)));
+      p.shift = select(p.shift, clamp(stopped - rebound, lower, upper), closed);
+      ${turn((v) => `select(vec(0), ${v}, ${v} * sign(beyond) > vec(0))`)}`);
+}
+
+/** A circular wall in 2D, or a spherical one in 3D: the largest that fits in the middle of the box. */
+export function roundWall(options?: WallOptions): Stage {
+  const admits: StageOptions["admits"] = (position, box) =>
+    Math.hypot(...position.map((x, axis) => x - box[axis] / 2)) <= (1 + 1e-6) * Math.min(...box) / 2;
+  return wall(
+    checkOptions("roundWall", WALL, options),
+    { name: "roundWall", closes: [0, 1, 2], admits },
+    (turn) =>
+      wgsl`
+      let reach = max(min(min(box.x, box.y), box[dimension - 1]) / 2 - clearance, 0);
+      let goal = p.position - box / 2 + p.shift;
+      let beyond = length(goal) - reach;
+      if (beyond <= 0) { return; }
+      let outward = normalize(goal);
+      p.shift -= min(beyond + mirrors * clamp(dot(p.shift, outward), 0, beyond), length(goal) + reach) * outward;
+      ${turn((v) => `max(dot(${v}, outward), 0) * outward`)}`,
+  );
+}

@@ -1,0 +1,73 @@
+/** Parameters that may differ between particles, types or pairs of types. */
+import { type Domain, FINITE, z } from "../core/options.ts";
+import { isParam, largest, type Param, param, smallest, times, valuesOf } from "../core/parameters.ts";
+
+/** One value, or a symmetric matrix with one for each pair of types. */
+export type PairCoefficient = Param | readonly (readonly Param[])[];
+
+/** One value, or a list with one for each type or for each particle. A typed array is always per particle. */
+export type ParticleCoefficient = Param | readonly Param[] | Float32Array | Float64Array;
+
+/** Any value of a stage's `params`. */
+export type Coefficient = PairCoefficient | ParticleCoefficient;
+
+export function isMatrix(value: Coefficient): value is readonly (readonly Param[])[] {
+  return Array.isArray(value) && Array.isArray(value[0]);
+}
+
+export function entriesOf(value: Coefficient): readonly Param[] {
+  return isParam(value) ? [value] : isMatrix(value) ? value.flat() : Array.from(value as ArrayLike<Param>);
+}
+
+/** The entries that are sweeps, ramps or knobs. */
+export function variablesOf(value: Coefficient): Param[] {
+  return ArrayBuffer.isView(value) ? [] : entriesOf(value).filter((entry) => typeof entry !== "number");
+}
+
+export const most = (value: Coefficient): number => largest(entriesOf(value));
+export const least = (value: Coefficient): number => smallest(entriesOf(value));
+
+export function scaled(factor: number, value: PairCoefficient): PairCoefficient {
+  return isMatrix(value) ? value.map((row) => row.map((entry) => times(factor, entry))) : times(factor, value);
+}
+
+type Form = "matrix" | "list";
+
+function schema<T>(domain: Domain, forms: readonly Form[]): z.ZodType<T> {
+  const entry = param(domain);
+  return z.unknown().transform((value, context) => {
+    const refuse = (message: string, input: unknown, path: number[] = []): never => {
+      context.issues.push({ code: "custom", message, input, path });
+      return z.NEVER;
+    };
+    const check = (candidate: unknown, ...path: number[]): void => {
+      if (typeof candidate === "number" && domain.has(candidate)) return;
+      const issue = entry.safeParse(candidate, { reportInput: true }).error?.issues[0];
+      if (issue && context.issues.length === 0) refuse(issue.message, issue.input, path);
+    };
+    const listed = Array.isArray(value) || value instanceof Float32Array || value instanceof Float64Array;
+    if (!listed) return check(value), value as T;
+
+    const form = isMatrix(value as Coefficient) ? "matrix" : "list";
+    if (!forms.includes(form) || value.length === 0) {
+      const allowed = { matrix: "a matrix with a row for each type", list: "a list by type or by particle" };
+      return refuse(`must be one value, or ${forms.map((form) => allowed[form]).join(" or ")}`, value);
+    }
+    // Copies, so that the caller's later changes cannot reach the stage.
+    if (form === "list") return value.forEach((each: unknown, at: number) => check(each, at)), value.slice() as T;
+    const rows = value as Param[][];
+    if (!rows.every((row) => row?.length === rows.length)) return refuse("must be a square matrix", value);
+    rows.forEach((row, a) => row.forEach((each, b) => check(each, a, b)));
+    if (context.issues.length > 0) return z.NEVER;
+    for (const [a, row] of rows.entries()) {
+      const b = row.findIndex((each, b) => String(valuesOf(each)) !== String(valuesOf(rows[b][a])));
+      if (b >= 0) return refuse(`must equal its mirror entry [${b}][${a}], ${valuesOf(rows[b][a])}`, row[b], [a, b]);
+    }
+    // One triangle serves both, so that two equal sweeps cannot vary apart.
+    return rows.map((row, a) => row.map((each, b) => b < a ? rows[b][a] : each)) as T;
+  });
+}
+
+export const coefficient = (domain = FINITE): z.ZodType<Coefficient> => schema(domain, ["list", "matrix"]);
+export const pairCoefficient = (domain = FINITE): z.ZodType<PairCoefficient> => schema(domain, ["matrix"]);
+export const particleCoefficient = (domain = FINITE): z.ZodType<ParticleCoefficient> => schema(domain, ["list"]);

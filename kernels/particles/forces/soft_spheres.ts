@@ -1,0 +1,39 @@
+import { checkOptions, NON_NEGATIVE, POSITIVE } from "../../core/options.ts";
+import { wgsl } from "../../core/wgsl.ts";
+import {
+  type PairCoefficient,
+  pairCoefficient,
+  type ParticleCoefficient,
+  particleCoefficient,
+} from "../coefficient.ts";
+import { type Stage, stage } from "../stage.ts";
+
+/** Options for {@linkcode softSpheres}. */
+export interface SoftSpheresOptions {
+  /** One diameter, or one for each type or for each particle [length]. Default 2. */
+  diameter?: ParticleCoefficient;
+  /** The spring constant k, or a matrix with one for each pair of types [energy/length²]. Default 300. */
+  stiffness?: PairCoefficient;
+}
+
+/**
+ * Spheres, or disks in 2D, that repel while they overlap: U = k (d − r)² / 2 for r < d, where d is the mean of the two
+ * diameters. Two at the very same point have no line of centres, and so no force.
+ */
+export function softSpheres(options?: SoftSpheresOptions): Stage {
+  const params = checkOptions("softSpheres", {
+    diameter: particleCoefficient(POSITIVE).default(2),
+    stiffness: pairCoefficient(NON_NEGATIVE).default(300),
+  }, options);
+  return stage({
+    name: "softSpheres",
+    params,
+    range: params.diameter,
+    stiffness: params.stiffness,
+    pair: wgsl`
+      let overlap = (diameter + q_diameter) / 2 - r;
+      p.force += stiffness * overlap * inverseSqrt(max(r2, 1e-30)) * separation;
+      p.energy += stiffness * overlap * overlap / 4;`,
+    force: wgsl`p.radius = diameter / 2;`,
+  });
+}

@@ -1,0 +1,31 @@
+import { checkOptions } from "../../core/options.ts";
+import { type Param, timeStep } from "../../core/parameters.ts";
+import { wgsl } from "../../core/wgsl.ts";
+import { type Stage, stage } from "../stage.ts";
+import { stiffestMode, unstable } from "./stability.ts";
+
+/** Options for {@linkcode velocityVerlet}. */
+export interface VelocityVerletOptions {
+  /** The time step [time]. Default 0.005. */
+  dt?: Param;
+}
+
+/**
+ * Newton's equations at constant energy, with an error of order dt²:
+ *
+ *     v += F dt / 2m        x += v dt        (new forces)        v += F dt / 2m
+ */
+export function velocityVerlet(options?: VelocityVerletOptions): Stage {
+  const { dt } = checkOptions("velocityVerlet", { dt: timeStep.default(0.005) }, options);
+  const halfKick = wgsl`p.velocity += dt / (2 * p.mass) * p.force;`;
+  return stage({
+    name: "velocityVerlet",
+    params: { dt },
+    settle: halfKick,
+    move: wgsl`
+      ${halfKick}
+      p.shift += dt * p.velocity;`,
+    // An oscillator needs ω dt < 2.
+    check: (setting) => unstable(setting.extremes(dt).most, 2 * Math.sqrt(setting.leastMass / stiffestMode(setting))),
+  });
+}

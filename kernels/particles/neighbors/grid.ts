@@ -1,0 +1,144 @@
+/**
+ * The grid of cells. Particles are sorted by cell with x running fastest, so a stretch of cells along x is one range of
+ * particles. Cells are short along x, which lets each row's range be trimmed to the chord of the search sphere.
+ *
+ * A sparse box is folded: several slices of it share one grid. That only adds candidates, which the distance test
+ * drops, and keeps the number of cells in proportion to the number of particles.
+ */
+import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import type { System } from "../system.ts";
+import { plan } from "./plan.ts";
+
+export const GRID = { along: [0, 0, 2, 4], across: 1 };
+const MOST_CELLS_PER_PARTICLE = 4;
+/** Beyond this, f32 cell coordinates get too coarse. */
+const MOST_CELLS_PER_AXIS = 2 ** 16;
+
+export interface Grid {
+  readonly cells: number[];
+  /** How many times each period goes round the grid. */
+  readonly folds: number[];
+}
+
+/** The cells that each system has room for. */
+export function cellCapacity({ count }: System, cellsWithoutSkin: number): number {
+  return Math.min(cellsWithoutSkin, MOST_CELLS_PER_PARTICLE * count + 256);
+}
+
+/** A grid of at most `capacity` cells for searches up to `reach`. */
+export function gridFor({ space, dimension }: System, reach: number, capacity = Infinity): Grid {
+  const perReach = space.box.map((_, axis) => axis === 0 ? GRID.along[dimension] : GRID.across);
+  const folds: number[] = space.closed.map((closed) => closed ? 2 : 1);
+  while (true) {
+    const reaches = space.periods.map((period, axis) => period / folds[axis] / reach);
+    const cells = reaches.map((length, axis) => Math.max(1, Math.floor(length * perReach[axis])));
+    if (cellCount({ cells, folds }) <= capacity && Math.max(...cells) <= MOST_CELLS_PER_AXIS) return { cells, folds };
+    const divisible = reaches.map((length, axis) => cells[axis] > 1 ? length : 0);
+    const longest = divisible.indexOf(Math.max(...divisible));
+    folds[longest] = Math.ceil(1.1 * folds[longest]);
+  }
+}
+
+export function cellCount({ cells }: Grid): number {
+  return cells.reduce((product, n) => product * n);
+}
+
+/** Each particle's position when it was last binned, with its id in the last word. */
+export const anchors: Wgsl = define("anchors", wgsl`var<storage> anchors: array<vec4u>;`);
+
+export function anchorOf(dimension: number, index: string): Wgsl {
+  return wgsl`${anchors}[${index}].${"xyz".slice(0, dimension)}`;
+}
+
+/** The first particle of each cell. */
+export const starts: Wgsl = define("starts", wgsl`var<storage> starts: array<u32>;`);
+
+/** `gridPoint(fixed)`: a position in units of cells. */
+function gridPoint(dimension: number): Wgsl {
+  const axes = "xyz".slice(0, dimension);
+  return define(
+    "gridPoint",
+    wgsl`
+    fn gridPoint(fixed: uvec) -> vec {
+      return vec((fixed * ${plan}.folds.${axes}) >> uvec(8u)) * (vec(plan.cells.${axes}) * ${2 ** -24});
+    }`,
+  );
+}
+
+/** `cellOf(fixed, system)`: a cell's number among those of all systems. */
+export function cellOf(dimension: number): Wgsl {
+  return define(
+    "cellOf",
+    wgsl`
+    fn cellOf(fixed: uvec, system: u32) -> u32 {
+      let cell = min(uvec(${gridPoint(dimension)}(fixed)), ${plan}.cells.${"xyz".slice(0, dimension)} - 1u);
+      return system * plan.cells.w + (cell.y${dimension === 3 && " + cell.z * plan.cells.y"}) * plan.cells.x + cell.x;
+    }`,
+  );
+}
+
+/** Declares `visitRange(first, end)`. Places past the end are filled with the particle itself, which `visit` skips. */
+export function rangeVisitor(lanes: number): Wgsl {
+  return wgsl`
+    fn visitRange(first: u32, end: u32) {
+      for (var j = first + 4u * lane; j < end; j += ${uint(4 * lanes)}) {
+        let four = j + vec4u(0u, 1u, 2u, 3u);
+        visit(select(vec4u(me), four, four < vec4u(end)));
+      }
+    }`;
+}
+
+/** Declares `walkCells(center, radius)`, which visits each cell that reaches into the sphere exactly once. */
+export function cellWalk({ dimension }: System): Wgsl {
+  const rows = (z: string, room: string): Wgsl =>
+    wgsl`let ys = cellsWithin(at, ${room}, 1u);
+      for (var y = ys.x; y <= ys.y; y++) {
+        let inRow = ${room} - squaredGap(at, y, 1u);
+        if (inRow < 0) { continue; }
+        let row = system * plan.cells.w + (wrapped(y, 1u)${z}) * plan.cells.x;
+        let xs = cellsWithin(at, inRow, 0u);
+        // A stretch that crosses the boundary is two ranges.
+        var first = wrapped(xs.x, 0u);
+        var left = u32(xs.y - xs.x + 1);
+        while (left > 0u) {
+          let cells = min(left, plan.cells.x - first);
+          visitRange(${starts}[row + first], starts[row + first + cells]);
+          left -= cells;
+          first = 0u;
+        }
+      }`;
+  const layers = wgsl`let zs = cellsWithin(at, room, 2u);
+    for (var z = zs.x; z <= zs.y; z++) {
+      let inLayer = max(room - squaredGap(at, z, 2u), 0);
+      ${rows(" + wrapped(z, 2u) * plan.cells.y", "inLayer")}
+    }`;
+  return wgsl`
+    /// Covers the rounding of grid points, in cells.
+    fn slack(axis: u32) -> f32 { return f32(${plan}.cells[axis]) * ${2 ** -20}; }
+
+    /// The first and last cell along an axis within the root of \`room\`, not yet wrapped, and none of them twice.
+    fn cellsWithin(at: vec, room: f32, axis: u32) -> vec2i {
+      let half = min(sqrt(room) / plan.width[axis] + slack(axis), f32(plan.cells[axis]));
+      let span = vec2i(floor(at[axis] + vec2f(-half, half)));
+      let last = i32(plan.cells[axis]) - 1;
+      return select(span, vec2i(0, last), span.y - span.x >= last);
+    }
+
+    fn wrapped(cell: i32, axis: u32) -> u32 {
+      let n = i32(plan.cells[axis]);
+      return u32(cell + select(0, n, cell < 0) - select(0, n, cell >= n));
+    }
+
+    /// The squared distance along an axis to the nearest image of a cell.
+    fn squaredGap(at: vec, cell: i32, axis: u32) -> f32 {
+      let offset = abs(f32(cell) + 0.5 - at[axis]);
+      let gap = max(min(offset, abs(f32(plan.cells[axis]) - offset)) - 0.5 - slack(axis), 0) * plan.width[axis];
+      return gap * gap;
+    }
+
+    fn walkCells(center: uvec, radius: f32) {
+      let at = ${gridPoint(dimension)}(center);
+      let room = radius * radius * 1.00001;
+      ${dimension === 3 ? layers : rows("", "room")}
+    }`;
+}

@@ -1,0 +1,136 @@
+/**
+ * When to bin again. A dispatch that does nothing still costs 2 µs, so the host offers the binning passes only every
+ * `period` steps, and the GPU decides whether to take the offer. The GPU also keeps books on how fast the particles
+ * drift, and halts for a new plan when the present one no longer fits. All of this follows from the state and the step
+ * number, never from a timing, and a poor plan costs time but no pair.
+ */
+import { define, type Kernel, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { haltWord, State } from "../clock.ts";
+import type { System } from "../system.ts";
+import type { Grid } from "./grid.ts";
+
+export interface Plan {
+  /** The step at which it was made. */
+  readonly start: number;
+  readonly period: number;
+  readonly range: number;
+  readonly skin: number;
+  /** Room in each particle's list; zero for no lists. */
+  readonly fours: number;
+  /** Whether lists that do not fit are a reason for a new plan. */
+  readonly mayGrow: boolean;
+  /** Whether the lists have needed more room than their mean length suggests. */
+  readonly grown: boolean;
+  readonly grid: Grid;
+  /** How fast the largest displacement is expected to grow [length/step]; zero if that is not yet known. */
+  readonly pace: number;
+  /** The number density around a typical particle. */
+  readonly density: number;
+  /** How many binnings the pace is averaged over before it is judged. */
+  readonly window: number;
+}
+
+export const plan: Wgsl = define(
+  "plan",
+  wgsl`
+  struct Plan {
+    cells: vec4u, // along each axis, then the room for each system
+    folds: vec4u,
+    width: vec4f,
+    range: f32,
+    skin: f32,
+    pace: f32,
+    driftFloor: f32, // squared; smaller displacements are not tracked
+    driftLimit: f32, // squared; beyond it, walking the cells costs more than a halt
+    period: u32,
+    window: u32,
+    fours: u32,
+    overflowLimit: u32,
+    two: u32,
+  }
+  var<uniform> plan: Plan;`,
+);
+
+export const PLAN_BYTES = 96;
+
+export function encodePlan({ space, total }: System, chosen?: Plan, cellCapacity = 0): Uint32Array<ArrayBuffer> {
+  const words = new Uint32Array(PLAN_BYTES / 4), floats = new Float32Array(words.buffer);
+  words[21] = 2;
+  if (!chosen) return words;
+  const { grid: { cells, folds }, range, skin, pace, period, window, fours, mayGrow } = chosen;
+  words.set(cells, 0), words[3] = cellCapacity, words.set(folds, 4);
+  floats.set(space.periods.map((length, axis) => length / folds[axis] / cells[axis]), 8);
+  floats.set([range, skin, pace, (0.24 * skin) ** 2, (1.5 * skin) ** 2], 12);
+  words.set([period, window, fours, mayGrow ? total >> 14 : total], 17);
+  return words;
+}
+
+export const books: Wgsl = define(
+  "books",
+  wgsl`
+  struct Books {
+    binnedAt: u32,
+    binnings: u32,
+    paces: f32,
+    // About the latest lists:
+    census: atomic<u32>,
+    overflows: atomic<u32>,
+    longest: atomic<u32>,
+  }
+  var<storage, read_write> books: Books;`,
+);
+
+export const BOOKS_BYTES = 24;
+
+export interface Books {
+  /** The low word of the step. */
+  readonly binnedAt: number;
+  /** The mean since the pace was last judged. */
+  readonly pace: number;
+  /** The total length of some particles' lists. */
+  readonly census: number;
+  /** The longest list that did not fit, or zero. */
+  readonly longest: number;
+}
+
+export function readBooks(bytes: ArrayBuffer, offset: number): Books {
+  const [binnedAt, binnings, , census, , longest] = new Uint32Array(bytes, offset, 6);
+  return { binnedAt, pace: new Float32Array(bytes, offset, 3)[2] / binnings, census, longest };
+}
+
+/** Opens the gate for the binning passes if the lists would not last until the next offer. */
+export const decideKernel: Kernel = {
+  name: "rebuild decision",
+  code: wgsl`
+    var<storage, read_write> current: ${State};
+    var<storage, read_write> gate: u32;
+
+    @compute @workgroup_size(1)
+    fn decide() {
+      gate = 0u;
+      let age = current.clock.step.x - ${books}.binnedAt;
+      if (current.clock.halt != 0u || age == 0u) { return; }
+      let pace = sqrt(bitcast<f32>(current.clock.drift)) / f32(age);
+      let overflowed = atomicLoad(&books.overflows) > ${plan}.overflowLimit;
+      // The age is kept from wrapping round.
+      if (pace * f32(age + plan.period - 1u) <= plan.skin / 2 && !overflowed && age < 0x40000000u) { return; }
+
+      books.paces += pace;
+      books.binnings++;
+      let mean = books.paces / f32(books.binnings);
+      let judged = books.binnings >= plan.window;
+      if (overflowed || (judged && (mean > 1.08 * plan.pace || mean < 0.85 * plan.pace))) {
+        current.clock.halt = ${haltWord("replan")};
+        return;
+      }
+      if (judged) {
+        books.paces = 0;
+        books.binnings = 0u;
+      }
+      books.binnedAt = current.clock.step.x;
+      atomicStore(&books.census, 0u);
+      atomicStore(&books.overflows, 0u);
+      atomicStore(&books.longest, 0u);
+      gate = 1u;
+    }`,
+};

@@ -1,0 +1,86 @@
+/** The ways to find neighbors. All give the same pairs. */
+import { counted, InputError } from "../../core/errors.ts";
+import { checkOptions, positive, satisfying, z } from "../../core/options.ts";
+
+/** A way to find neighbors: {@linkcode verletList}, {@linkcode cellList} or {@linkcode allPairs}. */
+export class Neighbors {
+  /** Without `skin` or `lanes`, the engine chooses them. */
+  constructor(readonly method: "list" | "cells" | "all", readonly skin?: number, readonly lanes?: number) {}
+}
+
+/** Options for every way to find neighbors. */
+export interface NeighborOptions {
+  /** Threads that share one particle's neighbors: 1, 2, 4, 8, 16 or 32. By default, enough to fill the GPU. */
+  lanes?: number;
+}
+
+const lanes = z.literal([1, 2, 4, 8, 16, 32]).optional();
+
+/**
+ * Keeps a list of each particle's neighbors within the cutoff plus a `skin` [length], and renews it when particles have
+ * moved too far. By default the skin follows the particles' speed.
+ */
+export function verletList(options?: NeighborOptions & { skin?: number }): Neighbors {
+  const checked = checkOptions("verletList", { skin: positive.optional(), lanes }, options);
+  return new Neighbors("list", checked.skin, checked.lanes);
+}
+
+/** Searches the nearby cells at every step. It takes the least memory. */
+export function cellList(options?: NeighborOptions): Neighbors {
+  return new Neighbors("cells", undefined, checkOptions("cellList", { lanes }, options).lanes);
+}
+
+/** Tries every pair, which is fastest for about a thousand particles or fewer. */
+export function allPairs(options?: NeighborOptions): Neighbors {
+  return new Neighbors("all", undefined, checkOptions("allPairs", { lanes }, options).lanes);
+}
+
+export const neighborsOption: z.ZodType<Neighbors> = satisfying<Neighbors>(
+  "verletList(), cellList() or allPairs()",
+  (value) => value instanceof Neighbors,
+);
+
+export interface Search {
+  /** `"either"` keeps lists while they pay, and `"none"` is for particles that do not interact. */
+  readonly method: Neighbors["method"] | "either" | "none";
+  readonly skin?: number;
+  /** Threads for each particle. */
+  readonly lanes: number;
+  /** Particles in each workgroup. */
+  readonly particles: number;
+  /** Workgroups for each system. None straddles two. */
+  readonly groups: number;
+  readonly software: boolean;
+}
+
+export const isBinned = ({ method }: Search): boolean => method !== "all" && method !== "none";
+export const hasLists = ({ method }: Search): boolean => method === "list" || method === "either";
+
+/** A step over more pairs would outlast the two seconds that desktop drivers allow a dispatch. */
+export const MOST_FOR_ALL_PAIRS = 2 ** 17;
+
+export const TUNING = { threads: 128, fill: 2 ** 17, share: 16, allPairs: 2 ** 21 };
+
+interface Workload {
+  readonly count: number;
+  readonly systems: number;
+  /** The expected number within the cutoff; zero if no stage has a pair hook. */
+  readonly neighbors: number;
+  readonly software: boolean;
+}
+
+export function chooseSearch(wish: Neighbors | undefined, { count, systems, neighbors, software }: Workload): Search {
+  const few = count <= 64 || (!software && systems * count ** 2 <= TUNING.allPairs);
+  const method = neighbors === 0 ? "none" : wish?.method ?? (few ? "all" : "either");
+  if (method === "all" && count > MOST_FOR_ALL_PAIRS) {
+    throw new InputError(
+      `allPairs() takes at most ${counted(MOST_FOR_ALL_PAIRS)} particles, got ${counted(count)}: use verletList()`,
+    );
+  }
+  const candidates = method === "all" ? count : 1.5 * neighbors;
+  const useful = software ? 1 : Math.min(TUNING.fill / (count * systems), candidates / TUNING.share, 32);
+  const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
+  const threads = Math.min(TUNING.threads, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
+  const particles = threads / lanes;
+  return { method, skin: wish?.skin, lanes, particles, groups: Math.ceil(count / particles), software };
+}

@@ -1,0 +1,45 @@
+/** How particles are dealt out to threads. */
+import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import type { System } from "../system.ts";
+import { plan } from "./plan.ts";
+import type { Search } from "./search.ts";
+
+/** Declares `place(group, thread)`, which finds a thread's particle. Spare threads shadow their system's last one. */
+export function placement({ count, search: { particles, groups } }: System): Wgsl {
+  return wgsl`
+    /// The first workgroup of this dispatch. Large systems take several, each with its own piece of the lists.
+    var<uniform> slab: u32;
+    var<private> system: u32;
+    var<private> me: u32;
+    var<private> lane: u32;
+    var<private> present: bool;
+    var<private> owner: bool;
+    var<private> seat: vec2u; // the workgroup within the dispatch, and the particle within the workgroup
+
+    fn place(group: u32, thread: u32) {
+      let first = (slab + group) % ${uint(groups)} * ${uint(particles)};
+      let index = first + thread % ${uint(particles)};
+      system = (slab + group) / ${uint(groups)};
+      me = system * ${uint(count)} + min(index, ${uint(count - 1)});
+      lane = thread / ${uint(particles)};
+      present = index < ${uint(count)};
+      owner = present && lane == 0u;
+      seat = vec2u(group, min(index, ${uint(count - 1)}) - first);
+    }`;
+}
+
+const loopsEnded = define(
+  "loopsEnded",
+  wgsl`
+  /// Mesa's software adapter silently ends all of a thread's loops after 65,535 iterations, this one too.
+  fn loopsEnded() -> bool {
+    var turns = 0u;
+    while (turns < ${plan}.two) { turns++; }
+    return turns < 2u;
+  }`,
+);
+
+/** Runs `report` if the adapter may have dropped pairs. */
+export function cutShort({ software }: Search, report: Wgsl): Wgsl | false {
+  return software && wgsl`if (${loopsEnded}()) { ${report} }`;
+}

@@ -1,0 +1,75 @@
+import { checkOptions, positive, wholeNumber, z } from "../../core/options.ts";
+import type { Param } from "../../core/parameters.ts";
+import { type Start, temperatureOption } from "./start.ts";
+
+/** Options for {@linkcode fcc} and the other lattices. */
+export interface LatticeOptions {
+  /** Unit cells along each axis: one number, or one for each. */
+  cells: number | readonly number[];
+  /** Particles in a unit of volume, or of area in 2D. */
+  density: number;
+  /** The temperature of the starting velocities. By default the particles are at rest. */
+  kT?: Param;
+}
+
+/** `shape` gives the ratios of a cell's edges, and `basis` its sites as fractions of them. */
+function lattice(name: string, shape: number[], basis: number[][], options: LatticeOptions): Start {
+  const dimension = shape.length, count = wholeNumber(1);
+  const { cells, density, kT } = checkOptions(name, {
+    cells: Array.isArray(options?.cells) ? z.array(count).length(dimension, `must list ${dimension} numbers`) : count,
+    density: positive,
+    kT: temperatureOption,
+  }, options);
+  const repeats = shape.map((_, axis) => typeof cells === "number" ? cells : cells[axis]);
+  const product = (factors: number[]): number => factors.reduce((a, b) => a * b);
+  const edges = shape.map((ratio) => ratio * (basis.length / density / product(shape)) ** (1 / dimension));
+  // Centred, so that no site lies on a wall.
+  const margins = shape.map((_, axis) => (1 - Math.max(...basis.map((site) => site[axis]))) / 2);
+
+  const position = (): Float64Array => {
+    const sites = new Float64Array(product(repeats) * basis.length * dimension);
+    for (let axis = 0, stride = 1; axis < dimension; stride *= repeats[axis++]) {
+      for (let cell = 0, at = axis; at < sites.length; cell++) {
+        const corner = Math.floor(cell / stride) % repeats[axis] + margins[axis];
+        for (const site of basis) sites[at] = (corner + site[axis]) * edges[axis], at += dimension;
+      }
+    }
+    return sites;
+  };
+  const box = edges.map((edge, axis) => edge * repeats[axis]);
+  return { box, count: product(repeats) * basis.length, position, kT };
+}
+
+/**
+ * A face-centred cubic lattice, with four particles in each cell.
+ *
+ * @example
+ * ```ts
+ * import { fcc } from "../../../mod.ts";
+ *
+ * const start = fcc({ cells: 20, density: 0.8442, kT: 1.44 });
+ * ```
+ */
+export function fcc(options: LatticeOptions): Start {
+  return lattice("fcc", [1, 1, 1], [[0, 0, 0], [0.5, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0.5]], options);
+}
+
+/** A body-centred cubic lattice, with two particles in each cell. */
+export function bcc(options: LatticeOptions): Start {
+  return lattice("bcc", [1, 1, 1], [[0, 0, 0], [0.5, 0.5, 0.5]], options);
+}
+
+/** A simple cubic lattice. */
+export function cubic(options: LatticeOptions): Start {
+  return lattice("cubic", [1, 1, 1], [[0, 0, 0]], options);
+}
+
+/** A square lattice in 2D. */
+export function square(options: LatticeOptions): Start {
+  return lattice("square", [1, 1], [[0, 0]], options);
+}
+
+/** A close-packed lattice in 2D, with two particles in each cell of edges 1 : √3. */
+export function hexagonal(options: LatticeOptions): Start {
+  return lattice("hexagonal", [1, Math.sqrt(3)], [[0, 0], [0.5, 0.5]], options);
+}

@@ -1,0 +1,172 @@
+/** The state that a particle simulation starts from. */
+import { counted, InputError, quoted } from "../../core/errors.ts";
+import type { Random } from "../../core/host_random.ts";
+import type { ArrayData } from "../../core/observer.ts";
+import {
+  checkOptions,
+  type Domain,
+  finite,
+  NON_NEGATIVE,
+  POSITIVE,
+  positive,
+  wholeNumber,
+  z,
+} from "../../core/options.ts";
+import { type Param, param } from "../../core/parameters.ts";
+
+/** A number or a vector for each particle: a flat list, a list of vectors, or an array that `read` or `load` gave. */
+export type PerParticle = ArrayLike<number> | readonly ArrayLike<number>[] | ArrayData;
+
+/** What a start's `position` function is given, once for each replica. */
+export interface StartContext {
+  /** Follows from the simulation's seed and the replica. */
+  readonly random: Pick<Random, "uniform" | "normal">;
+  /** Whether each axis has walls. */
+  readonly closed: readonly boolean[];
+}
+
+/** Plain data, so a start can be amended: `{ ...fcc({ cells: 4, density: 1 }), mass: 2 }`. */
+export interface Start {
+  /** The edges of the box. Two give a 2D system, three a 3D one. */
+  readonly box: readonly number[];
+  /** The box's lower corner. Default zero. */
+  readonly origin?: readonly number[];
+  /** The positions, which are wrapped into the box, or a function that draws them. */
+  readonly position: PerParticle | ((context: StartContext) => PerParticle);
+  /** The number of particles; needed only if `position` is a function. */
+  readonly count?: number;
+  /** How many box edges each particle has already travelled. */
+  readonly image?: PerParticle;
+  /** Default zero. */
+  readonly velocity?: PerParticle;
+  /** In place of `velocity`: draws Maxwell velocities with no total momentum and exactly this temperature. */
+  readonly kT?: Param;
+  /** Each particle's type, counted from 0. */
+  readonly type?: PerParticle;
+  /** The number of types, if some have no particles. */
+  readonly types?: number;
+  /** One mass, or one for each type or for each particle. Default 1. */
+  readonly mass?: number | PerParticle;
+  /** Directions, or angles in 2D. Default random. */
+  readonly heading?: PerParticle;
+  /** The initial values of any other state that the stages keep: one number, or an entry for each particle. */
+  readonly [state: string]: unknown;
+}
+
+/** Columns of files that no stage needs. */
+const CARRIED = ["id", "molecule", "charge", "diameter", "step"];
+
+const MOST_TYPES = 1024;
+
+export const boxOption: z.ZodType<number[]> = z.array(positive).refine(
+  (edges) => edges.length === 2 || edges.length === 3,
+  "must list two or three edges",
+);
+export const temperatureOption: z.ZodType<Param | undefined> = param(NON_NEGATIVE).optional();
+
+const ANY: Domain = { what: "a finite number", has: (x) => Math.abs(x) < 3.4e38 };
+
+/** A start, checked as far as that is cheap. Positions are drawn only once the system is known to fit the device. */
+export class CheckedStart {
+  readonly box: readonly number[];
+  readonly origin: readonly number[];
+  readonly count: number;
+  readonly kT?: Param;
+  readonly types: number;
+  readonly type?: ArrayLike<number>;
+  readonly mass: number | ArrayLike<number>;
+  readonly nameOf: (particle: number) => string;
+
+  constructor(readonly given: Start) {
+    const { box, origin, position, count, kT, types, tilt } = given;
+    const checked = checkOptions("start", {
+      box: boxOption,
+      origin: z.array(finite).length(box?.length, "must have as many entries as box").optional(),
+      count: typeof position === "function" ? wholeNumber(1) : wholeNumber(1).optional(),
+      kT: temperatureOption,
+      types: wholeNumber(1, MOST_TYPES).optional(),
+    }, { box, origin, count, kT, types });
+    if (Array.isArray(tilt) && tilt.some(Boolean)) {
+      throw new InputError(`start: the box is tilted by ${quoted(tilt)}, and only rectangular boxes can be simulated`);
+    }
+    if (kT !== undefined && given.velocity !== undefined) {
+      throw new InputError("start: it has both velocity and kT, which draws velocities: set one to undefined");
+    }
+    this.box = checked.box;
+    this.origin = checked.origin ?? box.map(() => 0);
+    this.kT = kT;
+    this.nameOf = namer(given.id === undefined ? undefined : flatten("id", given.id, 1));
+    this.count = count ?? Math.ceil(flatten("position", position, box.length).length / box.length);
+    if (this.count === 0) throw new InputError("start: position is empty; it needs at least one particle");
+
+    const limit = types ?? MOST_TYPES;
+    const known = (x: number): boolean => Number.isInteger(x) && x >= 0 && x < limit;
+    this.type = this.column("type", 1, { what: `a whole number from 0 to ${limit - 1}`, has: known });
+    this.types = types ?? 1 + extreme(Math.max, this.type ?? [0]);
+    this.mass = this.#masses();
+  }
+
+  /** The entry `name`, flat and checked, with `width` numbers for each particle. */
+  column(name: string, width: number, domain = ANY, value: unknown = this.given[name]): ArrayLike<number> | undefined {
+    if (value === undefined) return;
+    const flat = typeof value === "number" && width === 1
+      ? new Float64Array(this.count).fill(value)
+      : flatten(name, value, width);
+    if (flat.length !== this.count * width) {
+      throw new InputError(
+        `start: ${name} has ${counted(flat.length)} numbers, but ${counted(this.count)} particles need ` +
+          `${counted(this.count * width)}`,
+      );
+    }
+    for (let at = 0; at < flat.length; at++) {
+      if (typeof flat[at] === "number" && domain.has(flat[at])) continue;
+      const particle = this.nameOf(Math.floor(at / width));
+      throw new InputError(`start: the ${name} of ${particle} must be ${domain.what}, got ${quoted(flat[at])}`);
+    }
+    return flat;
+  }
+
+  /** Refuses entries that nothing would read, which are most likely misspelt. */
+  checkNames(state: Iterable<string>): void {
+    const known = ["box", "origin", "position", "count", "image", "velocity", "kT", "type", "types", "mass", "heading"];
+    const usable = [...new Set([...known, ...state])];
+    const unknown = Object.keys(this.given).find((name) => ![...usable, ...CARRIED, "tilt"].includes(name));
+    if (unknown) throw new InputError(`start: unknown entry ${quoted(unknown)}; the entries are: ${usable.join(", ")}`);
+  }
+
+  #masses(): number | ArrayLike<number> {
+    const { mass = 1 } = this.given;
+    if (typeof mass === "number") return checkOptions("start", { mass: positive }, { mass }).mass;
+    const byType = Array.isArray(mass) && mass.length === this.types && mass.length !== this.count;
+    const each = byType ? Array.from({ length: this.count }, (_, i) => mass[this.type?.[i] ?? 0]) : mass;
+    const masses = this.column("mass", 1, POSITIVE, each)!;
+    return extreme(Math.min, masses) === extreme(Math.max, masses) ? masses[0] : masses;
+  }
+}
+
+/** Names a particle in a message: its place in the arrays, and its id in the file that it came from. */
+function namer(ids?: ArrayLike<number>): (particle: number) => string {
+  return (index) => `particle ${index}${ids ? ` (id ${ids[index]} in the file)` : ""}`;
+}
+
+export function extreme(pick: (a: number, b: number) => number, values: ArrayLike<number>): number {
+  let result = values[0];
+  for (let at = 1; at < values.length; at++) result = pick(result, values[at]);
+  return result;
+}
+
+export function flatten(name: string, value: unknown, width: number): ArrayLike<number> {
+  if (ArrayBuffer.isView(value)) return value as Float64Array;
+  const { data, shape } = (value ?? {}) as Partial<ArrayData>;
+  const wrongWidth = (length: unknown): InputError =>
+    new InputError(`start: each ${name} needs ${width} number${width > 1 ? "s" : ""}, got ${length}`);
+  if (data && shape) {
+    if (shape.length > 1 && shape.at(-1) !== width) throw wrongWidth(shape.at(-1));
+    return data;
+  }
+  if (!Array.isArray(value)) throw new InputError(`start: ${name} must be an array, got ${quoted(value)}`);
+  if (typeof value[0] !== "object") return value;
+  const odd = value.findIndex((vector) => vector?.length !== width);
+  if (odd >= 0) throw wrongWidth(`${quoted(value[odd])} for particle ${odd}`);
+  return value.flatMap((vector) => Array.from<number>(vector));
+}

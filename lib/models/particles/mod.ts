@@ -1,0 +1,33 @@
+export { periodic } from "../../../kernels/particles/boundaries/periodic.ts";
+export * from "../../../kernels/particles/boundaries/walls.ts";
+export type { Coefficient, PairCoefficient, ParticleCoefficient } from "../../../kernels/particles/coefficient.ts";
+export * from "../../../kernels/particles/forces/lennard_jones.ts";
+export type { Shift } from "../../../kernels/particles/forces/pair_force.ts";
+export * from "../../../kernels/particles/integrators/brownian.ts";
+export * from "../../../kernels/particles/integrators/velocity_verlet.ts";
+export { allPairs, cellList, verletList } from "../../../kernels/particles/neighbors/search.ts";
+export type { NeighborOptions, Neighbors } from "../../../kernels/particles/neighbors/search.ts";
+export { perParticle } from "../../../kernels/particles/observers/per_particle.ts";
+export {
+  kineticEnergy,
+  momentum,
+  potentialEnergy,
+  pressure,
+  type PressureOptions,
+  pressureTensor,
+  temperature,
+  totalEnergy,
+} from "../../../kernels/particles/observers/thermodynamics.ts";
+export { stage } from "../../../kernels/particles/stage.ts";
+export type { FieldType, Stage, StageOptions, StageSetting } from "../../../kernels/particles/stage.ts";
+export * from "../../../kernels/particles/starts/lattices.ts";
+export * from "../../../kernels/particles/starts/scattered.ts";
+export type { PerParticle, Start, StartContext } from "../../../kernels/particles/starts/start.ts";
+export { type Particles, particles, type ParticlesOptions } from "./particles.ts";
+export * from "../../../kernels/particles/active/boids.ts";
+export * from "../../../kernels/particles/active/self_propulsion.ts";
+export * from "../../../kernels/particles/active/vicsek.ts";
+export * from "../../../kernels/particles/forces/soft_spheres.ts";
+export * from "../../../kernels/particles/observers/clusters.ts";
+export * from "../../../kernels/particles/observers/density.ts";
+export { headingAutocorrelation, polarOrder } from "../../../kernels/particles/observers/motion.ts";

@@ -1,0 +1,40 @@
+import { MAX_GROUPS } from "../../../kernels/core/wgsl.ts";
+import type { System } from "../../../kernels/particles/system.ts";
+import type { Dispatch } from "../../gpu/commands.ts";
+import type { Bindings, Program } from "../../gpu/compile.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+
+/** Cuts the workgroups over all particles into as many dispatches as it takes for each one's lists to fit a buffer. */
+export class Slabs {
+  #pieces: { groups: number; slab: GPUBuffer; lists: GPUBuffer }[] = [];
+  #memory?: Workspace;
+  #fours?: number;
+
+  constructor(readonly workspace: Workspace, readonly system: System) {}
+
+  /** Makes room for `fours` × 4 entries in each list. The lists' contents are lost. */
+  async resize(fours: number): Promise<void> {
+    if (fours === this.#fours) return;
+    this.#memory?.[Symbol.dispose]();
+    const memory = this.#memory = this.workspace.child(), { search, ensemble } = this.system;
+    const total = search.groups * ensemble.size, groupBytes = 16 * fours * search.particles;
+    const most = Math.max(1, Math.min(MAX_GROUPS, Math.floor(memory.device.bindingLimit / groupBytes)));
+    this.#pieces = [], this.#fours = fours;
+    for (let first = 0; first < total; first += most) {
+      const groups = Math.min(most, total - first), slab = await memory.buffer("a slab", new Uint32Array([first]));
+      this.#pieces.push({ groups, slab, lists: await memory.buffer("the neighbor lists", groups * groupBytes) });
+    }
+  }
+
+  /** Gives the dispatches of `program` over the slabs as they are at the time. Call it while recording. */
+  over(program: Program, buffers: Bindings): () => Dispatch[] {
+    let bound: unknown, dispatches: Dispatch[];
+    return () => {
+      if (bound !== this.#pieces) {
+        dispatches = this.#pieces.map(({ groups, ...own }) => program.dispatch({ ...buffers, ...own }, groups));
+        bound = this.#pieces;
+      }
+      return dispatches;
+    };
+  }
+}
