@@ -19,3 +19,4 @@ export type { Observers, Progress, Row, RunOptions, Values } from "./lib/run/run
 export { logSpaced, type Schedule } from "./lib/run/schedule.ts";
 export type { Simulation } from "./lib/run/simulation.ts";
 export * from "./lib/models/flock/mod.ts";
+export * from "./lib/models/particles/mod.ts";
