@@ -35,13 +35,18 @@ export const positive = numberIn(POSITIVE);
 export const nonNegative = numberIn(NON_NEGATIVE);
 export const seed = wholeNumber(0, 2 ** 32 - 1);
 
+// Building a schema costs a hundred times more than using it, and a scene may call one function 100,000 times.
+const schemas = new WeakMap<z.ZodRawShape, unknown>();
+
 /** Checks the options that `caller` was given, fills in the defaults and refuses unknown names. */
 export function checkOptions<Shape extends z.ZodRawShape>(
   caller: string,
   shape: Shape,
   options: unknown,
 ): z.output<z.ZodObject<Shape>> {
-  const result = z.strictObject(shape).safeParse(options === undefined ? {} : options, { reportInput: true });
+  const schema = (schemas.get(shape) ?? z.strictObject(shape)) as z.ZodObject<Shape>;
+  schemas.set(shape, schema);
+  const result = schema.safeParse(options === undefined ? {} : options, { reportInput: true });
   if (result.success) return result.data;
   // A misspelt name also shows up as a missing option, and the misspelling is the cause.
   const { issues } = result.error;
