@@ -1,0 +1,57 @@
+import { groupIndex, isFinite, type Kernel, uint, wgsl } from "../core/wgsl.ts";
+import { control } from "./clock.ts";
+import { type Flight, THREADS } from "./flight.ts";
+
+// Bits 2 to 11 of the fate word count, in units of this, the events that a particle has spent getting nowhere.
+const STALL_UNIT = 128;
+const STALL_LIMIT = 1023;
+
+/**
+ * Flies each particle to its last event before the clock's time, in at most `turns` turns of the loop. One that needs
+ * more is left behind for the next round, unless it has had 130,000 events with next to no flight between them.
+ */
+export function advanceKernel(flight: Flight, turns: number): Kernel {
+  const code = wgsl`
+    ${flight.code()}
+    ${control("read_write", "atomic<u32>")}
+    var<storage, read_write> states: array<State>;
+    var<storage, read_write> fates: array<u32>;
+    var<storage> origins: array<quad>;
+
+    @compute @workgroup_size(${uint(THREADS)})
+    fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      let id = ${groupIndex}(group) * ${uint(THREADS)} + thread;
+      if (control.go == 0u || id >= batch.total) { return; }
+      let word = fates[id];
+      let state = states[id];
+      let clock = control.clocks[batch.table];
+      var p = unpack(id, state, origins[id], word, clock);
+      if (p.fate != FLYING) { return; }
+      var buried = false;
+      var turn = 0u;
+      for (; turn < ${uint(turns)}; turn++) {
+        ${flight.turn({ flight: "if (p.phase + t > deadline(p)) { break; }" })}
+      }
+
+      if (buried || !${isFinite}(f32(p.phase + dot(p.x, p.v)))) { p.fate = LOST; }
+      var stalled = 0u;
+      if (turn == ${uint(turns)} && p.fate == FLYING) {
+        let flown = (lapsUntil(clock, state) - p.lapsLeft) * LAP + p.phase - state.place.w;
+        if (flown < ${turns} * EPSILON * LAP) {
+          stalled = ((word >> 2u) & ${uint(STALL_LIMIT)}) + ${uint(Math.ceil(turns / STALL_UNIT))};
+        }
+        if (stalled > ${uint(STALL_LIMIT)}) {
+          p.fate = CAUGHT;
+          stalled = 0u;
+        } else {
+          atomicStore(&control.behind, 1u);
+        }
+      }
+      if (p.fate == LOST) { atomicAdd(&control.lost, 1u); }
+      if (p.fate == CAUGHT) { atomicAdd(&control.caught, 1u); }
+      states[id] = pack(p, state, clock);
+      let next = fateWord(p) | (stalled << 2u);
+      if (next != word) { fates[id] = next; }
+    }`;
+  return { name: "billiard", code };
+}

@@ -1,0 +1,75 @@
+/** Sums over the particles at the clock's time. Each is carried on along its present leg, and nothing is stored. */
+import { acrossGroup } from "../core/reduce.ts";
+import { groupIndex, type Kernel, uint, wgsl } from "../core/wgsl.ts";
+import { control } from "./clock.ts";
+import type { Flight } from "./flight.ts";
+import { HIT_BASE, lapOf, particleCode } from "./particle.ts";
+import type { Average } from "./recipe.ts";
+
+const THREADS = 128;
+const PER_THREAD = 16;
+
+/** How many particles one workgroup sums. */
+export const AVERAGE_TILE = THREADS * PER_THREAD;
+
+/** Writes a row of partial sums for each replica and average, the averages running fastest. */
+export function averagesKernel({ grid, precision }: Flight, averages: readonly Average<unknown>[]): Kernel {
+  const each = (line: (k: string) => ReturnType<typeof wgsl> | string) => averages.map((_, k) => line(String(k)));
+  const code = wgsl`
+    ${particleCode(grid, precision)}
+    ${control("read")}
+    var<storage> states: array<State>;
+    var<storage> fates: array<u32>;
+    var<storage> origins: array<quad>;
+    var<storage> headings: array<quad>;
+    var<storage, read_write> partials: array<vec4f>;
+
+    struct Sample {
+      /// 1 or 0. A particle that is neither has been lost or caught, and takes no part in any average.
+      flying: f32,
+      absorbed: f32,
+      fate: u32,
+      displacement: vec,
+      v: vec,
+      initial: vec,
+      collisions: f32,
+      /// The time since step 0, and how much of it the particle flew.
+      time: f32,
+      flown: f32,
+    }
+
+    fn sample(id: u32, clock: vec4u) -> Sample {
+      let state = states[id];
+      let p = unpack(id, state, origins[id], fates[id], clock);
+      let displacement = unfolded(p, state) - toVec(origins[id]) + (deadline(p) - p.phase) * p.v;
+      let time = (f32(clock.w) * ${2 ** 32} + f32(clock.z)) * ${lapOf(grid)} + f32(p.goal);
+      let rested = f32(bitcast<u32>(state.counters.w)) * ${lapOf(grid)} + f32(p.phase);
+      return Sample(
+        f32(p.fate == FLYING), f32(p.fate == ABSORBED), p.fate,
+        select(vec(), displacement, p.fate == FLYING), select(vec(), p.v, p.fate == FLYING), toVec(headings[id]),
+        select(0.0, f32(p.hits) + f32(p.hitsAbove) * ${HIT_BASE}, p.fate <= ABSORBED),
+        time, select(select(0.0, rested, p.fate == ABSORBED), time, p.fate == FLYING),
+      );
+    }
+
+    ${averages.map(({ terms }, k) => wgsl`fn terms${String(k)}(s: Sample) -> vec4f { ${terms} }`)}
+
+    @compute @workgroup_size(${uint(THREADS)})
+    fn average(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      let tiles = (batch.count + ${uint(AVERAGE_TILE - 1)}) / ${uint(AVERAGE_TILE)};
+      let replica = ${groupIndex}(group) / tiles;
+      let tile = groupIndex(group) % tiles;
+      if (replica >= batch.total / batch.count) { return; }
+      let clock = control.clocks[batch.table];
+      ${each((k) => `var sum${k} = vec4f();`)}
+      let end = min((tile + 1u) * ${uint(AVERAGE_TILE)}, batch.count);
+      for (var index = tile * ${uint(AVERAGE_TILE)} + thread; index < end; index += ${uint(THREADS)}) {
+        let s = sample(replica * batch.count + index, clock);
+        ${each((k) => `sum${k} += terms${k}(s);`)}
+      }
+      ${each((k) => wgsl`sum${k} = ${acrossGroup("sum", THREADS)}(thread, sum${k});`)}
+      if (thread != 0u) { return; }
+      ${each((k) => `partials[(replica * ${uint(averages.length)} + ${k}u) * tiles + tile] = sum${k};`)}
+    }`;
+  return { name: "billiard averages", code };
+}

@@ -1,0 +1,167 @@
+/** Turns a grid's lists into WGSL: each shape's functions, and the search for the next hit. */
+import { attributed, construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { type Grid, MAX_COMPILED, product } from "./grid.ts";
+import type { Body, ShapeParams, Surface } from "./obstacle.ts";
+
+/** The hooks of a shape: their arguments after `q`, their type, and what a shape without one returns. */
+const HOOKS = {
+  time: { takes: { v: "vec" }, type: "real", absent: "NEVER" },
+  normal: { takes: { v: "vec" }, type: "vec", absent: "-v" },
+  inside: { takes: { margin: "real" }, type: "bool", absent: "false" },
+  turn: { takes: { n: "vec", dq: "vec" }, type: "vec", absent: "vec()" },
+  onto: { takes: { n: "vec" }, type: "vec", absent: "q" },
+  faces: { takes: { n: "vec" }, type: "bool", absent: "true" },
+} as const;
+
+/**
+ * An entry is a row of vec4: the centre, the shape's parameters and, if the scene has several kinds of body, the kind
+ * in the last place. A ball takes one vec4.
+ */
+export class Entries {
+  /** One body of each combination of shape and surface. */
+  readonly kinds: Body[] = [];
+  readonly #kindOf: number[];
+  readonly #quads: number;
+  readonly #compiled: boolean;
+  /** Whether all voxels have lists of one length, which then need no table of ranges. */
+  readonly #even: boolean;
+
+  constructor(readonly grid: Grid) {
+    const { bodies, dimension } = grid.scene, voxels = product(grid.counts);
+    this.#kindOf = bodies.map((body) => {
+      const known = this.kinds.findIndex(({ shape, surface }) => shape === body.shape && surface === body.surface);
+      return known >= 0 ? known : this.kinds.push(body) - 1;
+    });
+    const widest = Math.max(0, ...this.kinds.map(({ params }) => Object.values(params).flat().length));
+    this.#quads = Math.ceil((dimension + widest + Number(this.kinds.length > 1)) / 4);
+    this.#compiled = voxels === 1 && grid.owners.length <= MAX_COMPILED;
+    this.#even = grid.owners.length === voxels * grid.longestList;
+  }
+
+  /** How many turns of a loop one search takes at most. */
+  get iterations(): number {
+    return this.#compiled ? 0 : this.grid.longestList + 1;
+  }
+
+  /** The contents of the `entries` buffer. */
+  table(): Float64Array<ArrayBuffer> {
+    const { owners, centers, scene: { bodies, dimension } } = this.grid, width = 4 * this.#quads;
+    const table = new Float64Array(owners.length * width);
+    const values = bodies.map(({ params }, owner) =>
+      Object.keys(this.kinds[this.#kindOf[owner]].params).flatMap((name) => (params as ShapeParams)[name])
+    );
+    owners.forEach((owner, entry) => {
+      for (let k = 0; k < dimension; k++) table[entry * width + k] = centers[entry * dimension + k];
+      values[owner].forEach((value, k) => table[entry * width + dimension + k] = value);
+      if (this.kinds.length > 1) table[(entry + 1) * width - 1] = this.#kindOf[owner];
+    });
+    return table;
+  }
+
+  /** The contents of the `ranges` buffer: where each voxel's list starts and ends. */
+  ranges(): Uint32Array<ArrayBuffer> {
+    const { starts } = this.grid;
+    return Uint32Array.from({ length: this.#even ? 0 : 2 * starts.length - 2 }, (_, at) => starts[(at + 1) >> 1]);
+  }
+
+  /** A WGSL test of whether `entry` is of a kind that passes `test`. */
+  isKind(entry: string, test: (kind: Body) => boolean): string {
+    const tag = this.#word(4 * this.#quads - 1, entry);
+    const matches = this.kinds.flatMap((kind, k) => test(kind) ? [`${tag} == ${k}.0`] : []);
+    return matches.length === 0 ? "false" : matches.length === this.kinds.length ? "true" : `(${matches.join(" || ")})`;
+  }
+
+  has(surface: Surface): boolean {
+    return this.kinds.some((kind) => kind.surface === surface);
+  }
+
+  #word(at: number, entry = "entry"): string {
+    return `${entry}.quad${at >> 2}.${"xyzw"[at & 3]}`;
+  }
+
+  #vector(from: number): string {
+    return `vec(${this.grid.counts.map((_, k) => this.#word(from + k)).join(", ")})`;
+  }
+
+  #hook(hook: keyof typeof HOOKS): Wgsl {
+    const { takes, type, absent } = HOOKS[hook], { dimension } = this.grid.scene;
+    const typed = Object.entries(takes).map(([name, type]) => `${name}: ${type}`).join(", ");
+    const signature = `(entry: Entry, q: vec, ${typed}) -> ${type}`;
+    const byKind = this.kinds.map(({ shape, params }, k) => {
+      let at = dimension;
+      const unpacked = Object.entries(params as ShapeParams).map(([name, value]) =>
+        `let ${name} = ${typeof value === "number" ? this.#word(at++) : this.#vector((at += dimension) - dimension)};`
+      );
+      const code = shape[hook] && attributed(`the shape ${shape.name}, ${hook}`, shape[hook]);
+      return wgsl`
+        fn ${hook}Of${String(k)}${signature} {
+          ${code ? [unpacked, code] : `return ${absent};`}
+        }`;
+    });
+    const calls = this.kinds.map((kind, k) => {
+      const call = `return ${hook}Of${k}(entry, q, ${Object.keys(takes).join(", ")});`;
+      return k === this.kinds.length - 1 ? call : `if ${this.isKind("entry", (other) => other === kind)} { ${call} }`;
+    });
+    return wgsl`
+      ${byKind}
+      fn ${hook}Of${signature} {
+        ${calls.length > 0 ? calls : `return ${absent};`}
+      }`;
+  }
+
+  #search(): { buffers: string[]; code: Wgsl } {
+    const { counts, longestList, owners } = this.grid, quads = this.#quads;
+    const meet = (entry: Wgsl | string, index: string, first: boolean): Wgsl =>
+      wgsl`hit = ${first ? "" : "earlier(hit, "}meet(${entry}, ${index}, x, v, margin)${first ? "" : ")"};`;
+    if (this.#compiled) {
+      const table = [...this.table()];
+      const quad = (at: number): Wgsl => construct("quad", table.slice(4 * at, 4 * at + 4));
+      const entry = (k: number): Wgsl =>
+        construct("Entry", Array.from({ length: quads }, (_, i) => quad(k * quads + i)));
+      return { buffers: [], code: wgsl`${Array.from(owners, (_, k) => meet(entry(k), uint(k), k === 0))}` };
+    }
+    const voxel = counts.map((_, k) => `at[${k}] * ${uint(product(counts.slice(0, k)))}`).join(" + ");
+    const buffers = ["var<storage> entries: array<Entry>;", this.#even ? "" : "var<storage> ranges: array<vec2u>;"];
+    const length = uint(longestList);
+    const range = this.#even ? `vec2u(voxel * ${length}) + vec2u(0u, ${length})` : "ranges[voxel]";
+    const code = wgsl`
+      let voxel = ${voxel};
+      ${
+      this.#even && longestList === 1 ? meet("entries[voxel]", "voxel", true) : wgsl`let range = ${range};
+      for (var k = range.x; k < range.y; k++) { ${meet("entries[k]", "k", false)} }`
+    }`;
+    return { buffers, code };
+  }
+
+  code(): Wgsl {
+    const { buffers, code } = this.#search();
+    const quads = Array.from({ length: this.#quads }, (_, k) => `quad${k}`);
+    return wgsl`
+      struct Entry { ${quads.map((name) => `${name}: quad`).join(", ")} }
+      ${buffers}
+
+      fn centerOf(entry: Entry) -> vec { return ${this.#vector(0)}; }
+      ${(Object.keys(HOOKS) as (keyof typeof HOOKS)[]).map((hook) => this.#hook(hook))}
+
+      /// "buried" says that the search began deeper than its margin inside an obstacle.
+      struct Hit { t: real, entry: Entry, index: u32, buried: bool }
+
+      fn meet(entry: Entry, index: u32, x: vec, v: vec, margin: real) -> Hit {
+        let q = x - centerOf(entry);
+        return Hit(timeOf(entry, q, v), entry, index, insideOf(entry, q, margin));
+      }
+
+      fn earlier(a: Hit, b: Hit) -> Hit {
+        let later = a.t <= b.t;
+        let entry = Entry(${quads.map((name) => `select(b.entry.${name}, a.entry.${name}, later)`).join(", ")});
+        return Hit(min(a.t, b.t), entry, select(b.index, a.index, later), a.buried | b.buried);
+      }
+
+      /// The first obstacle on a ray from x, among those that the voxel lists.
+      fn nextHit(x: vec, v: vec, at: vecu, margin: real) -> Hit {
+        var hit = Hit(NEVER, Entry(), 0u, false);
+        ${code}
+        return hit;
+      }`;
+  }
+}

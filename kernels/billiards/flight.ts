@@ -1,0 +1,158 @@
+/** The event loop, which every kernel that moves particles shares. A leg ends at an obstacle or at a voxel's face. */
+import { philox, toUniforms } from "../core/random.ts";
+import { construct, type Splice, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { Entries } from "./entries.ts";
+import { type Grid, product } from "./grid.ts";
+import { particleCode, type Precision } from "./particle.ts";
+import { sphereTimes } from "./shapes/ball.ts";
+import { norm, type Point, unit } from "./vectors.ts";
+
+/** Mesa's software adapter ends all loops of an invocation after 65,535 turns in all, without a word. */
+const LOOP_LIMIT = 60_000;
+
+export const THREADS = 64;
+
+/** Where a kernel adds its own code to the loop. Each may `break`. */
+export interface Hooks {
+  /** Before the particle `p` flies for the time `t`. */
+  readonly flight?: Splice;
+  /** After it has bounced off `hit`, at `q` from the centre; it came along `incoming` and the normal is `n`. */
+  readonly bounce?: Splice;
+  /** Treats every surface as a mirror. */
+  readonly mirrors?: boolean;
+}
+
+/** `weights · name`, without the terms that vanish. */
+function along(weights: Point, name: string): Wgsl {
+  const terms = weights.flatMap((w, k) => w === 0 ? [] : [wgsl`${w !== 1 && wgsl`${w} * `}${name}.${"xyz"[k]}`]);
+  return terms.reduce((sum, term) => wgsl`${sum} + ${term}`);
+}
+
+export class Flight {
+  readonly entries: Entries;
+
+  constructor(readonly grid: Grid, readonly precision: Precision) {
+    this.entries = new Entries(grid);
+  }
+
+  /** How many turns of the event loop one invocation may take. */
+  get maxTurns(): number {
+    return Math.floor(LOOP_LIMIT / (1 + this.entries.iterations));
+  }
+
+  /** Declarations that {@linkcode turn} needs. */
+  code(): Wgsl {
+    const { duals, edges, counts, scene: { dimension, periodic } } = this.grid, normals = duals.map(unit);
+    const project = (name: string): Wgsl => construct("vec", normals.map((normal) => along(normal, name)));
+    const shift = edges.map((_, k) => along(edges.map((edge) => edge[k]), "crossed"));
+    const closed = periodic.flatMap((isPeriodic, k) => isPeriodic ? [] : [`at[${k}] >= ${counts[k]}u`]);
+    const signs = this.precision === "f32"
+      ? "bitcast<vec>((bitcast<vecu>(speed) & vecu(0x80000000u)) | vecu(0x3f800000u))"
+      : "select(vec(1.0), vec(-1.0), speed < vec())";
+    return wgsl`
+      ${particleCode(this.grid, this.precision)}
+      ${sphereTimes}
+      ${this.entries.code()}
+
+      /// For each pair of faces, the side that the particle heads for and when it gets there; "t" is the earliest.
+      struct Exit { t: real, times: vec, sides: vec }
+
+      fn nextExit(x: vec, v: vec) -> Exit {
+        let speed = ${project("v")};
+        let sides = ${signs};
+        let times = (${construct("vec", duals.map((dual) => 0.5 / norm(dual)))} - sides * ${project("x")})
+          / (abs(speed) + TINY);
+        return Exit(${dimension === 2 ? "min(times.x, times.y)" : "min(min(times.x, times.y), times.z)"}, times, sides);
+      }
+
+      /// Enters the next voxel. Only a particle that has leaked through a wall can leave along a closed axis.
+      fn crossFace(p: ptr<function, Particle>, exit: Exit) {
+        let crossed = select(vec(), exit.sides, exit.times <= vec(exit.t));
+        (*p).x -= ${construct("vec", shift)};
+        (*p).moved += crossed;
+        let at = (*p).at + vecu(veci(crossed));
+        ${closed.length > 0 && `if (${closed.join(" || ")}) { (*p).fate = LOST; }`}
+        ${product(counts) > 1 && "(*p).at = min(at, min(at + vecu(COUNTS), at - vecu(COUNTS)));"}
+      }
+
+      /// v + 2 |v·n| n. The least push frees a grazing particle, and a Newton step restores the unit speed.
+      fn mirror(v: vec, n: vec) -> vec {
+        let reflected = v + 2.0 * max(abs(dot(v, n)), 2.0 * EPSILON) * n;
+        return reflected * (1.5 - 0.5 * dot(reflected, reflected));
+      }
+
+      fn randomsFor(id: u32, counter: vec3u) -> vec4u {
+        return ${philox}(vec4u(id % batch.count, counter), vec2u(batch.seed, id / batch.count));
+      }
+
+      fn isotropic(bits: vec4u) -> vec {
+        let u = ${toUniforms}(bits);
+        let angle = ${2 * Math.PI} * (u.x - 0.5);
+        let circle = vec2f(cos(angle), sin(angle));
+        let z = 2.0 * u.y - 1.0;
+        return normalize(vec(${dimension === 2 ? "circle" : "vec3f(sqrt(1.0 - z * z) * circle, z)"}));
+      }
+
+      /// Lambert's law: the outgoing flux is proportional to v·n.
+      fn scatter(p: Particle, n: vec) -> vec {
+        let bits = randomsFor(p.id, vec3u(hitsOf(p), 1u));
+        ${
+      dimension === 3 ? "return normalize(n * 1.000001 + isotropic(bits));" : wgsl`
+        let sine = real(2.0 * ${toUniforms}(bits).x - 1.0);
+        return normalize(sqrt(1.0 - sine * sine) * n + sine * vec(-n.y, n.x));`
+    }
+      }`;
+  }
+
+  /** The body of the loop. The kernel declares `var p: Particle` and `var buried: bool`. */
+  turn({ flight, bounce, mirrors }: Hooks): Wgsl {
+    const { entries, grid } = this;
+    const is = (surface: string): string => entries.isKind("hit.entry", (kind) => kind.surface === surface);
+    const fly = (time: string): Wgsl =>
+      wgsl`{
+        let t = max(${time}, 0.0);
+        ${flight}
+        p.x += t * p.v;
+        p.phase += t;
+      }`;
+    const collide = wgsl`
+      let q = p.x - centerOf(hit.entry);
+      let incoming = p.v;
+      let n = normalOf(hit.entry, q, incoming);
+      ${entries.kinds.some(({ shape }) => shape.onto) && "p.x += ontoOf(hit.entry, q, n) - q;"}
+      p.v = mirror(incoming, n);
+      p.hits += 1.0;
+      ${!mirrors && entries.has("diffuse") && `if (${is("diffuse")}) { p.v = scatter(p, n); }`}
+      ${!mirrors && entries.has("absorbing") && `if (${is("absorbing")}) { p.v = incoming; p.fate = ABSORBED; }`}
+      ${bounce}`;
+    const absorbs = !mirrors && entries.has("absorbing"), mayEnd = absorbs || grid.scene.periodic.includes(false);
+    // A warp pays for both branches, so where a bounce is sure to be followed by a crossing, one turn does both.
+    const legs = grid.lone
+      ? wgsl`
+        let strikes = hit.t < 2.0 * LAP;
+        ${fly("select(real(0.0), hit.t, strikes)")}
+        if (strikes) {
+          ${collide}
+        }
+        ${absorbs && "if (p.fate != FLYING) { break; }"}
+        let exit = nextExit(p.x, p.v);
+        ${fly("exit.t")}
+        crossFace(&p, exit);`
+      : wgsl`
+        let exit = nextExit(p.x, p.v);
+        ${fly("min(hit.t, exit.t)")}
+        if (hit.t <= exit.t) {
+          ${collide}
+        } else {
+          crossFace(&p, exit);
+        }`;
+    return wgsl`
+      let hit = nextHit(p.x, p.v, p.at, LOST_DEPTH);
+      buried |= hit.buried;
+      ${legs}
+      let lapped = select(real(0.0), real(1.0), p.phase >= LAP);
+      p.phase -= lapped * LAP;
+      p.lapsLeft -= lapped;
+      ${mayEnd && "if (p.fate != FLYING) { break; }"}`;
+  }
+}

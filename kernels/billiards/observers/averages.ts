@@ -1,0 +1,69 @@
+/** Observers that are sums over the particles. None of them counts a particle that was lost or caught in a cusp. */
+import type { Observer } from "../../core/observer.ts";
+import { checkOptions, positive } from "../../core/options.ts";
+import { type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { type Estimate, observer, type Recipe } from "../recipe.ts";
+
+function ratio(above: string, below: string): Recipe<number> {
+  return { average: { terms: wgsl`return vec4f(f32(${above}), ${below}, 0.0, 0.0);`, result: ([a, b]) => a / b } };
+}
+
+/** ⟨|x(t) − x(0)|²⟩ over the particles in flight. */
+export const billiardDisplacement: Recipe<number> = ratio("dot(s.displacement, s.displacement)", "s.flying");
+
+/** The total time flown since step 0 over the total number of collisions; Infinity before the first. */
+export function meanFreePath(): Observer<number> {
+  return observer("meanFreePath", {
+    average: {
+      terms: wgsl`return vec4f(s.flown, s.collisions, 0.0, 0.0);`,
+      result: ([flown, collisions]) => collisions > 0 ? flown / collisions : Infinity,
+    },
+  });
+}
+
+/** The collisions of all particles since step 0. Above 2²⁴ it has seven digits; `read("collisions")` is exact. */
+export function collisionCount(): Observer<number> {
+  return observer("collisionCount", { average: { terms: wgsl`return vec4f(s.collisions);`, result: ([sum]) => sum } });
+}
+
+/** ⟨v(t) · v(0)⟩ over the particles in flight. */
+export function velocityAutocorrelation(): Observer<number> {
+  return observer("velocityAutocorrelation", ratio("dot(s.v, s.initial)", "s.flying"));
+}
+
+/** The fraction of the particles that no surface has absorbed. */
+export function survival(): Observer<number> {
+  return observer("survival", ratio("s.flying", "s.flying + s.absorbed"));
+}
+
+/** The fraction of the particles that have not collided yet. With an infinite horizon it falls as 1/t. */
+export function uncollided(): Observer<number> {
+  return observer("uncollided", ratio("s.flying * f32(s.collisions == 0.0)", "s.flying + s.absorbed"));
+}
+
+/** How many particles have been taken out because rounding let them through a wall, or a cusp held them. */
+export function lostParticles(): Observer<{ lost: number; caught: number }> {
+  return observer("lostParticles", {
+    average: {
+      terms: wgsl`return vec4f(f32(s.fate == LOST), f32(s.fate == CAUGHT), 0.0, 0.0);`,
+      result: ([lost, caught]) => ({ lost, caught }),
+    },
+  });
+}
+
+/**
+ * The rate γ in survival ∝ exp(−γ t), by maximum likelihood: the absorptions during the last `window` of time over the
+ * time that particles flew in it. By default the window is the second half of the time since step 0.
+ */
+export function escapeRate(options?: { window?: number }): Observer<Estimate> {
+  const { window } = checkOptions("escapeRate", { window: positive.optional() }, options);
+  const opening: Wgsl = window ? wgsl`max(s.time - ${window}, 0.0)` : wgsl`s.time / 2.0`;
+  return observer("escapeRate", {
+    average: {
+      terms: wgsl`
+        let exposure = max(s.flown - ${opening}, 0.0);
+        return vec4f(s.absorbed * f32(exposure > 0.0), exposure, 0.0, 0.0);`,
+      result: ([escapes, exposure]) => ({ value: escapes / exposure, error: Math.sqrt(escapes) / exposure }),
+    },
+  });
+}

@@ -1,0 +1,55 @@
+import { brief, InputError } from "../../core/errors.ts";
+import type { ArrayData, Observer } from "../../core/observer.ts";
+import { checkOptions, positive, wholeNumber } from "../../core/options.ts";
+import { uint, wgsl } from "../../core/wgsl.ts";
+import { observer } from "../recipe.ts";
+import { FORAY, type ForayOptions, howMany } from "./options.ts";
+
+/** Options for {@linkcode flightDistribution}. */
+export interface FlightDistributionOptions extends ForayOptions {
+  /** Default 100. */
+  bins?: number;
+  /** The upper end of the last bin [length]. Default five mean free paths. */
+  max?: number;
+}
+
+/**
+ * The probability density of the distance between collisions, with the bins' centres as its axis. It counts every
+ * flight that copies of the particles begin within `time` (by default 20 mean free paths), followed to its end.
+ * Flights beyond `max` count in the normalisation, so the bins add up to less than 1.
+ */
+export function flightDistribution(options?: FlightDistributionOptions): Observer<ArrayData> {
+  const shape = { ...FORAY, bins: wholeNumber(1, 2 ** 16).default(100), max: positive.optional() };
+  const { bins, ...given } = checkOptions("flightDistribution", shape, options);
+  return observer<ArrayData>("flightDistribution", {
+    ahead(setting) {
+      const { time = 20 * setting.freePath, max = 5 * setting.freePath } = given, width = max / bins;
+      const particles = howMany("flightDistribution", setting, given.particles, 2 ** 18);
+      if (particles * time / setting.freePath > 2e9) {
+        throw new InputError(`flightDistribution: the time ${brief(time)} gives over 2e9 flights: shorten it`);
+      }
+      const tally = wgsl`
+        let bin = u32(min(m.flight.x / ${width}, ${bins}));
+        if (m.flight.y != 0.0) { atomicAdd(&output[replica * ${uint(bins + 1)} + bin], 1u); }`;
+      return {
+        particles,
+        time: time + max,
+        memory: ["flight"], // its length so far, and whether it counts
+        flight: wgsl`
+          m.flight.x += t;
+          if (elapsed(p) > ${time} && m.flight.x > ${max}) { ${tally} done = true; break; }`,
+        bounce: wgsl`
+          ${tally}
+          m.flight = quad(0.0, 1.0, 0.0, 0.0);
+          if (elapsed(p) > ${time}) { done = true; break; }`,
+        output: { type: "atomic<u32>", length: bins + 1 },
+        result(numbers) {
+          const counts = Float64Array.from(numbers), total = counts.reduce((sum, count) => sum + count);
+          const values = Array.from({ length: bins }, (_, bin) => Number(((bin + 0.5) * width).toPrecision(12)));
+          const data = counts.slice(0, bins).map((count) => count / (total * width));
+          return { data, shape: [bins], axis: { name: "length", values } };
+        },
+      };
+    },
+  });
+}

@@ -1,0 +1,189 @@
+/** The coming collisions of chosen particles, and the Poincaré sections that follow from them. */
+import { InputError, quoted } from "../../core/errors.ts";
+import type { ArrayData, Observer } from "../../core/observer.ts";
+import { checkOptions, finite, wholeNumber, z } from "../../core/options.ts";
+import { uint, wgsl } from "../../core/wgsl.ts";
+import type { Grid } from "../grid.ts";
+import { direction } from "../obstacle.ts";
+import { type Foray, observer, type Setting } from "../recipe.ts";
+import { describeBody, type Scene, wrap } from "../scene.ts";
+import { combine, dot, latticePoints, leftOf, minus, perpendicular, plus, type Point } from "../vectors.ts";
+import { howMany } from "./options.ts";
+
+/** Which collisions to record. */
+export interface OrbitOptions {
+  /** The first so many particles, or up to 1024 indices. Default: all, up to 16. */
+  particles?: number | readonly number[];
+  /** How many of each particle's next collisions. Default 128. */
+  collisions?: number;
+}
+
+const ORBITS = {
+  particles: z.union(
+    [wholeNumber(1), z.array(wholeNumber(0)).min(1).max(1024)],
+    "must be a count, or a list of up to 1024 indices",
+  ).optional(),
+  collisions: wholeNumber(1, 2 ** 20).default(128),
+};
+
+interface Collision {
+  readonly time: number;
+  readonly body: number;
+  readonly position: Point;
+  readonly velocity: Point;
+  readonly normal: Point;
+  /** From the centre of the periodic image that was hit. */
+  readonly q: Point;
+}
+
+const QUADS = 4;
+
+/** Records the orbits and hands them to `digest`. One that is absorbed, or meets nothing for very long, ends early. */
+function orbits<T>(
+  caller: string,
+  { particles: asked, collisions }: { particles?: number | number[]; collisions: number },
+  setting: Setting,
+  digest: (orbits: Collision[][]) => T,
+): Foray<T> {
+  const { grid } = setting, { dimension, bodies } = grid.scene, length = 1 + QUADS * collisions;
+  const needed = howMany(caller, setting, Array.isArray(asked) ? Math.max(...asked) + 1 : asked, 16);
+  const indices = Array.isArray(asked) ? asked : Array.from({ length: needed }, (_, index) => index);
+  return {
+    particles: Array.isArray(asked) ? asked : needed,
+    time: collisions * setting.freePath,
+    memory: ["recorded"],
+    start: wgsl`output[number * ${uint(length)}] = origins[id];`,
+    bounce: wgsl`
+      let row = number * ${uint(length)} + 1u + ${uint(QUADS)} * u32(m.recorded.x);
+      output[row] = toQuad(p.x, elapsed(p));
+      output[row + 1u] = toQuad(p.v, real(hit.index));
+      output[row + 2u] = toQuad(toVec(quad(state.counters)) + p.moved, 0.0);
+      output[row + 3u] = toQuad(n, real(!buried));
+      m.recorded.x += 1.0;
+      if (m.recorded.x == ${collisions}) { done = true; break; }`,
+    output: { type: "quad", length: indices.length * length },
+    result: (numbers, now) =>
+      digest(indices.map((index, slot) => {
+        const quad = (row: number): number[] => [0, 1, 2, 3].map((k) => numbers[4 * (slot * length + row) + k]);
+        const orbit: Collision[] = [];
+        for (let row = 1; row < length && quad(row + 3)[3] === 1; row += QUADS) {
+          const [x, velocity, travel, normal] = [0, 1, 2, 3].map((k) => quad(row + k).slice(0, dimension));
+          const entry = quad(row + 1)[3], body = grid.owners[entry];
+          const position = setting.locate(index, quad(0), plus(combine(travel, grid.edges), x));
+          const q = bodies[body].shape.endless
+            ? minus(wrap(grid.scene, position), bodies[body].center)
+            : x.map((value, k) => value - grid.centers[entry * dimension + k]);
+          orbit.push({ time: now + quad(row)[3], body, position, velocity, normal, q });
+        }
+        return orbit;
+      })),
+  };
+}
+
+function orbitArray(name: string, options: unknown, width: (d: number) => number, row: (hit: Collision) => Point) {
+  const checked = checkOptions(name, ORBITS, options);
+  return observer<ArrayData>(name, {
+    ahead: (setting) =>
+      orbits(name, checked, setting, (all) => {
+        const shape = [all.length, checked.collisions, width(setting.grid.scene.dimension)];
+        const data = new Float64Array(shape[0] * shape[1] * shape[2]).fill(NaN);
+        all.forEach((orbit, slot) => orbit.forEach((hit, k) => data.set(row(hit), (slot * shape[1] + k) * shape[2])));
+        return { data, shape };
+      }),
+  });
+}
+
+/** Where chosen particles collide next, unwrapped, for drawing: [particle, collision, axis]. NaN ends a short orbit. */
+export function collisionPoints(options?: OrbitOptions): Observer<ArrayData> {
+  return orbitArray("collisionPoints", options, (d) => d, ({ position }) => position);
+}
+
+/**
+ * Like {@linkcode collisionPoints}, with these along the last axis: the time, the position, the outgoing velocity and
+ * the obstacle's number. A table's own obstacles come first, and each edge of a polygon has a number.
+ */
+export function collisionLog(options?: OrbitOptions): Observer<ArrayData> {
+  return orbitArray(
+    "collisionLog",
+    options,
+    (d) => 2 * d + 2,
+    (hit) => [hit.time, ...hit.position, ...hit.velocity, hit.body],
+  );
+}
+
+/** Options for {@linkcode poincareSection}. */
+export interface PoincareOptions extends OrbitOptions {
+  /** The section is the plane normal · x = offset, with its periodic images. Default: the boundary of the table. */
+  plane?: { normal: Point; offset: number };
+}
+
+type Section = (orbit: Collision[]) => Point[];
+
+/** Birkhoff's coordinates, with the obstacles laid end to end. A plane is measured across the table's box. */
+function boundarySection({ scene }: Grid): Section {
+  const flat = scene.dimension === 2, unfit = scene.bodies.find(({ shape }) => !shape.arcLength);
+  if (!flat || unfit) {
+    const cause = flat
+      ? `${describeBody(unfit!)} has no arcLength`
+      : "a boundary in three dimensions has no arc length";
+    throw new InputError(`poincareSection: ${cause}: give a plane`);
+  }
+  const corners = latticePoints([0, 0], [1, 1]).map((at) => plus(scene.corner, combine(at, scene.edges)));
+  let laid = 0;
+  const starts = scene.bodies.map(({ shape, center, params }) => {
+    const lengths = corners.map((corner) => shape.arcLength!(minus(corner, center), params));
+    const marks = lengths[0].total < Infinity ? [0, lengths[0].total] : lengths.map(({ at }) => at);
+    const start = laid - Math.min(...marks);
+    laid = start + Math.max(...marks);
+    return start;
+  });
+  return (orbit) =>
+    orbit.map(({ body, q, velocity, normal }) => {
+      const { shape, params } = scene.bodies[body];
+      return [starts[body] + shape.arcLength!(q, params).at, -dot(velocity, leftOf(normal))];
+    });
+}
+
+function planeSection(scene: Scene, { normal, offset }: { normal: Point; offset: number }): Section {
+  const crossed = scene.edges.filter((edge, k) => scene.periodic[k] && !perpendicular(edge, normal));
+  if (normal.length !== scene.dimension || crossed.length > 1) {
+    throw new InputError(
+      `poincareSection: the normal must have ${scene.dimension} components and cross at most one periodic edge of ` +
+        `the cell, got ${quoted(normal)}`,
+    );
+  }
+  const period = crossed.length > 0 ? Math.abs(dot(crossed[0], normal)) : undefined;
+  return (orbit) =>
+    orbit.slice(1).flatMap((end, k) => {
+      const { position, velocity } = orbit[k],
+        [from, to] = [position, end.position].map((x) => dot(normal, x) - offset);
+      const heights = period
+        ? latticePoints([Math.floor(from / period) + 1], [Math.floor(to / period)]).map(([image]) => image * period)
+        : from < 0 && to >= 0
+        ? [0]
+        : [];
+      const flight = minus(end.position, position);
+      return heights.map((
+        height,
+      ) => [...wrap(scene, plus(position, flight, (height - from) / (to - from))), ...velocity]);
+    });
+}
+
+/**
+ * A Poincaré section of chosen particles' coming orbits, a row for each point, starting with the particle's place in
+ * the choice. On the boundary of a two-dimensional table the row goes on with the arc length and the sine of the angle
+ * of reflection. With a `plane`, it goes on with the position and velocity where an orbit crosses along the normal.
+ */
+export function poincareSection(options?: PoincareOptions): Observer<ArrayData> {
+  const shape = { ...ORBITS, plane: z.strictObject({ normal: direction, offset: finite }).optional() };
+  const { plane, ...checked } = checkOptions("poincareSection", shape, options);
+  return observer<ArrayData>("poincareSection", {
+    ahead(setting) {
+      const { scene } = setting.grid, section = plane ? planeSection(scene, plane) : boundarySection(setting.grid);
+      return orbits("poincareSection", checked, setting, (all) => {
+        const rows = all.flatMap((orbit, slot) => section(orbit).map((point) => [slot, ...point]));
+        return { data: Float64Array.from(rows.flat()), shape: [rows.length, plane ? 1 + 2 * scene.dimension : 3] };
+      });
+    },
+  });
+}

@@ -1,0 +1,168 @@
+/** The obstacle contract. The built-in shapes implement it just as a user's do. */
+import { InputError, quoted } from "../core/errors.ts";
+import { checkOptions, type Domain, FINITE, finite, satisfying, z } from "../core/options.ts";
+import { Knob, type Param, param, Ramp, sourceOf } from "../core/parameters.ts";
+import { Wgsl } from "../core/wgsl.ts";
+import type { Point } from "./vectors.ts";
+
+/** What a surface does to a particle: mirror it, send it off by Lambert's cosine law, or end its flight. */
+export type Surface = "specular" | "diffuse" | "absorbing";
+
+/** A shape's numbers and vectors, by name. */
+export type ShapeParams = Readonly<Record<string, number | Point>>;
+
+/**
+ * A kind of obstacle. The WGSL entries are function bodies, which see `q`, a point relative to the obstacle's centre,
+ * and the parameters by name. The types `real` and `vec` follow the precision and the dimension.
+ */
+export interface Shape<P = ShapeParams> {
+  /** For messages. */
+  readonly name: string;
+  /** Returns when a ray from `q` along the unit vector `v` meets the surface, or `NEVER`. A negative time counts as 0. */
+  readonly time: Wgsl;
+  /** Returns the unit normal at `q` that faces a particle arriving along `v`. */
+  readonly normal: Wgsl;
+  /** Returns whether `q` lies deeper than `margin` in the solid. A thin wall has none. */
+  readonly inside?: Wgsl;
+  /** Returns how the normal `n` changes as `q` moves by `dq` along the surface. Lyapunov exponents need it. */
+  readonly turn?: Wgsl;
+  /** Returns `q` put back on the surface, whose normal there is `n`. Concave surfaces need it. */
+  readonly onto?: Wgsl;
+  /** For a thin wall with free space on one side only: returns whether `n` points to that side. */
+  readonly faces?: Wgsl;
+  /** Promises that a particle cannot hit it twice running. */
+  readonly convex?: boolean;
+  /** The distance from `q` to the surface, or less; negative in the solid. */
+  distance(q: Point, params: P): number;
+  /** How far it extends from its centre along the unit vector `n`, or more. */
+  reach(n: Point, params: P): number;
+  /** Orthonormal directions along which it goes on unchanged for ever. */
+  endless?(params: P): Point[];
+  /** If it holds the particles in: half-spaces `normal · q ≤ offset` that contain all free space. */
+  confines?(params: P): { normal: Point; offset: number }[];
+  /** The loose ends of a wall that has `faces`; each must meet another obstacle. */
+  ends?(params: P): Point[];
+  /** In two dimensions: the length along the surface up to `q`, and in all. Boundary maps need it. */
+  arcLength?(q: Point, params: P): { at: number; total: number };
+}
+
+/** One placed shape, with plain numbers. */
+export interface Body {
+  /** Its kind. */
+  readonly shape: Shape<never>;
+  /** What it does to particles. */
+  readonly surface: Surface;
+  /** Where it stands. */
+  readonly center: Point;
+  /** What the shape's functions are given. */
+  readonly params: never;
+}
+
+/** Gives a parameter's value in one system. */
+export type Resolve = (param: Param) => number;
+
+/** Something that particles hit. Made by `ball`, `plane`, `cylinder`, `segment`, `arc`, `polygon` and `obstacle`. */
+export class Obstacle {
+  /** `params` are the options that may be swept, and `bodies` builds it for one system. @internal */
+  constructor(
+    readonly name: string,
+    readonly params: Readonly<Record<string, Param>>,
+    readonly bodies: (value: Resolve) => Body[],
+  ) {}
+}
+
+export function body<P>(shape: Shape<P>, surface: Surface, center: Point, params: P): Body {
+  return { shape, surface, center, params: params as never };
+}
+
+/** Checks a length of the table: a wall that moved during a run would sweep over particles. */
+export function still(domain: Domain = FINITE): z.ZodType<Param, Param> {
+  return param(domain).check((check) => {
+    const source = sourceOf(check.value);
+    if (!(source instanceof Ramp || source instanceof Knob)) return;
+    const input = source instanceof Ramp ? "ramp" : "knob";
+    check.issues.push({ code: "custom", message: "must be a number or a sweep, since walls cannot move", input });
+  });
+}
+
+const isPoint = (value: unknown): value is Point =>
+  Array.isArray(value) && [2, 3].includes(value.length) && value.every((x) => typeof x === "number" && FINITE.has(x));
+
+export const point = satisfying<Point>("a list of two or three finite numbers", isPoint);
+export const flatPoint = satisfying<Point>("a list of two finite numbers", (p) => isPoint(p) && p.length === 2);
+export const direction = point.refine((p) => p.some((x) => x !== 0), "must not be zero, since it gives a direction");
+export const surface = z.enum(["specular", "diffuse", "absorbing"]).default("specular");
+
+/** Options that every obstacle takes. */
+export interface SurfaceOptions {
+  /** Default `"specular"`. */
+  surface?: Surface;
+}
+
+/** Options for {@linkcode obstacle}. */
+export interface ObstacleOptions<P> extends SurfaceOptions {
+  /** Obstacles that share one shape object share its code. */
+  shape: Shape<P>;
+  /** Where it stands [length]. */
+  center: Point;
+  /** The shape's numbers, which may be swept, and vectors. */
+  params?: { [Name in keyof P]: P[Name] extends number ? Param : P[Name] };
+}
+
+const code = satisfying<Wgsl>("WGSL, as in wgsl`return …;`", (value) => value instanceof Wgsl);
+const method = satisfying("a function", (value) => typeof value === "function");
+const SHAPE = {
+  name: z.string(),
+  time: code,
+  normal: code,
+  distance: method,
+  reach: method,
+  convex: z.boolean().optional(),
+  ...Object.fromEntries(["inside", "turn", "onto", "faces"].map((hook) => [hook, code.optional()])),
+  ...Object.fromEntries(["endless", "confines", "ends", "arcLength"].map((hook) => [hook, method.optional()])),
+};
+const OPTIONS = {
+  shape: satisfying<Shape>("a shape", (value) => typeof value === "object" && value !== null),
+  center: point,
+  params: z.record(z.string(), z.union([finite, point, still()], "must be a number, a sweep or a vector")).default({}),
+  surface,
+};
+
+/**
+ * An obstacle of your own shape.
+ *
+ * @example An ellipse or ellipsoid is a unit sphere in stretched coordinates
+ * ```ts
+ * import { obstacle, type Shape, wgsl } from "../../mod.ts";
+ *
+ * const ellipse: Shape<{ axes: number[] }> = {
+ *   name: "ellipse",
+ *   time: wgsl`
+ *     let speed = length(v / axes);
+ *     return timeToSphere(q / axes, v / axes / speed, 1.0) / speed;`,
+ *   normal: wgsl`return normalize(q / (axes * axes));`,
+ *   inside: wgsl`return length(q / axes) < 1.0 - margin / min(axes.x, axes.y);`,
+ *   distance: (q, { axes }) => (Math.hypot(...q.map((x, k) => x / axes[k])) - 1) * Math.min(...axes),
+ *   reach: (n, { axes }) => Math.hypot(...n.map((x, k) => x * axes[k])),
+ * };
+ * const scatterer = obstacle({ shape: ellipse, center: [0.5, 0.5], params: { axes: [0.4, 0.2] } });
+ * ```
+ */
+export function obstacle<P>(options: ObstacleOptions<P>): Obstacle {
+  const { shape, center, params, surface } = checkOptions("obstacle", OPTIONS, options);
+  checkOptions("obstacle: shape", SHAPE, shape);
+  const entries = Object.entries(params);
+  for (const [name, value] of entries) {
+    if (!/^[a-zA-Z]\w*$/.test(name) || ["q", "v", "n", "dq", "margin", "entry"].includes(name)) {
+      throw new InputError(`obstacle: ${quoted(name)} cannot name a parameter in WGSL: rename it`);
+    }
+    if (isPoint(value) && value.length !== center.length) {
+      throw new InputError(`obstacle: ${name} must have ${center.length} components like center, got ${quoted(value)}`);
+    }
+  }
+  const numbers = entries.filter(([, value]) => !isPoint(value)) as [string, Param][];
+  return new Obstacle(shape.name, Object.fromEntries(numbers), (value) => {
+    const values = Object.fromEntries([...entries, ...numbers.map(([name, number]) => [name, value(number)])]);
+    return [body(shape, surface, center, values)];
+  });
+}

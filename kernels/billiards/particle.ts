@@ -1,0 +1,117 @@
+/** A particle in memory and in a kernel. It rests at its last event, so that sampling never touches its orbit. */
+import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { type Grid, product } from "./grid.ts";
+
+/** The floating-point type of positions, velocities and times. */
+export type Precision = "f32" | "f64";
+
+/** The two lowest bits of a particle's word in `fates`. */
+export const FATES = { flying: 0, absorbed: 1, lost: 2, caught: 3 } as const;
+
+/** A state holds the collision count below this; the upper 20 bits of the fate word hold the rest. */
+export const HIT_BASE = 2 ** 23;
+
+export function sizesOf(precision: Precision): { quad: number; state: number } {
+  return precision === "f32" ? { quad: 16, state: 48 } : { quad: 32, state: 96 };
+}
+
+/** A power of two that exceeds the two legs of one turn of the event loop. */
+export function lapOf({ diagonal }: Grid): number {
+  return 2 ** Math.ceil(Math.log2(2.001 * diagonal));
+}
+
+/** How deep inside an obstacle a particle counts as lost. */
+export function lostDepthOf({ scale }: Grid, precision: Precision): number {
+  return scale * (precision === "f32" ? 1e-4 : 1e-10);
+}
+
+/** The types, constants and conversions that every billiard kernel starts with. */
+export function particleCode(grid: Grid, precision: Precision): Wgsl {
+  const { counts, edges, scale, scene: { dimension } } = grid, d = String(dimension), axes = "xyz".slice(0, dimension);
+  const epsilon = precision === "f32" ? 2 ** -23 : 2 ** -52, pad = dimension === 2 ? "0, " : "";
+  const vector = (type: string, parts: readonly number[]): string => `${type}(${parts.join(", ")})`;
+  const strides = counts.map((_, k) => product(counts.slice(0, k)));
+  return wgsl`
+    alias real = ${precision};
+    alias vec = vec${d}<real>;
+    alias veci = vec${d}i;
+    alias vecu = vec${d}u;
+    alias quad = vec4<real>;
+
+    const NEVER: real = 1e30;
+    const TINY: real = 1e-20;
+    const EPSILON: real = ${epsilon};
+    const SKIN: real = ${8 * epsilon * scale};
+    const LOST_DEPTH: real = ${lostDepthOf(grid, precision)};
+    const LAP: real = ${lapOf(grid)};
+    const COUNTS = ${vector("veci", counts)};
+    ${Object.entries(FATES).map(([name, code]) => `const ${name.toUpperCase()} = ${uint(code)};`)}
+
+    /// "count" particles in each replica, "total" in all; "table" finds the clock.
+    struct Batch { count: u32, total: u32, seed: u32, table: u32 }
+    var<uniform> batch: Batch;
+
+    /// Position and phase; velocity and collisions; voxels travelled since the start and laps.
+    struct State { place: quad, motion: quad, counters: vec4i }
+
+    struct Particle {
+      /// Relative to the centre of the voxel "at".
+      x: vec,
+      v: vec,
+      at: vecu,
+      /// Voxels travelled since it was unpacked.
+      moved: vec,
+      phase: real,
+      /// The time to be reached is lapsLeft × LAP + goal, on the scale of "phase".
+      lapsLeft: real,
+      goal: real,
+      hits: real,
+      hitsAbove: u32,
+      fate: u32,
+      id: u32,
+    }
+
+    fn toQuad(a: vec, last: real) -> quad { return quad(a, ${pad}last); }
+    fn toVec(a: quad) -> vec { return a.${axes}; }
+
+    /// The displacement that a number of voxels along each axis makes.
+    fn span(voxels: vec) -> vec {
+      return ${edges.map((edge, k) => wgsl`${k > 0 && "+ "}voxels[${String(k)}] * ${construct("vec", edge)}`)};
+    }
+
+    /// A kernel covers far fewer laps than this bound, which keeps the count exact in f32.
+    fn lapsUntil(clock: vec4u, state: State) -> real {
+      return real(min(bitcast<i32>(clock.z) - state.counters.w, ${String(2 ** 22)}));
+    }
+
+    /// "origin" holds the starting position and the number of the starting voxel.
+    fn unpack(id: u32, state: State, origin: quad, word: u32, clock: vec4u) -> Particle {
+      let first = veci(i32(origin.w)) / ${vector("veci", strides)};
+      // Vulkan leaves the remainder of a negative number undefined.
+      let travel = state.counters.${axes};
+      let at = vecu(first + COUNTS + travel - travel / COUNTS * COUNTS) % vecu(COUNTS);
+      let goal = (real(clock.y) + real(clock.x) * ${2 ** -32}) * (${2 ** -32} * LAP);
+      return Particle(
+        toVec(state.place), toVec(state.motion), at, vec(), state.place.w, lapsUntil(clock, state), goal,
+        state.motion.w, word >> 12u, word & 3u, id,
+      );
+    }
+
+    /// The collision count in two words.
+    fn hitsOf(p: Particle) -> vec2u {
+      return vec2u(u32(p.hits) % ${uint(HIT_BASE)}, p.hitsAbove + u32(p.hits) / ${uint(HIT_BASE)});
+    }
+
+    fn pack(p: Particle, before: State, clock: vec4u) -> State {
+      let counted = vec4i(veci(p.moved), ${pad}i32(lapsUntil(clock, before) - p.lapsLeft));
+      return State(toQuad(p.x, p.phase), toQuad(p.v, real(hitsOf(p).x)), before.counters + counted);
+    }
+
+    fn fateWord(p: Particle) -> u32 { return p.fate | (hitsOf(p).y << 12u); }
+
+    /// The time to be reached, on the scale of the particle's phase.
+    fn deadline(p: Particle) -> real { return p.lapsLeft * LAP + p.goal; }
+
+    /// How far it has come from the centre of its starting voxel; "state" is what it was unpacked from.
+    fn unfolded(p: Particle, state: State) -> vec { return span(vec(state.counters.${axes}) + p.moved) + p.x; }`;
+}

@@ -1,0 +1,87 @@
+/** Starting states: uniform in free space by rejection, with isotropic directions. */
+import { toUniforms } from "../core/random.ts";
+import { groupIndex, type Kernel, uint, wgsl } from "../core/wgsl.ts";
+import { type Flight, THREADS } from "./flight.ts";
+import { product } from "./grid.ts";
+
+/** `given` starts are only checked. A `survey` also flies each one, to find the pace of events and any open side. */
+export const MODES = { random: 0, given: 1, survey: 2 } as const;
+
+/** Bytes of the report before the survey's rows, and of each row. */
+export const REPORT_BYTES = { head: 16, row: 32 } as const;
+
+/** How many turns a scout flies: enough to cross the box. */
+export function scoutTurns({ grid, maxTurns }: Flight): number {
+  return Math.min(64 + 2 * grid.counts.reduce((sum, count) => sum + count), Math.floor(maxTurns / 2) - 2);
+}
+
+export function placeKernel(flight: Flight): Kernel {
+  const { counts, scene: { dimension } } = flight.grid, axes = "xyz".slice(0, dimension);
+  const sided = flight.entries.isKind("hit.entry", ({ shape }) => shape.faces !== undefined);
+  const strides = counts.map((_, k) => uint(product(counts.slice(0, k)))).join(", ");
+  const verdict = wgsl`
+    if (!decided && ${sided}) {
+      decided = true;
+      free = facesOf(hit.entry, q, n);
+      if (!free || !surveying) { break; }
+    }`;
+  const code = wgsl`
+    ${flight.code()}
+    struct Attempts { first: u32, end: u32, mode: u32 }
+    struct Survey { time: f32, turns: f32, hits: f32, escaped: f32, heading: vec4f }
+    struct Report { unplaced: atomic<u32>, lastUnplaced: atomic<u32>, surveys: array<Survey> }
+    var<uniform> attempts: Attempts;
+    var<storage, read_write> report: Report;
+    var<storage, read_write> states: array<State>;
+    var<storage, read_write> origins: array<quad>;
+    /// The starting direction, and 1 once the particle is placed.
+    var<storage, read_write> headings: array<quad>;
+
+    /// A thin wall has no inside to test, so a scout flies to the first one-sided wall and sees which side it meets.
+    fn scout(start: Particle) -> bool {
+      let surveying = attempts.mode == ${uint(MODES.survey)};
+      if (!surveying && ${String(sided === "false")}) { return true; }
+      var p = start;
+      var buried = false;
+      var decided = ${String(sided === "false")};
+      var free = true;
+      var turn = 0u;
+      for (; turn < ${uint(scoutTurns(flight))}; turn++) {
+        ${flight.turn({ bounce: verdict, mirrors: true })}
+      }
+      free &= decided || p.fate == FLYING;
+      if (surveying && free) {
+        let time = f32(p.phase - p.lapsLeft * LAP);
+        report.surveys[p.id] = Survey(time, f32(turn), f32(p.hits), f32(p.fate == LOST), vec4f(toQuad(p.v, 0.0)));
+      }
+      return free;
+    }
+
+    @compute @workgroup_size(${uint(THREADS)})
+    fn place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      let id = ${groupIndex}(group) * ${uint(THREADS)} + thread;
+      if (id >= batch.total || headings[id].w != 0.0) { return; }
+      let given = attempts.mode == ${uint(MODES.given)};
+      var origin = origins[id];
+      var v = toVec(headings[id]);
+      if (all(v == vec())) { v = isotropic(randomsFor(id, vec3u(0u, 0u, 2u))); }
+      for (var attempt = attempts.first; attempt < attempts.end; attempt++) {
+        if (!given) {
+          let voxel = randomsFor(id, vec3u(attempt, 0u, 3u)).${axes} % vecu(COUNTS);
+          let within = vec(${toUniforms}(randomsFor(id, vec3u(attempt, 0u, 4u))).${axes}) - 0.5;
+          origin = toQuad(span(within), real(dot(voxel, vecu(${strides}))));
+        }
+        let state = State(toQuad(toVec(origin), 0.0), toQuad(v, 0.0), vec4i());
+        let p = unpack(id, state, origin, 0u, vec4u());
+        if ((given || !nextHit(p.x, v, p.at, 0.0).buried) && scout(p)) {
+          states[id] = state;
+          origins[id] = origin;
+          headings[id] = toQuad(v, 1.0);
+          return;
+        }
+      }
+      atomicAdd(&report.unplaced, 1u);
+      atomicMax(&report.lastUnplaced, id);
+    }`;
+  return { name: "billiard start", code };
+}

@@ -1,0 +1,74 @@
+/** How a billiard is observed. An observer holds one of these recipes under the key `billiard`. */
+import type { Observer } from "../core/observer.ts";
+import type { Splice, Wgsl } from "../core/wgsl.ts";
+import type { Grid } from "./grid.ts";
+import type { Point } from "./vectors.ts";
+
+/** Four sums over the particles at the sampled time. */
+export interface Average<T> {
+  /** The body of a function from `s: Sample` (see averages.ts) to a vec4f. */
+  readonly terms: Wgsl;
+  result(sums: Point, time: number): T;
+}
+
+/** What an observer may know of one table. */
+export interface Setting {
+  readonly grid: Grid;
+  /** Particles in each replica. */
+  readonly count: number;
+  /** A rough mean free path, to one digit, which scales the observers' defaults. */
+  readonly freePath: number;
+  /** The unwrapped position of particle `index`, from its origin and a displacement from its starting voxel's centre. */
+  locate(index: number, origin: Point, displacement: Point): number[];
+}
+
+/**
+ * Flies copies of some particles on from the sampled time. The hooks keep what they need in `m`, and set `done`.
+ * `elapsed(p)` is the time since the sample; it starts below zero, as a particle rests at its last event.
+ */
+export interface Foray<T> {
+  /** The first so many particles of each replica, or those with these indices. */
+  readonly particles: number | readonly number[];
+  /** About how long a copy flies. One that takes over four times the usual number of events for that is given up. */
+  readonly time: number;
+  /** The names of the `quad` members of `m`. */
+  readonly memory: readonly string[];
+  readonly declarations?: Splice;
+  readonly start?: Splice;
+  readonly flight?: Splice;
+  readonly bounce?: Splice;
+  /** A vec4f to be summed over the copies that finish. */
+  readonly terms?: Wgsl;
+  /** Or else an array `output` for the hooks to fill, with `length` entries for each replica. */
+  readonly output?: { readonly type: "atomic<u32>" | "quad"; readonly length: number };
+  /** Gets one replica's output; or the four sums, and then the numbers of copies that finished and that started. */
+  result(numbers: ArrayLike<number>, time: number): T;
+}
+
+export type Recipe<T = unknown> =
+  | { readonly average: Average<T> }
+  | { readonly ahead: (setting: Setting) => Foray<T> | { readonly known: T } }
+  | { readonly array: ArrayName };
+
+/** What `read` gives for each particle. */
+export const ARRAY_NAMES = ["position", "unwrapped", "velocity", "collisions", "fate"] as const;
+
+/** The arrays that a billiard's `read` knows. */
+export type ArrayName = "position" | "unwrapped" | "velocity" | "collisions" | "fate";
+
+export function observer<T>(name: string, billiard: Recipe<T>): Observer<T> {
+  return { name, billiard } as Observer<T>;
+}
+
+/** A measured value with its standard error. */
+export interface Estimate {
+  /** NaN where there is none. */
+  readonly value: number;
+  /** One standard error. */
+  readonly error: number;
+}
+
+export function estimate(sum: number, squares: number, count: number): Estimate {
+  const value = sum / count;
+  return { value, error: Math.sqrt(Math.max(squares / count - value ** 2, 0) / (count - 1)) };
+}

@@ -1,0 +1,58 @@
+import { InputError, quoted } from "../../core/errors.ts";
+import { checkOptions } from "../../core/options.ts";
+import type { Param } from "../../core/parameters.ts";
+import { wgsl } from "../../core/wgsl.ts";
+import { body, direction, Obstacle, point, type Shape, still, surface, type SurfaceOptions } from "../obstacle.ts";
+import { across, dot, leftOf, type Point, scaled, unit } from "../vectors.ts";
+
+const PLANE: Shape<{ outward: Point }> = {
+  name: "plane",
+  convex: true,
+  time: wgsl`
+    let closing = dot(v, outward);
+    return select(NEVER, -dot(q, outward) / max(closing, TINY), closing > 0.0);`,
+  normal: wgsl`return -outward;`,
+  inside: wgsl`return dot(q, outward) > margin;`,
+  turn: wgsl`return vec();`,
+  distance: (q, { outward }) => -dot(q, outward),
+  reach: () => Infinity,
+  endless: ({ outward }) => across(outward),
+  confines: ({ outward }) => [{ normal: outward, offset: 0 }],
+  arcLength: (q, { outward }) => ({ at: dot(q, leftOf(outward)), total: Infinity }),
+};
+
+/** Options for {@linkcode plane}. */
+export interface PlaneOptions extends SurfaceOptions {
+  /** Points out of the table, into the wall. It need not have length 1. */
+  normal: Point;
+  /** The particles keep to normal · x ≤ offset. */
+  offset?: Param;
+  /** A point of the plane [length], in place of `offset`. */
+  point?: Point;
+}
+
+const OPTIONS = { normal: direction, offset: still().optional(), point: point.optional(), surface };
+
+/**
+ * A flat wall with solid behind it. It closes every axis of the cell that it does not run along.
+ *
+ * @example A floor at y = 0 and a ceiling at y = 1
+ * ```ts
+ * import { plane } from "../../../mod.ts";
+ *
+ * const channel = [plane({ normal: [0, -1], offset: 0 }), plane({ normal: [0, 1], offset: 1 })];
+ * ```
+ */
+export function plane(options: PlaneOptions): Obstacle {
+  const { normal, point, surface, ...given } = checkOptions("plane", OPTIONS, options);
+  if ((given.offset === undefined) === (point === undefined)) {
+    throw new InputError("plane: give either offset, as in normal · x ≤ offset, or a point of the plane");
+  }
+  if (point && point.length !== normal.length) {
+    throw new InputError(`plane: point must have ${normal.length} components like normal, got ${quoted(point)}`);
+  }
+  const offset = given.offset ?? dot(normal, point!), outward = unit(normal);
+  return new Obstacle("plane", { offset }, (value) => [
+    body(PLANE, surface, scaled(value(offset) / Math.hypot(...normal), outward), { outward }),
+  ]);
+}

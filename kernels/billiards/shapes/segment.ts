@@ -1,0 +1,100 @@
+/**
+ * Straight thin walls in two dimensions. A wall is a slab 2 SKIN thick, a few roundings' worth, so that a particle
+ * that has bounced stays on a definite side of it. A wall with one free side has that face exactly on its line.
+ */
+import { InputError, quoted } from "../../core/errors.ts";
+import { checkOptions, z } from "../../core/options.ts";
+import { wgsl } from "../../core/wgsl.ts";
+import { type Body, body, flatPoint, Obstacle, type Shape, type Surface, surface } from "../obstacle.ts";
+import type { SurfaceOptions } from "../obstacle.ts";
+import { dot, leftOf, minus, norm, plus, type Point, scaled, unit } from "../vectors.ts";
+
+function segmentShape(sided: boolean): Shape<{ along: Point; half: number }> {
+  const left = wgsl`let left = vec(-along.y, along.x);`;
+  return {
+    name: "segment",
+    convex: true,
+    time: wgsl`
+      ${left}
+      let height = dot(q, left)${sided && " + SKIN"};
+      let closing = -dot(v, left) * sign(height);
+      if (closing < TINY) { return NEVER; }
+      // It is hit if the ray is anywhere alongside it between its face and its middle, which seals the corners.
+      let t = max(abs(height) - SKIN, 0.0) / closing;
+      let atFace = dot(q + t * v, along);
+      let atMiddle = dot(q + abs(height) / closing * v, along);
+      return select(NEVER, t, min(atFace, atMiddle) <= half + SKIN && max(atFace, atMiddle) >= -half - SKIN);`,
+    normal: wgsl`${left} return select(left, -left, dot(v, left) > 0.0);`,
+    turn: wgsl`return vec();`,
+    faces: sided ? wgsl`${left} return dot(n, left) > 0.0;` : undefined,
+    ends: sided ? ({ along, half }) => [scaled(-half, along), scaled(half, along)] : undefined,
+    distance: (q, { along, half }) => Math.hypot(Math.max(Math.abs(dot(q, along)) - half, 0), dot(q, leftOf(along))),
+    reach: (n, { along, half }) => half * Math.abs(dot(n, along)),
+    arcLength: (q, { along, half }) => ({ at: half + dot(q, along), total: 2 * half }),
+  };
+}
+const SEGMENTS = [false, true].map(segmentShape);
+
+/** If `sided`, free space is to the left on the way from `from` to `to`. */
+function wall(from: Point, to: Point, sided: boolean, surface: Surface): Body {
+  const span = minus(to, from);
+  return body(SEGMENTS[Number(sided)], surface, plus(from, span, 0.5), { along: unit(span), half: norm(span) / 2 });
+}
+
+/** Options for {@linkcode segment}. */
+export interface SegmentOptions extends SurfaceOptions {
+  /** One end [length]. */
+  from: Point;
+  /** The other end [length]. */
+  to: Point;
+  /** Which side is free space, on the way from `from` to `to`. Default `"both"`; a table's outline names one. */
+  free?: "both" | "left" | "right";
+}
+
+const SEGMENT = { from: flatPoint, to: flatPoint, free: z.enum(["both", "left", "right"]).default("both"), surface };
+
+/** A straight thin wall in two dimensions. */
+export function segment(options: SegmentOptions): Obstacle {
+  const { from, to, free, surface } = checkOptions("segment", SEGMENT, options);
+  if (norm(minus(to, from)) === 0) throw new InputError(`segment: both ends are at ${quoted(from)}: move one`);
+  const [first, last] = free === "right" ? [to, from] : [from, to];
+  return new Obstacle("segment", {}, () => [wall(first, last, free !== "both", surface)]);
+}
+
+/** Options for {@linkcode polygon}. */
+export interface PolygonOptions extends SurfaceOptions {
+  /** Its corners in order, either way round [length]. It need not be convex, but must not cross itself. */
+  vertices: readonly Point[];
+  /** Keeps the particles inside it. Default false. */
+  inside?: boolean;
+}
+
+const POLYGON = {
+  vertices: z.array(flatPoint).min(3, "must hold at least three points"),
+  inside: z.boolean().default(false),
+  surface,
+};
+
+/** A solid polygon, or with `inside` the outline of a table. */
+export function polygon(options: PolygonOptions): Obstacle {
+  const { vertices, inside, surface } = checkOptions("polygon", POLYGON, options);
+  const edges = vertices.map((from, k) => [from, vertices[(k + 1) % vertices.length]])
+    .filter(([from, to]) => norm(minus(to, from)) > 0);
+  const turn = ([from, to]: Point[], p: Point): number => dot(leftOf(minus(to, from)), minus(p, from));
+  const area = edges.reduce((sum, edge) => sum + turn(edge, vertices[0]), 0) / 2;
+  const straddles = (edge: Point[], [from, to]: Point[]): boolean =>
+    turn(edge, from) * turn(edge, to) < -1e-24 * area ** 2;
+  const leftmost = (edge: Point[]): number => Math.min(edge[0][0], edge[1][0]);
+  const sorted = edges.toSorted((a, b) => leftmost(a) - leftmost(b));
+  sorted.forEach((edge, i) => {
+    for (let k = i + 1; k < sorted.length && leftmost(sorted[k]) <= Math.max(edge[0][0], edge[1][0]); k++) {
+      if (!straddles(edge, sorted[k]) || !straddles(sorted[k], edge)) continue;
+      throw new InputError(
+        `polygon: the edges ${quoted(edge)} and ${quoted(sorted[k])} cross: list the corners in order`,
+      );
+    }
+  });
+  if (area === 0) throw new InputError(`polygon: the vertices ${quoted(vertices)} enclose no area`);
+  const outline = area > 0 === inside ? edges : edges.map((edge) => edge.toReversed()).reverse();
+  return new Obstacle("polygon", {}, () => outline.map(([from, to]) => wall(from, to, true, surface)));
+}

@@ -1,0 +1,160 @@
+/** Ready tables. Their lengths may be swept. */
+import { brief, InputError } from "../core/errors.ts";
+import { checkOptions, NON_NEGATIVE, POSITIVE, wholeNumber } from "../core/options.ts";
+import type { Param } from "../core/parameters.ts";
+import { type Obstacle, type Resolve, still, surface, type SurfaceOptions } from "./obstacle.ts";
+import type { Cell } from "./scene.ts";
+import { arc } from "./shapes/arc.ts";
+import { ball } from "./shapes/ball.ts";
+import { plane } from "./shapes/plane.ts";
+import { polygon, segment } from "./shapes/segment.ts";
+import { identity, type Point, scaled } from "./vectors.ts";
+
+/** A cell, if it is periodic, and obstacles. Give it to `billiard` as `table`. */
+export class BilliardTable {
+  /** `params` are the options that may be swept, and `build` makes it for one system. @internal */
+  constructor(
+    readonly name: string,
+    readonly params: Readonly<Record<string, Param>>,
+    readonly build: (value: Resolve) => { cell?: Cell; obstacles: Obstacle[] },
+  ) {}
+}
+
+type Built = ReturnType<BilliardTable["build"]>;
+
+/** A table whose `build` sees plain numbers in place of the `params`. */
+export function table<Name extends string>(
+  name: string,
+  params: Record<Name, Param>,
+  build: (numbers: Record<Name, number>) => Built,
+): BilliardTable {
+  return new BilliardTable(name, params, (value) => {
+    const numbers = Object.entries<Param>(params).map(([key, param]) => [key, value(param)]);
+    return build(Object.fromEntries(numbers));
+  });
+}
+
+const length = (fallback: number) => still(POSITIVE).default(fallback);
+export const dimension = wholeNumber(2, 3).default(2);
+
+/** Options for a lattice of balls. */
+export interface LatticeGasOptions extends SurfaceOptions {
+  /** Of the balls [length]. Default 0.4. */
+  radius?: Param;
+  /** Between their centres [length]. Default 1. */
+  spacing?: Param;
+}
+
+function latticeGas(name: string, dimension: number, options: unknown): BilliardTable {
+  const { surface: kind, ...params } = checkOptions(
+    name,
+    { radius: length(0.4), spacing: length(1), surface },
+    options,
+  );
+  return table(name, params, ({ radius, spacing }) => ({
+    cell: Array(dimension).fill(spacing),
+    obstacles: [ball({ center: Array(dimension).fill(spacing / 2), radius, surface: kind })],
+  }));
+}
+
+/** Disks on a square lattice, one in the middle of each cell. */
+export function squareLorentzGas(options?: LatticeGasOptions): BilliardTable {
+  return latticeGas("squareLorentzGas", 2, options);
+}
+
+/** Spheres on a simple cubic lattice, one in the middle of each cell. */
+export function cubicLorentzGas(options?: LatticeGasOptions): BilliardTable {
+  return latticeGas("cubicLorentzGas", 3, options);
+}
+
+/**
+ * Disks of `radius` (default 1) on a triangular lattice, with a `gap` (default 0.2) between neighbours and one disk at
+ * the origin. The horizon is finite while gap < (4/√3 − 2) radius = 0.3094 radius.
+ */
+export function triangularLorentzGas(options?: { radius?: Param; gap?: Param } & SurfaceOptions): BilliardTable {
+  const name = "triangularLorentzGas", shape = { radius: length(1), gap: still().default(0.2), surface };
+  const { surface: kind, ...params } = checkOptions(name, shape, options);
+  return table(name, params, ({ radius, gap }) => {
+    const spacing = 2 * radius + gap;
+    if (spacing <= 0) throw new InputError(`${name}: gap must exceed −2 radius, got ${brief(gap)}`);
+    const cell = [[spacing, 0], [spacing / 2, spacing * Math.sqrt(3) / 2]];
+    return { cell, obstacles: [ball({ center: [0, 0], radius, surface: kind })] };
+  });
+}
+
+/** Sinai's table: a ball of `radius` (default 0.25) at the origin, in a square or cube of `side` (default 1). */
+export function sinaiTable(options?: { radius?: Param; side?: Param; dimension?: 2 | 3 }): BilliardTable {
+  const { dimension: d, ...params } = checkOptions(
+    "sinaiTable",
+    { radius: length(0.25), side: length(1), dimension },
+    options,
+  );
+  return table("sinaiTable", params, ({ radius, side }) => {
+    const normals = [1, -1].flatMap((sign) => identity(d).map((axis) => scaled(sign, axis)));
+    const walls = normals.map((normal) => plane({ normal, offset: side / 2 }));
+    return { obstacles: [...walls, ball({ center: Array(d).fill(0), radius })] };
+  });
+}
+
+/** Walls through `points`, with free space on their left. */
+function path(...points: Point[]): Obstacle[] {
+  return points.slice(1).map((to, k) => segment({ from: points[k], to, free: "left" }));
+}
+
+const cap = (center: Point, radius: number, from: number): Obstacle =>
+  arc({ center, radius, from, to: from + Math.PI, free: "inside" });
+
+/** Bunimovich's stadium about the origin: half circles of `radius` (default 1) and sides of `length` (default 2). */
+export function stadiumTable(options?: { radius?: Param; length?: Param }): BilliardTable {
+  const params = checkOptions("stadiumTable", { radius: length(1), length: still(NON_NEGATIVE).default(2) }, options);
+  return table("stadiumTable", params, ({ radius, length }) => {
+    const side = (s: number) => length > 0 ? path([-s * length / 2, -s * radius], [s * length / 2, -s * radius]) : [];
+    return { obstacles: [1, -1].flatMap((s) => [...side(s), cap([s * length / 2, 0], radius, -s * Math.PI / 2)]) };
+  });
+}
+
+/**
+ * Bunimovich's mushroom: a half disk of `radius` (default 1) above the origin, on a centred stem of `stemWidth`
+ * (default 0.2) and `stemLength` (default 1).
+ */
+export function mushroomTable(options?: { radius?: Param; stemWidth?: Param; stemLength?: Param }): BilliardTable {
+  const shape = { radius: length(1), stemWidth: length(0.2), stemLength: length(1) };
+  return table("mushroomTable", checkOptions("mushroomTable", shape, options), ({ radius, stemWidth, stemLength }) => {
+    if (stemWidth >= 2 * radius) {
+      throw new InputError(`mushroomTable: stemWidth must be less than the cap's ${2 * radius}, got ${stemWidth}`);
+    }
+    const half = [[radius, 0], [stemWidth / 2, 0], [stemWidth / 2, -stemLength]];
+    return { obstacles: [cap([0, 0], radius, 0), ...path(...half.map(([x, y]) => [-x, y]), ...half.toReversed())] };
+  });
+}
+
+function ring(count: number, radius: number): Point[] {
+  return Array.from({ length: count }, (_, k) => [Math.cos, Math.sin].map((f) => radius * f(2 * Math.PI * k / count)));
+}
+
+/** A regular polygon with `sides` (default 5) and its corners `radius` (default 1) from the origin. */
+export function polygonTable(options?: { sides?: Param; radius?: Param }): BilliardTable {
+  const sides = still({
+    what: "a whole number from 3 to 100000",
+    has: (x) => Number.isInteger(x) && x >= 3 && x <= 1e5,
+  });
+  const params = checkOptions("polygonTable", { sides: sides.default(5), radius: length(1) }, options);
+  return table("polygonTable", params, ({ sides, radius }) => ({
+    obstacles: [polygon({ vertices: ring(sides, radius), inside: true })],
+  }));
+}
+
+/**
+ * Three disks of `radius` (default 1) about the origin, with their centres `distance` apart (default 6). The smallest
+ * circle that holds them absorbs, since nothing that crosses it comes back.
+ */
+export function threeDisksTable(options?: { radius?: Param; distance?: Param }): BilliardTable {
+  const params = checkOptions("threeDisksTable", { radius: length(1), distance: length(6) }, options);
+  return table("threeDisksTable", params, ({ radius, distance }) => {
+    const reach = distance / Math.sqrt(3),
+      rim = { radius: reach + radius, inside: true, surface: "absorbing" } as const;
+    return {
+      obstacles: [...ring(3, reach).map((center) => ball({ center, radius })), ball({ center: [0, 0], ...rim })],
+    };
+  });
+}

@@ -1,0 +1,165 @@
+/** One table on the GPU, with the particles of all its replicas. A sweep has one for each combination of values. */
+import { advanceKernel } from "../../../kernels/billiards/advance.ts";
+import { type Flight, THREADS } from "../../../kernels/billiards/flight.ts";
+import { lostDepthOf, sizesOf } from "../../../kernels/billiards/particle.ts";
+import { MODES, placeKernel, REPORT_BYTES, scoutTurns } from "../../../kernels/billiards/place.ts";
+import type { Setting } from "../../../kernels/billiards/recipe.ts";
+import { refuseNoFreeSpace, refuseOpenSide } from "../../../kernels/billiards/scene.ts";
+import { type BilliardStart, headingRows, locate, originRows, pointOf } from "../../../kernels/billiards/starts.ts";
+import { refuseStart } from "../../../kernels/billiards/starts.ts";
+import { brief } from "../../../kernels/core/errors.ts";
+import type { Dispatch } from "../../gpu/commands.ts";
+import { compile } from "../../gpu/compile.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+
+export interface Population {
+  readonly count: number;
+  readonly replicas: number;
+  readonly seed: number;
+  readonly start: BilliardStart;
+}
+
+type Buffers = Record<"batch" | "states" | "origins" | "headings" | "entries" | "ranges", GPUBuffer>;
+
+export interface Arena {
+  readonly flight: Flight;
+  readonly setting: Setting;
+  readonly replicas: number;
+  readonly buffers: Buffers & { fates: GPUBuffer; control: GPUBuffer };
+  /** About how many turns of the event loop a unit of time takes. */
+  readonly pace: number;
+  /** The most turns in one dispatch. */
+  readonly turns: number;
+  readonly advance: Dispatch;
+  readonly source: string;
+}
+
+// Desktop drivers end a dispatch after about two seconds; a small GPU does this much work in under one.
+const DISPATCH_TURNS = 4e9;
+const SCOUTS = 1024;
+const SCOUT_ATTEMPTS = 256;
+
+export function turnsFor({ maxTurns, entries }: Flight, particles: number): number {
+  return Math.min(
+    maxTurns,
+    Math.max(256, 2 ** Math.floor(Math.log2(DISPATCH_TURNS / particles / (1 + entries.iterations / 4)))),
+  );
+}
+
+export function realsOf({ precision }: Flight): Float32ArrayConstructor | Float64ArrayConstructor {
+  return precision === "f32" ? Float32Array : Float64Array;
+}
+
+async function allocate(
+  workspace: Workspace,
+  flight: Flight,
+  batch: number[],
+): Promise<Omit<Buffers, "entries" | "ranges">> {
+  const { state, quad } = sizesOf(flight.precision), total = batch[1];
+  return {
+    states: await workspace.buffer("the particles", state * total),
+    origins: await workspace.buffer("the starting positions", quad * total),
+    headings: await workspace.buffer("the starting directions", quad * total),
+    batch: await workspace.buffer("the particle count", new Uint32Array(batch)),
+  };
+}
+
+/** Tries to place `total` particles, in rounds, until all stand or each has had `most` attempts. */
+async function place(
+  workspace: Workspace,
+  flight: Flight,
+  buffers: Buffers,
+  total: number,
+  mode: number,
+  most: number,
+) {
+  using scratch = workspace.child();
+  const attempts = await scratch.buffer("the attempts", 16);
+  const report = await scratch.buffer("a report", REPORT_BYTES.head + REPORT_BYTES.row * SCOUTS);
+  const dispatch = await scratch.prepare(
+    placeKernel(flight),
+    { ...buffers, attempts, report },
+    Math.ceil(total / THREADS),
+  );
+  const scouts = flight.entries.kinds.some(({ shape }) => shape.faces) ? scoutTurns(flight) + 2 : 0;
+  const each = Math.max(1, Math.floor(turnsFor(flight, total) / 2 / (2 + scouts)));
+  for (let first = 0, rounds = 1;; rounds = Math.min(2 * rounds, 64)) {
+    for (let round = 0; round < rounds && first < most; round++) {
+      await scratch.write(attempts, new Uint32Array([first, first = Math.min(first + each, most), mode]));
+      await scratch.write(report, new Uint32Array(2));
+      await scratch.run((commands) => commands.dispatch([dispatch]));
+    }
+    const bytes = await scratch.read(report), [unplaced, lastUnplaced] = new Uint32Array(bytes);
+    if (unplaced === 0 || first === most) {
+      return { unplaced, lastUnplaced, surveys: new Float32Array(bytes, REPORT_BYTES.head) };
+    }
+  }
+}
+
+/** Sends scouts through the table, to refuse a faulty one and to find how fast events come. */
+async function survey(
+  workspace: Workspace,
+  flight: Flight,
+  lists: Pick<Buffers, "entries" | "ranges">,
+  needsRoom: boolean,
+) {
+  using scratch = workspace.child();
+  const buffers = { ...await allocate(scratch, flight, [SCOUTS, SCOUTS, 0, 0]), ...lists };
+  const { unplaced, surveys } = await place(scratch, flight, buffers, SCOUTS, MODES.survey, SCOUT_ATTEMPTS);
+  if (needsRoom && SCOUTS - unplaced < 3) {
+    refuseNoFreeSpace(
+      "obstacles cover all of it, or all but a part in 100,000. Shrink them, or check which sides are free",
+    );
+  }
+  let time = 0, turns = 0, hits = 0;
+  for (let row = 0; row < surveys.length; row += REPORT_BYTES.row / 4) {
+    if (surveys[row + 3] > 0) refuseOpenSide([...surveys.subarray(row + 4, row + 4 + flight.grid.scene.dimension)]);
+    time += surveys[row], turns += surveys[row + 1], hits += surveys[row + 2];
+  }
+  const fallback = flight.grid.diagonal / 4;
+  return time > 0
+    ? { pace: turns / time, freePath: time / Math.max(hits, 1) }
+    : { pace: 1 / fallback, freePath: fallback };
+}
+
+/** `table` is the arena's place among the clocks in `control`. */
+export async function buildArena(
+  workspace: Workspace,
+  flight: Flight,
+  { count, replicas, seed, start: { position, direction } }: Population,
+  { control, table }: { control: GPUBuffer; table: number },
+): Promise<Arena> {
+  const { grid, precision } = flight, total = count * replicas, Reals = realsOf(flight);
+  const lists = {
+    // A binding must hold at least one entry.
+    entries: await workspace.buffer("the obstacles", grid.owners.length > 0 ? new Reals(flight.entries.table()) : 64),
+    ranges: await workspace.buffer("the grid", flight.entries.ranges()),
+  };
+  const buffers = {
+    ...await allocate(workspace, flight, [count, total, seed, table]),
+    ...lists,
+    fates: await workspace.buffer("the particles' fates", 4 * total),
+    control,
+  };
+  const { pace, freePath } = await survey(workspace, flight, lists, !position);
+
+  const upload = async (buffer: GPUBuffer, rows: Float64Array): Promise<void> => {
+    const data = new Reals(rows);
+    for (let replica = 0; replica < replicas; replica++) await workspace.write(buffer, data, replica * data.byteLength);
+  };
+  if (position) await upload(buffers.origins, originRows(grid, position, count, lostDepthOf(grid, precision) / 10));
+  if (direction) await upload(buffers.headings, headingRows(grid.scene.dimension, direction, count));
+  const [mode, most] = position ? [MODES.given, 1] : [MODES.random, 2 ** 31];
+  const { unplaced, lastUnplaced } = await place(workspace, flight, buffers, total, mode, most);
+  if (unplaced > 0) refuseStart(position!, lastUnplaced % count, "on the side of a wall that is not free");
+
+  const turns = turnsFor(flight, total), program = await compile(workspace.device, advanceKernel(flight, turns));
+  const setting: Setting = {
+    grid,
+    count,
+    freePath: Number(brief(freePath, 1)),
+    locate: (index, origin, displacement) => locate(grid, position && pointOf(position, index), origin, displacement),
+  };
+  const advance = await program.bind(buffers, Math.ceil(total / THREADS));
+  return { flight, setting, replicas, buffers, pace, turns, advance, source: program.source };
+}

@@ -1,0 +1,47 @@
+/** Arrays with a row for each particle, put together in f64 from the voxel counts and the position in the voxel. */
+import { FATES, HIT_BASE, lapOf, sizesOf } from "../../../kernels/billiards/particle.ts";
+import type { ArrayName } from "../../../kernels/billiards/recipe.ts";
+import { wrap } from "../../../kernels/billiards/scene.ts";
+import { combine, plus, type Point } from "../../../kernels/billiards/vectors.ts";
+import { type Arena, realsOf } from "./arena.ts";
+import type { Reading } from "./probe.ts";
+
+export function arrayReading({ flight, setting, buffers }: Arena, name: ArrayName): Reading {
+  const { grid, count } = setting, { dimension } = grid.scene, { state, quad } = sizesOf(flight.precision);
+  const Reals = realsOf(flight), lap = lapOf(grid), scalar = name === "collisions" || name === "fate";
+  return {
+    outputs: [buffers.states, buffers.origins, buffers.fates],
+    value(views, replica, { whole, fraction }) {
+      const [states, origins, fates] = [state, quad, 4].map((size, k) => {
+        const from = views[k].byteOffset + replica * count * size;
+        return views[k].buffer.slice(from, from + count * size);
+      });
+      const reals = new Reals(states), counters = new Int32Array(states), starts = new Reals(origins);
+      const words = new Uint32Array(fates), data = new Float64Array(count * (scalar ? 1 : dimension));
+      const vector = (from: ArrayLike<number>, at: number): Point =>
+        dimension === 2 ? [from[at], from[at + 1]] : [from[at], from[at + 1], from[at + 2]];
+      for (let index = 0; index < count; index++) {
+        const place = index * state / (quad / 4), tally = (index * state + 2 * quad) / 4, fate = words[index] & 3;
+        if (scalar) {
+          data[index] = name === "fate" ? fate : reals[place + 7] + HIT_BASE * (words[index] >>> 12);
+          continue;
+        }
+        let row = vector(reals, place + 4);
+        if (name !== "velocity") {
+          const ahead = fate === FATES.flying
+            ? (((whole - counters[tally + 3]) | 0) + fraction) * lap - reals[place + 3]
+            : 0;
+          const displacement = plus(
+            combine(vector(counters, tally), grid.edges),
+            plus(vector(reals, place), row, ahead),
+          );
+          const origin = [starts[4 * index], starts[4 * index + 1], starts[4 * index + 2], starts[4 * index + 3]];
+          row = setting.locate(index, origin, displacement);
+        }
+        if (name === "position") row = wrap(grid.scene, row);
+        for (let k = 0; k < dimension; k++) data[index * dimension + k] = fate > FATES.absorbed ? NaN : row[k];
+      }
+      return { data, shape: scalar ? [count] : [count, dimension] };
+    },
+  };
+}

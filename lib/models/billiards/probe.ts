@@ -1,0 +1,137 @@
+import { AVERAGE_TILE, averagesKernel } from "../../../kernels/billiards/averages.ts";
+import { readClock, readStatus } from "../../../kernels/billiards/clock.ts";
+import { THREADS } from "../../../kernels/billiards/flight.ts";
+import { copiesOf, copyBytes, forayKernel } from "../../../kernels/billiards/foray.ts";
+import { lapOf, sizesOf } from "../../../kernels/billiards/particle.ts";
+import type { Average, Foray, Recipe } from "../../../kernels/billiards/recipe.ts";
+import { brief, InputError } from "../../../kernels/core/errors.ts";
+import type { Observer } from "../../../kernels/core/observer.ts";
+import type { Commands } from "../../gpu/commands.ts";
+import { reduceRows } from "../../gpu/reduce.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+import { type Probe, recipeFor } from "../../run/model.ts";
+import { type Arena, realsOf, turnsFor } from "./arena.ts";
+import { arrayReading } from "./arrays.ts";
+
+/** A table's time, and the same in laps. */
+export interface Moment {
+  readonly time: number;
+  readonly whole: number;
+  readonly fraction: number;
+}
+
+/** One observer on one table. Several may share their commands and outputs. */
+export interface Reading {
+  readonly outputs: readonly GPUBuffer[];
+  readonly record?: (commands: Commands) => void;
+  value(outputs: readonly DataView<ArrayBuffer>[], replica: number, moment: Moment): unknown;
+}
+
+// Beyond the usual number of turns, so that the rare copy in a corridor or along a concave wall gets to the end.
+const EXTRA_TURNS = 20_000;
+const MAX_FORAY_TURNS = 2 ** 22;
+
+function floats(view: DataView, from: number, length: number): number[] {
+  return Array.from({ length }, (_, k) => view.getFloat32(4 * (from + k), true));
+}
+
+async function averageReadings(arena: Arena, averages: Average<unknown>[], workspace: Workspace): Promise<Reading[]> {
+  if (averages.length === 0) return [];
+  const length = Math.ceil(arena.setting.count / AVERAGE_TILE), rows = arena.replicas * averages.length;
+  const partials = await workspace.buffer("partial sums", 16 * rows * length);
+  const kernel = averagesKernel(arena.flight, averages);
+  const first = await workspace.prepare(kernel, { ...arena.buffers, partials }, arena.replicas * length);
+  const { dispatches, output } = await reduceRows(workspace, "sum", { input: partials, rows, length });
+  const record = (commands: Commands): void => commands.dispatch([first, ...dispatches]);
+  return averages.map(({ result }, k) => ({
+    outputs: [output],
+    record,
+    value: ([view], replica, { time }) => result(floats(view, 4 * (replica * averages.length + k), 4), time),
+  }));
+}
+
+async function forayReading(arena: Arena, name: string, foray: Foray<unknown>, workspace: Workspace): Promise<Reading> {
+  const { flight, replicas, pace } = arena, each = copiesOf(foray), total = each * replicas;
+  if (pace * foray.time > MAX_FORAY_TURNS) {
+    throw new InputError(
+      `${name}: it would look ${brief(foray.time)} ahead, and the limit on this table is about ` +
+        `${brief(MAX_FORAY_TURNS / pace, 2)}: ask for less, with more particles`,
+    );
+  }
+  const turns = turnsFor(flight, 2 * total), rounds = Math.ceil((4 * pace * foray.time + EXTRA_TURNS) / turns);
+  const counts = foray.output?.type === "atomic<u32>", Numbers = counts ? Uint32Array : realsOf(flight);
+  const bytes = foray.output ? foray.output.length * (counts ? 4 : sizesOf(flight.precision).quad) : 32 * each;
+  const copies = await workspace.buffer(`the particles that ${name}() follows`, copyBytes(flight, foray) * total);
+  const output = await workspace.buffer(`the results of ${name}()`, bytes * replicas);
+  const kernel = forayKernel(flight, foray, turns);
+  const round = await workspace.prepare(kernel, { ...arena.buffers, copies, output }, Math.ceil(total / THREADS));
+  const reduced = await reduceRows(workspace, "sum", {
+    input: output,
+    rows: 2 * replicas,
+    length: foray.output ? 1 : each,
+  });
+  return {
+    outputs: [reduced.output],
+    record(commands) {
+      commands.clear(copies);
+      commands.clear(output);
+      commands.dispatch([...Array(rounds).fill(round), ...reduced.dispatches]);
+    },
+    value([view], replica, { time }) {
+      const from = view.byteOffset + replica * bytes;
+      return foray.result(
+        foray.output ? new Numbers(view.buffer.slice(from, from + bytes)) : floats(view, 8 * replica, 6),
+        time,
+      );
+    },
+  };
+}
+
+async function readingsOf(arena: Arena, observers: readonly Observer[], workspace: Workspace): Promise<Reading[]> {
+  const recipes = observers.map((observer) => recipeFor<Recipe>("billiard", observer)), readings: Reading[] = [];
+  const averages = await averageReadings(arena, recipes.flatMap((r) => "average" in r ? [r.average] : []), workspace);
+  for (const [k, recipe] of recipes.entries()) {
+    if ("ahead" in recipe) {
+      const plan = recipe.ahead(arena.setting);
+      readings.push(
+        "known" in plan
+          ? { outputs: [], value: () => plan.known }
+          : await forayReading(arena, observers[k].name, plan, workspace),
+      );
+    } else readings.push("array" in recipe ? arrayReading(arena, recipe.array) : averages.shift()!);
+  }
+  return readings;
+}
+
+export async function billiardProbe(
+  arenas: readonly Arena[],
+  control: GPUBuffer,
+  observers: readonly Observer[],
+  workspace: Workspace,
+): Promise<Probe> {
+  const byArena: Reading[][] = [];
+  for (const arena of arenas) byArena.push(await readingsOf(arena, observers, workspace));
+  const outputs = [...new Set([control, ...byArena.flat().flatMap(({ outputs }) => outputs)])];
+  const places = new Map(outputs.map((output, k) => [output, k]));
+  const recorders = new Set(byArena.flat().map(({ record }) => record));
+  const record = (commands: Commands): void => recorders.forEach((record) => record?.(commands));
+  return {
+    outputs,
+    record,
+    async decode(views) {
+      if (readStatus(views[0]).behind) {
+        // The model halted at this sample with particles behind. They have caught up since, and it still stands here.
+        await workspace.run(record);
+        views = await Promise.all(outputs.map(async (output) => new DataView(await workspace.read(output))));
+      }
+      return observers.map((_, k) =>
+        arenas.flatMap(({ flight, replicas }, table) => {
+          const reading = byArena[table][k], own = reading.outputs.map((output) => views[places.get(output)!]);
+          const { whole, fraction } = readClock(views[0], table);
+          const moment = { whole, fraction, time: (whole + fraction) * lapOf(flight.grid) };
+          return Array.from({ length: replicas }, (_, replica) => reading.value(own, replica, moment));
+        })
+      );
+    },
+  };
+}
