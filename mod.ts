@@ -20,3 +20,4 @@ export { logSpaced, type Schedule } from "./lib/run/schedule.ts";
 export type { Simulation } from "./lib/run/simulation.ts";
 export * from "./lib/models/flock/mod.ts";
 export * from "./lib/models/particles/mod.ts";
+export * from "./lib/models/billiards/mod.ts";
