@@ -114,10 +114,10 @@ export class Workspace implements Disposable {
   }
 
   /** The contents of a buffer, once everything submitted is done. This takes at least 11 ms. */
-  async read(buffer: GPUBuffer, bytes: number = buffer.size): Promise<ArrayBuffer> {
+  async read(buffer: GPUBuffer, bytes: number = buffer.size, from = 0): Promise<ArrayBuffer> {
     using scratch = this.child();
     const staging = await scratch.staging(bytes);
-    await this.run((commands) => commands.copy(buffer, staging, { bytes }));
+    await this.run((commands) => commands.copy(buffer, staging, { from, bytes }));
     return await this.download(staging, bytes);
   }
 
