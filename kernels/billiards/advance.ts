@@ -1,6 +1,7 @@
 import { groupIndex, isFinite, type Kernel, uint, wgsl } from "../core/wgsl.ts";
 import { control } from "./clock.ts";
-import { type Flight, THREADS } from "./flight.ts";
+import { THREADS } from "./entries.ts";
+import type { Flight } from "./flight.ts";
 
 // Bits 2 to 11 of the fate word count, in units of this, the events that a particle has spent getting nowhere.
 const STALL_UNIT = 128;
@@ -20,6 +21,7 @@ export function advanceKernel(flight: Flight, turns: number): Kernel {
 
     @compute @workgroup_size(${uint(THREADS)})
     fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      ${flight.entries.load("control.go != 0u")}
       let id = ${groupIndex}(group) * ${uint(THREADS)} + thread;
       if (control.go == 0u || id >= batch.total) { return; }
       let word = fates[id];
@@ -33,6 +35,7 @@ export function advanceKernel(flight: Flight, turns: number): Kernel {
         ${flight.turn({ flight: "if (p.phase + t > deadline(p)) { break; }" })}
       }
 
+      buried |= nextHit(p.x, p.v, p.at, LOST_DEPTH).buried & (p.fate == FLYING);
       if (buried || !${isFinite}(f32(p.phase + dot(p.x, p.v)))) { p.fate = LOST; }
       var stalled = 0u;
       if (turn == ${uint(turns)} && p.fate == FLYING) {

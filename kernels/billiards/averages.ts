@@ -1,19 +1,24 @@
 /** Sums over the particles at the clock's time. Each is carried on along its present leg, and nothing is stored. */
-import { acrossGroup } from "../core/reduce.ts";
+import { acrossGroup, REDUCE_TILE } from "../core/reduce.ts";
 import { groupIndex, type Kernel, uint, wgsl } from "../core/wgsl.ts";
 import { control } from "./clock.ts";
 import type { Flight } from "./flight.ts";
 import { HIT_BASE, lapOf, particleCode } from "./particle.ts";
 import type { Average } from "./recipe.ts";
 
-const THREADS = 128;
-const PER_THREAD = 16;
+const THREADS = 256;
 
-/** How many particles one workgroup sums. */
-export const AVERAGE_TILE = THREADS * PER_THREAD;
+/** How many particles one workgroup sums: as few as leave one further pass to finish the sum, and at most 8192. */
+export function averageTile(count: number): number {
+  return THREADS * Math.min(Math.ceil(count / (THREADS * REDUCE_TILE)), 32);
+}
 
 /** Writes a row of partial sums for each replica and average, the averages running fastest. */
-export function averagesKernel({ grid, precision }: Flight, averages: readonly Average<unknown>[]): Kernel {
+export function averagesKernel(
+  { grid, precision }: Flight,
+  averages: readonly Average<unknown>[],
+  tile: number,
+): Kernel {
   const each = (line: (k: string) => ReturnType<typeof wgsl> | string) => averages.map((_, k) => line(String(k)));
   const code = wgsl`
     ${particleCode(grid, precision)}
@@ -56,14 +61,14 @@ export function averagesKernel({ grid, precision }: Flight, averages: readonly A
 
     @compute @workgroup_size(${uint(THREADS)})
     fn average(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-      let tiles = (batch.count + ${uint(AVERAGE_TILE - 1)}) / ${uint(AVERAGE_TILE)};
+      let tiles = (batch.count + ${uint(tile - 1)}) / ${uint(tile)};
       let replica = ${groupIndex}(group) / tiles;
       let tile = groupIndex(group) % tiles;
       if (replica >= batch.total / batch.count) { return; }
       let clock = control.clocks[batch.table];
       ${each((k) => `var sum${k} = vec4f();`)}
-      let end = min((tile + 1u) * ${uint(AVERAGE_TILE)}, batch.count);
-      for (var index = tile * ${uint(AVERAGE_TILE)} + thread; index < end; index += ${uint(THREADS)}) {
+      let end = min((tile + 1u) * ${uint(tile)}, batch.count);
+      for (var index = tile * ${uint(tile)} + thread; index < end; index += ${uint(THREADS)}) {
         let s = sample(replica * batch.count + index, clock);
         ${each((k) => `sum${k} += terms${k}(s);`)}
       }

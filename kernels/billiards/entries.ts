@@ -1,7 +1,9 @@
 /** Turns a grid's lists into WGSL: each shape's functions, and the search for the next hit. */
 import { attributed, construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { type Grid, MAX_COMPILED, product } from "./grid.ts";
+import { type Grid, MAX_COMPILED, product, SHARED_BYTES } from "./grid.ts";
 import type { Body, ShapeParams, Surface } from "./obstacle.ts";
+
+export const THREADS = 256;
 
 /** The hooks of a shape: their arguments after `q`, their type, and what a shape without one returns. */
 const HOOKS = {
@@ -25,8 +27,10 @@ export class Entries {
   readonly #compiled: boolean;
   /** Whether all voxels have lists of one length, which then need no table of ranges. */
   readonly #even: boolean;
+  readonly #shared: boolean;
 
-  constructor(readonly grid: Grid) {
+  /** `quadBytes` is the size of a vec4 in the kernel's precision. */
+  constructor(readonly grid: Grid, quadBytes: number) {
     const { bodies, dimension } = grid.scene, voxels = product(grid.counts);
     this.#kindOf = bodies.map((body) => {
       const known = this.kinds.findIndex(({ shape, surface }) => shape === body.shape && surface === body.surface);
@@ -36,6 +40,8 @@ export class Entries {
     this.#quads = Math.ceil((dimension + widest + Number(this.kinds.length > 1)) / 4);
     this.#compiled = voxels === 1 && grid.owners.length <= MAX_COMPILED;
     this.#even = grid.owners.length === voxels * grid.longestList;
+    const bytes = quadBytes * this.#quads * grid.owners.length + (this.#even ? 0 : 8 * voxels);
+    this.#shared = !this.#compiled && bytes <= SHARED_BYTES;
   }
 
   /** How many turns of a loop one search takes at most. */
@@ -109,7 +115,26 @@ export class Entries {
       }`;
   }
 
-  #search(): { buffers: string[]; code: Wgsl } {
+  /** The buffers that the search reads: name, type and length. */
+  get #lists(): [string, string, number][] {
+    const { owners, counts } = this.grid;
+    const lists: [string, string, number][] = [["entries", "Entry", owners.length], [
+      "ranges",
+      "vec2u",
+      product(counts),
+    ]];
+    return lists.slice(0, this.#compiled ? 0 : this.#even ? 1 : 2);
+  }
+
+  /** A kernel's first statement, for all threads of a workgroup. Short lists are read far faster from its memory. */
+  load(needed = "true"): Wgsl {
+    const copies = this.#lists.map(([name, , length]) =>
+      `for (var k = thread; k < ${uint(length)}; k += ${uint(THREADS)}) { ${name}Here[k] = ${name}[k]; }`
+    );
+    return wgsl`${this.#shared && [`if (${needed}) {`, copies, "}", "workgroupBarrier();"]}`;
+  }
+
+  #search(): Wgsl {
     const { counts, longestList, owners } = this.grid, quads = this.#quads;
     const meet = (entry: Wgsl | string, index: string, first: boolean): Wgsl =>
       wgsl`hit = ${first ? "" : "earlier(hit, "}meet(${entry}, ${index}, x, v, margin)${first ? "" : ")"};`;
@@ -118,23 +143,25 @@ export class Entries {
       const quad = (at: number): Wgsl => construct("quad", table.slice(4 * at, 4 * at + 4));
       const entry = (k: number): Wgsl =>
         construct("Entry", Array.from({ length: quads }, (_, i) => quad(k * quads + i)));
-      return { buffers: [], code: wgsl`${Array.from(owners, (_, k) => meet(entry(k), uint(k), k === 0))}` };
+      return wgsl`${Array.from(owners, (_, k) => meet(entry(k), uint(k), k === 0))}`;
     }
     const voxel = counts.map((_, k) => `at[${k}] * ${uint(product(counts.slice(0, k)))}`).join(" + ");
-    const buffers = ["var<storage> entries: array<Entry>;", this.#even ? "" : "var<storage> ranges: array<vec2u>;"];
+    const [entries, ranges] = ["entries", "ranges"].map((name) => this.#shared ? `${name}Here` : name);
     const length = uint(longestList);
-    const range = this.#even ? `vec2u(voxel * ${length}) + vec2u(0u, ${length})` : "ranges[voxel]";
-    const code = wgsl`
+    if (this.#even && longestList === 1) {
+      return wgsl`let voxel = ${voxel};\n${meet(`${entries}[voxel]`, "voxel", true)}`;
+    }
+    return wgsl`
       let voxel = ${voxel};
-      ${
-      this.#even && longestList === 1 ? meet("entries[voxel]", "voxel", true) : wgsl`let range = ${range};
-      for (var k = range.x; k < range.y; k++) { ${meet("entries[k]", "k", false)} }`
-    }`;
-    return { buffers, code };
+      let range = ${this.#even ? `vec2u(voxel * ${length}) + vec2u(0u, ${length})` : `${ranges}[voxel]`};
+      for (var k = range.x; k < range.y; k++) { ${meet(`${entries}[k]`, "k", false)} }`;
   }
 
   code(): Wgsl {
-    const { buffers, code } = this.#search();
+    const buffers = this.#lists.map(([name, type, length]) => [
+      `var<storage> ${name}: array<${type}>;`,
+      this.#shared && `var<workgroup> ${name}Here: array<${type}, ${uint(length)}>;`,
+    ]);
     const quads = Array.from({ length: this.#quads }, (_, k) => `quad${k}`);
     return wgsl`
       struct Entry { ${quads.map((name) => `${name}: quad`).join(", ")} }
@@ -160,7 +187,7 @@ export class Entries {
       /// The first obstacle on a ray from x, among those that the voxel lists.
       fn nextHit(x: vec, v: vec, at: vecu, margin: real) -> Hit {
         var hit = Hit(NEVER, Entry(), 0u, false);
-        ${code}
+        ${this.#search()}
         return hit;
       }`;
   }

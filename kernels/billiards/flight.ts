@@ -1,16 +1,15 @@
 /** The event loop, which every kernel that moves particles shares. A leg ends at an obstacle or at a voxel's face. */
+import type { Precision } from "../core/precision.ts";
 import { philox, toUniforms } from "../core/random.ts";
 import { construct, type Splice, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { Entries } from "./entries.ts";
 import { type Grid, product } from "./grid.ts";
-import { particleCode, type Precision } from "./particle.ts";
+import { particleCode, sizesOf } from "./particle.ts";
 import { sphereTimes } from "./shapes/ball.ts";
 import { norm, type Point, unit } from "./vectors.ts";
 
 /** Mesa's software adapter ends all loops of an invocation after 65,535 turns in all, without a word. */
 const LOOP_LIMIT = 60_000;
-
-export const THREADS = 64;
 
 /** Where a kernel adds its own code to the loop. Each may `break`. */
 export interface Hooks {
@@ -32,7 +31,7 @@ export class Flight {
   readonly entries: Entries;
 
   constructor(readonly grid: Grid, readonly precision: Precision) {
-    this.entries = new Entries(grid);
+    this.entries = new Entries(grid, sizesOf(precision).quad);
   }
 
   /** How many turns of the event loop one invocation may take. */
@@ -42,8 +41,12 @@ export class Flight {
 
   /** Declarations that {@linkcode turn} needs. */
   code(): Wgsl {
-    const { duals, edges, counts, scene: { dimension, periodic } } = this.grid, normals = duals.map(unit);
+    const { duals, edges, counts, clearance, scene: { dimension, periodic } } = this.grid, normals = duals.map(unit);
     const project = (name: string): Wgsl => construct("vec", normals.map((normal) => along(normal, name)));
+    const faces = (beyond: number): Wgsl => construct("vec", duals.map((dual) => (0.5 + beyond) / norm(dual)));
+    const crosses = clearance > 0
+      ? wgsl`step(${faces(-clearance)}, exit.sides * ${project("(*p).x")})`
+      : "step(exit.times, vec(exit.t))";
     const shift = edges.map((_, k) => along(edges.map((edge) => edge[k]), "crossed"));
     const closed = periodic.flatMap((isPeriodic, k) => isPeriodic ? [] : [`at[${k}] >= ${counts[k]}u`]);
     const signs = this.precision === "f32"
@@ -57,17 +60,20 @@ export class Flight {
       /// For each pair of faces, the side that the particle heads for and when it gets there; "t" is the earliest.
       struct Exit { t: real, times: vec, sides: vec }
 
+      /// Where obstacles keep clear of the faces, a leg runs on as far as the next voxel's obstacle could begin, and
+      /// crosses every face whose obstacle it has passed. That saves a quarter of the legs in a cubic lattice.
       fn nextExit(x: vec, v: vec) -> Exit {
         let speed = ${project("v")};
         let sides = ${signs};
-        let times = (${construct("vec", duals.map((dual) => 0.5 / norm(dual)))} - sides * ${project("x")})
-          / (abs(speed) + TINY);
+        let times = (${faces(clearance)} - sides * ${project("x")}) / ${
+      clearance > 0 ? "abs(speed)" : "(abs(speed) + TINY)"
+    };
         return Exit(${dimension === 2 ? "min(times.x, times.y)" : "min(min(times.x, times.y), times.z)"}, times, sides);
       }
 
       /// Enters the next voxel. Only a particle that has leaked through a wall can leave along a closed axis.
       fn crossFace(p: ptr<function, Particle>, exit: Exit) {
-        let crossed = select(vec(), exit.sides, exit.times <= vec(exit.t));
+        let crossed = exit.sides * ${crosses};
         (*p).x -= ${construct("vec", shift)};
         (*p).moved += crossed;
         let at = (*p).at + vecu(veci(crossed));
@@ -110,7 +116,7 @@ export class Flight {
     const is = (surface: string): string => entries.isKind("hit.entry", (kind) => kind.surface === surface);
     const fly = (time: string): Wgsl =>
       wgsl`{
-        let t = max(${time}, 0.0);
+        let t = ${grid.clearance > 0 ? time : `max(${time}, 0.0)`};
         ${flight}
         p.x += t * p.v;
         p.phase += t;
@@ -127,11 +133,11 @@ export class Flight {
       ${bounce}`;
     const absorbs = !mirrors && entries.has("absorbing"), mayEnd = absorbs || grid.scene.periodic.includes(false);
     // A warp pays for both branches, so where a bounce is sure to be followed by a crossing, one turn does both.
-    const legs = grid.lone
+    // Such a turn starts well clear of the obstacle and of the faces ahead, so it needs no guards.
+    const legs = grid.clearance > 0
       ? wgsl`
-        let strikes = hit.t < 2.0 * LAP;
-        ${fly("select(real(0.0), hit.t, strikes)")}
-        if (strikes) {
+        if (hit.t < LAP) {
+          ${fly("hit.t")}
           ${collide}
         }
         ${absorbs && "if (p.fate != FLYING) { break; }"}
@@ -139,6 +145,7 @@ export class Flight {
         ${fly("exit.t")}
         crossFace(&p, exit);`
       : wgsl`
+        buried |= hit.buried;
         let exit = nextExit(p.x, p.v);
         ${fly("min(hit.t, exit.t)")}
         if (hit.t <= exit.t) {
@@ -148,7 +155,6 @@ export class Flight {
         }`;
     return wgsl`
       let hit = nextHit(p.x, p.v, p.at, LOST_DEPTH);
-      buried |= hit.buried;
       ${legs}
       let lapped = select(real(0.0), real(1.0), p.phase >= LAP);
       p.phase -= lapped * LAP;

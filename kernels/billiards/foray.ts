@@ -1,7 +1,8 @@
 /** Observers that need the events themselves fly copies of the particles, so they cost nothing until they are asked. */
 import { groupIndex, type Kernel, uint, wgsl } from "../core/wgsl.ts";
 import { control } from "./clock.ts";
-import { type Flight, THREADS } from "./flight.ts";
+import { THREADS } from "./entries.ts";
+import type { Flight } from "./flight.ts";
 import { sizesOf } from "./particle.ts";
 import type { Foray } from "./recipe.ts";
 
@@ -35,6 +36,7 @@ export function forayKernel(flight: Flight, foray: Foray<unknown>, turns: number
 
     @compute @workgroup_size(${uint(THREADS)})
     fn foray(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      ${flight.entries.load()}
       let number = ${groupIndex}(group) * ${uint(THREADS)} + thread;
       let replica = number / ${each};
       let slot = number % ${each};

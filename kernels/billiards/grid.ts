@@ -29,11 +29,17 @@ export interface Grid extends Voxels {
   readonly diagonal: number;
   /** The largest length that a kernel computes with, which sets the size of its rounding errors. */
   readonly scale: number;
-  /** Whether each voxel holds one convex obstacle, whole, so that a bounce is always followed by a crossing. */
-  readonly lone: boolean;
+  /**
+   * Positive if each voxel holds just one convex obstacle, whole: the least room between an obstacle and its voxel's
+   * faces, in voxels. A bounce is then always followed by a crossing.
+   */
+  readonly clearance: number;
 }
 
 export const MAX_COMPILED = 24;
+/** Lists up to this size are kept in workgroup memory, of which WebGPU promises 16 KiB. */
+export const SHARED_BYTES = 16_000;
+const CACHED_BYTES = 2 ** 18;
 const MAX_VOXELS = 2 ** 22;
 const MAX_ENTRIES = 2 ** 24;
 const MAX_LIST = 2000;
@@ -157,16 +163,17 @@ function listLengths(scene: Scene, extents: Extent[], voxels: Voxels, depth: num
   return lengths;
 }
 
-/** About how many instructions a warp spends on a unit of flight. */
+/** About how many instruction slots a unit of flight takes, as fitted to timings of random balls on an NVIDIA H200. */
 function costOf(voxels: Voxels, lengths: Uint32Array, collisionRate: number): number {
   let sum = 0, squares = 0;
   for (const length of lengths) sum += length, squares += length * length;
   const mean = sum / lengths.length, spread = Math.sqrt(Math.max(squares / lengths.length - mean ** 2, 0));
   const legs = collisionRate + voxels.duals.reduce((rate, dual) => rate + norm(dual) / 2, 0);
-  if (lengths.length === 1 && sum <= MAX_COMPILED) return legs * (60 + 20 * sum);
-  // A load costs by the cache lines that a warp touches, and a loop lasts as long as the warp's longest list.
-  const load = Math.min(8 + sum / 2, 100);
-  return legs * (80 + load * (mean + Number(spread > 0)) + 25 * (mean + 2 * spread));
+  if (lengths.length === 1 && sum <= MAX_COMPILED) return legs * (80 + 22 * sum);
+  // A loop lasts as long as the warp's longest list. Scattered loads cost more than that, and far more from afar.
+  const bytes = 16 * sum + 8 * lengths.length, arithmetic = 120 + 35 * (mean + 2 * spread);
+  const loads = bytes <= SHARED_BYTES ? 0 : Math.max(265 + 145 * mean, bytes > CACHED_BYTES ? 1150 : 0);
+  return legs * Math.max(arithmetic, loads);
 }
 
 function cheapestVoxels(scene: Scene, extents: Extent[], depth: number): Voxels {
@@ -210,7 +217,8 @@ export function makeGrid(scene: Scene): Grid {
 
   const owners = new Uint32Array(entries), centers = new Float64Array(entries * dimension), next = starts.slice();
   const diagonal = 2 * Math.max(...cornersOf(voxels.edges).map(norm));
-  let furthest = 0, lone = longestList === 1 && entries === lengths.length;
+  const lone = longestList === 1 && entries === lengths.length && scene.periodic.every(Boolean);
+  let furthest = 0, clearance = lone ? 0.5 : 0;
   scan(scene, extents, voxels, depth, (voxel, owner, q) => {
     const body = bodies[owner], { shape, params } = body, entry = next[voxel]++;
     // An endless body is slid along itself to where its numbers are smallest.
@@ -218,10 +226,20 @@ export function makeGrid(scene: Scene): Grid {
     owners[entry] = owner;
     for (let k = 0; k < dimension; k++) centers[entry * dimension + k] = -offset[k];
     furthest = Math.max(furthest, norm(offset));
-    lone &&= shape.convex === true && voxels.duals.every((dual, k) =>
-      unchangedAlong(body, voxels.edges[k]) ||
-      spanOf({ ...body, center: scaled(-1, offset) }, dual).every((end) => Math.abs(end) < 0.5)
-    );
+    if (clearance <= 0) return;
+    const ends = voxels.duals.flatMap((dual) => spanOf({ ...body, center: scaled(-1, offset) }, dual));
+    clearance = shape.convex ? Math.min(clearance, ...ends.map((end) => 0.5 - Math.abs(end) - 1e-4)) : 0;
   });
-  return { ...voxels, scene, starts, owners, centers, longestList, diagonal, scale: diagonal / 2 + furthest, lone };
+  const scale = diagonal / 2 + furthest;
+  return {
+    ...voxels,
+    scene,
+    starts,
+    owners,
+    centers,
+    longestList,
+    diagonal,
+    scale,
+    clearance: clearance > 1e-4 ? clearance : 0,
+  };
 }

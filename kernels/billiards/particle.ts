@@ -1,9 +1,7 @@
 /** A particle in memory and in a kernel. It rests at its last event, so that sampling never touches its orbit. */
+import type { Precision } from "../core/precision.ts";
 import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { type Grid, product } from "./grid.ts";
-
-/** The floating-point type of positions, velocities and times. */
-export type Precision = "f32" | "f64";
 
 /** The two lowest bits of a particle's word in `fates`. */
 export const FATES = { flying: 0, absorbed: 1, lost: 2, caught: 3 } as const;

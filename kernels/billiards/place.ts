@@ -1,7 +1,8 @@
 /** Starting states: uniform in free space by rejection, with isotropic directions. */
 import { toUniforms } from "../core/random.ts";
 import { groupIndex, type Kernel, uint, wgsl } from "../core/wgsl.ts";
-import { type Flight, THREADS } from "./flight.ts";
+import { THREADS } from "./entries.ts";
+import type { Flight } from "./flight.ts";
 import { product } from "./grid.ts";
 
 /** `given` starts are only checked. A `survey` also flies each one, to find the pace of events and any open side. */
@@ -9,6 +10,9 @@ export const MODES = { random: 0, given: 1, survey: 2 } as const;
 
 /** Bytes of the report before the survey's rows, and of each row. */
 export const REPORT_BYTES = { head: 16, row: 32 } as const;
+
+// From outside, a scout can clip the overlap of two walls at a corner, and so meet one front; never this many.
+const FRONTS = 4;
 
 /** How many turns a scout flies: enough to cross the box. */
 export function scoutTurns({ grid, maxTurns }: Flight): number {
@@ -20,10 +24,10 @@ export function placeKernel(flight: Flight): Kernel {
   const sided = flight.entries.isKind("hit.entry", ({ shape }) => shape.faces !== undefined);
   const strides = counts.map((_, k) => uint(product(counts.slice(0, k)))).join(", ");
   const verdict = wgsl`
-    if (!decided && ${sided}) {
-      decided = true;
+    if (${sided}) {
       free = facesOf(hit.entry, q, n);
-      if (!free || !surveying) { break; }
+      fronts++;
+      if (!free || (fronts == ${uint(FRONTS)} && !surveying)) { break; }
     }`;
   const code = wgsl`
     ${flight.code()}
@@ -37,28 +41,28 @@ export function placeKernel(flight: Flight): Kernel {
     /// The starting direction, and 1 once the particle is placed.
     var<storage, read_write> headings: array<quad>;
 
-    /// A thin wall has no inside to test, so a scout flies to the first one-sided wall and sees which side it meets.
+    /// A thin wall has no inside to test, so a scout flies on and sees which sides of the walls it meets.
     fn scout(start: Particle) -> bool {
       let surveying = attempts.mode == ${uint(MODES.survey)};
       if (!surveying && ${String(sided === "false")}) { return true; }
       var p = start;
       var buried = false;
-      var decided = ${String(sided === "false")};
+      var fronts = 0u;
       var free = true;
       var turn = 0u;
       for (; turn < ${uint(scoutTurns(flight))}; turn++) {
         ${flight.turn({ bounce: verdict, mirrors: true })}
       }
-      free &= decided || p.fate == FLYING;
-      if (surveying && free) {
+      if (surveying && free && (p.fate == FLYING || fronts > 0u)) {
         let time = f32(p.phase - p.lapsLeft * LAP);
         report.surveys[p.id] = Survey(time, f32(turn), f32(p.hits), f32(p.fate == LOST), vec4f(toQuad(p.v, 0.0)));
       }
-      return free;
+      return free && p.fate == FLYING;
     }
 
     @compute @workgroup_size(${uint(THREADS)})
     fn place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      ${flight.entries.load()}
       let id = ${groupIndex}(group) * ${uint(THREADS)} + thread;
       if (id >= batch.total || headings[id].w != 0.0) { return; }
       let given = attempts.mode == ${uint(MODES.given)};

@@ -1,6 +1,7 @@
 /** One table on the GPU, with the particles of all its replicas. A sweep has one for each combination of values. */
 import { advanceKernel } from "../../../kernels/billiards/advance.ts";
-import { type Flight, THREADS } from "../../../kernels/billiards/flight.ts";
+import { THREADS } from "../../../kernels/billiards/entries.ts";
+import type { Flight } from "../../../kernels/billiards/flight.ts";
 import { lostDepthOf, sizesOf } from "../../../kernels/billiards/particle.ts";
 import { MODES, placeKernel, REPORT_BYTES, scoutTurns } from "../../../kernels/billiards/place.ts";
 import type { Setting } from "../../../kernels/billiards/recipe.ts";
@@ -106,15 +107,14 @@ async function survey(
   using scratch = workspace.child();
   const buffers = { ...await allocate(scratch, flight, [SCOUTS, SCOUTS, 0, 0]), ...lists };
   const { unplaced, surveys } = await place(scratch, flight, buffers, SCOUTS, MODES.survey, SCOUT_ATTEMPTS);
+  const rows = Array.from({ length: SCOUTS }, (_, scout) => surveys.subarray(scout * REPORT_BYTES.row / 4));
+  const [time, turns, hits, escaped] = [0, 1, 2, 3].map((k) => rows.reduce((sum, row) => sum + row[k], 0));
+  // One or two may have started outside, and been misled by a corner.
+  if (escaped > 2) refuseOpenSide([...rows.find((row) => row[3] > 0)!.subarray(4, 4 + flight.grid.scene.dimension)]);
   if (needsRoom && SCOUTS - unplaced < 3) {
     refuseNoFreeSpace(
       "obstacles cover all of it, or all but a part in 100,000. Shrink them, or check which sides are free",
     );
-  }
-  let time = 0, turns = 0, hits = 0;
-  for (let row = 0; row < surveys.length; row += REPORT_BYTES.row / 4) {
-    if (surveys[row + 3] > 0) refuseOpenSide([...surveys.subarray(row + 4, row + 4 + flight.grid.scene.dimension)]);
-    time += surveys[row], turns += surveys[row + 1], hits += surveys[row + 2];
   }
   const fallback = flight.grid.diagonal / 4;
   return time > 0

@@ -1,7 +1,6 @@
 import { Flight } from "../../../kernels/billiards/flight.ts";
 import { makeGrid } from "../../../kernels/billiards/grid.ts";
 import { Obstacle, point, type Resolve, still } from "../../../kernels/billiards/obstacle.ts";
-import type { Precision } from "../../../kernels/billiards/particle.ts";
 import { ARRAY_NAMES, type ArrayName, observer } from "../../../kernels/billiards/recipe.ts";
 import { makeScene, refuse } from "../../../kernels/billiards/scene.ts";
 import { type BilliardStart, isPoints, lengthOf, type Points } from "../../../kernels/billiards/starts.ts";
@@ -11,6 +10,7 @@ import { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { counted, DeviceError } from "../../../kernels/core/errors.ts";
 import { checkValue, POSITIVE, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { isParam, type Param, timeStep } from "../../../kernels/core/parameters.ts";
+import type { Precision } from "../../../kernels/core/precision.ts";
 import type { NdArray } from "../../data/nd_array.ts";
 import { Device } from "../../gpu/device.ts";
 import { Workspace } from "../../gpu/workspace.ts";

@@ -22,7 +22,6 @@ export type {
   Surface,
   SurfaceOptions,
 } from "../../../kernels/billiards/obstacle.ts";
-export type { Precision as BilliardPrecision } from "../../../kernels/billiards/particle.ts";
 export { type RandomGasOptions, randomLorentzGas } from "../../../kernels/billiards/random_gas.ts";
 export type { ArrayName as BilliardArray, Estimate } from "../../../kernels/billiards/recipe.ts";
 export { arc, type ArcOptions } from "../../../kernels/billiards/shapes/arc.ts";

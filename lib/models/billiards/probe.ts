@@ -1,6 +1,6 @@
-import { AVERAGE_TILE, averagesKernel } from "../../../kernels/billiards/averages.ts";
+import { averagesKernel, averageTile } from "../../../kernels/billiards/averages.ts";
 import { readClock, readStatus } from "../../../kernels/billiards/clock.ts";
-import { THREADS } from "../../../kernels/billiards/flight.ts";
+import { THREADS } from "../../../kernels/billiards/entries.ts";
 import { copiesOf, copyBytes, forayKernel } from "../../../kernels/billiards/foray.ts";
 import { lapOf, sizesOf } from "../../../kernels/billiards/particle.ts";
 import type { Average, Foray, Recipe } from "../../../kernels/billiards/recipe.ts";
@@ -37,9 +37,11 @@ function floats(view: DataView, from: number, length: number): number[] {
 
 async function averageReadings(arena: Arena, averages: Average<unknown>[], workspace: Workspace): Promise<Reading[]> {
   if (averages.length === 0) return [];
-  const length = Math.ceil(arena.setting.count / AVERAGE_TILE), rows = arena.replicas * averages.length;
+  const tile = averageTile(arena.setting.count),
+    length = Math.ceil(arena.setting.count / tile),
+    rows = arena.replicas * averages.length;
   const partials = await workspace.buffer("partial sums", 16 * rows * length);
-  const kernel = averagesKernel(arena.flight, averages);
+  const kernel = averagesKernel(arena.flight, averages, tile);
   const first = await workspace.prepare(kernel, { ...arena.buffers, partials }, arena.replicas * length);
   const { dispatches, output } = await reduceRows(workspace, "sum", { input: partials, rows, length });
   const record = (commands: Commands): void => commands.dispatch([first, ...dispatches]);

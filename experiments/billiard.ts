@@ -1,0 +1,71 @@
+import { billiard, collisionPoints, escapeRate, experiment, lostParticles, lyapunovExponents } from "../mod.ts";
+import { meanFreePath, mushroomTable, poincareSection, polygonTable, sinaiTable, stadiumTable } from "../mod.ts";
+import { survival, Table, threeDisksTable, velocityAutocorrelation } from "../mod.ts";
+import { orbitTable, withError } from "./billiard_report.ts";
+
+const TABLES = {
+  stadium: stadiumTable,
+  sinai: sinaiTable,
+  mushroom: mushroomTable,
+  polygon: polygonTable,
+  "three-disks": threeDisksTable,
+};
+
+await experiment({
+  name: "billiard",
+  description: "A billiard table: mean free path, Lyapunov exponent, Poincaré section, and escape from three disks.",
+  options: {
+    table: {
+      default: "stadium",
+      choices: ["stadium", "sinai", "mushroom", "polygon", "three-disks"],
+      help: "Its shape",
+    },
+    radius: { kind: "number", help: "Of the caps, disks or polygon (default 1; Sinai's disk 0.25, in a unit square)" },
+    length: { kind: "number", help: "Of the stadium's straight sides (default 2)" },
+    stemWidth: { kind: "number", help: "Of the mushroom (default 0.2)" },
+    stemLength: { kind: "number", help: "Of the mushroom (default 1)" },
+    sides: { kind: "number", help: "Of the polygon (default 5)" },
+    distance: { kind: "number", help: "Between the centres of the three disks (default 6)" },
+    count: { default: 100_000, help: "Particles" },
+    steps: { kind: "number", help: "Steps to take (default 1000; 24 for three disks)" },
+    dt: { default: 1, help: "Flight time of one step" },
+    every: { default: 1, help: "Steps between samples" },
+    orbits: { default: 32, help: "Particles whose orbits are saved" },
+    collisions: { default: 256, help: "Collisions in each saved orbit" },
+    precision: { default: "f32", choices: ["f32", "f64"], help: "Of positions and velocities" },
+  },
+  async run(
+    { table, count, steps, dt, every, orbits, collisions, precision, ...sizes },
+    { seed, monitor, print, save },
+  ) {
+    // A table refuses the sizes that it does not have.
+    const given = Object.fromEntries(Object.entries(sizes).filter(([, size]) => size !== undefined));
+    await using sim = await billiard({ table: TABLES[table](given), count, dt, precision, seed });
+    const open = table === "three-disks", chosen = { particles: Math.min(orbits, count), collisions };
+
+    const { points, section } = await sim.measure({
+      points: collisionPoints(chosen),
+      section: poincareSection(chosen),
+    });
+    await save("paths.csv", orbitTable(points));
+    const rows = (section.toArray() as number[][]).map(([particle, arcLength, sine]) => ({
+      particle,
+      arcLength,
+      sine,
+    }));
+    await save("section.csv", new Table(["particle", "arcLength", "sine"], rows));
+
+    const observe = { path: meanFreePath(), vacf: velocityAutocorrelation(), survival: survival() };
+    await save("log.csv", await sim.run(steps ?? (open ? 24 : 1000), { every, observe, ...monitor }));
+    if (monitor.signal.aborted) return;
+
+    const { path, removed } = await sim.measure({ path: observe.path, removed: lostParticles() });
+    const [name, rate] = open
+      ? ["escapeRate", (await sim.measure({ rate: escapeRate() })).rate]
+      : ["lyapunov", (await sim.measure({ exponents: lyapunovExponents() })).exponents[0]];
+    await save("summary.csv", new Table(["path", name, "removed"], [{ path, [name]: rate, removed }]));
+    print(`Mean free path: ${path.toPrecision(6)}`);
+    print(`${open ? "Escape rate" : "Lyapunov exponent"}: ${withError(rate)}`);
+    print(`Particles lost: ${removed.lost}; caught in a cusp: ${removed.caught}`);
+  },
+});

@@ -1,0 +1,44 @@
+import { assert, assertClose } from "../support/assert.ts";
+import { runTask, scratchFolder } from "../support/task.ts";
+
+const printed = (stdout, label) => Number(stdout.match(new RegExp(`${label}: ([\\d.]+)`))[1]);
+const header = (folder, file) => Deno.readTextFileSync(`${folder.path}/${file}`).split("\n")[0];
+
+Deno.test("the lorentz task measures the cubic gas and says that it has no diffusion coefficient", async () => {
+  await using folder = await scratchFolder();
+  const { code, stdout, stderr } = await runTask("lorentz", [
+    "--count",
+    "1000",
+    "--steps",
+    "100",
+    "--out",
+    folder.path,
+  ]);
+  assert.equal(code, 0, stderr);
+  assertClose(printed(stdout, "Mean free path"), 1.4561, { relative: 0.03 });
+  assert.match(stdout, /no diffusion coefficient: the horizon is infinite/);
+  assert.equal(header(folder, "log.csv"), "step,time,replica,msd,path,vacf,uncollided");
+  assert.equal(header(folder, "paths.csv"), "particle,collision,x,y,z");
+});
+
+Deno.test("the billiard task measures the stadium", async () => {
+  await using folder = await scratchFolder();
+  const { code, stdout, stderr } = await runTask("billiard", [
+    "--count",
+    "500",
+    "--steps",
+    "100",
+    "--out",
+    folder.path,
+  ]);
+  assert.equal(code, 0, stderr);
+  assertClose(printed(stdout, "Lyapunov exponent"), 0.4292, { relative: 0.04 });
+  assert.equal(header(folder, "section.csv"), "particle,arcLength,sine");
+});
+
+Deno.test("the tasks refuse a flag that belongs to another table", async () => {
+  const lorentz = await runTask("lorentz", ["--gap", "0.1"]), billiard = await runTask("billiard", ["--sides", "6"]);
+  assert.deepEqual([lorentz.code, billiard.code], [1, 1]);
+  assert.match(lorentz.stderr, /--gap needs --lattice triangular/);
+  assert.match(billiard.stderr, /unknown option "sides"/);
+});
