@@ -1,5 +1,5 @@
 /** Turns a grid's lists into WGSL: each shape's functions, and the search for the next hit. */
-import { attributed, construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { attributed, construct, link, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { type Grid, MAX_COMPILED, product, SHARED_BYTES } from "./grid.ts";
 import type { Body, ShapeParams, Surface } from "./obstacle.ts";
 
@@ -44,9 +44,15 @@ export class Entries {
     this.#shared = !this.#compiled && bytes <= SHARED_BYTES;
   }
 
-  /** How many turns of a loop one search takes at most. */
+  /** How many turns of inner loops one search and one bounce take at most. */
   get iterations(): number {
-    return this.#compiled ? 0 : this.grid.longestList + 1;
+    const { longestList } = this.grid;
+    const own = this.kinds.map(({ shape }) => {
+      const text = (Object.keys(HOOKS) as (keyof typeof HOOKS)[]).map((hook) => shape[hook] ? link(shape[hook]) : "");
+      return shape.loops ?? (/\b(for|while|loop)\s*[({]/.test(text.join()) ? 100 : 0);
+    });
+    // A search asks each entry for "time" and "inside", and a bounce calls up to four more hooks.
+    return (this.#compiled ? 0 : longestList + 1) + (2 * longestList + 4) * own.reduce((sum, n) => sum + n, 0);
   }
 
   /** The contents of the `entries` buffer. */

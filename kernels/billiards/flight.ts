@@ -5,6 +5,7 @@ import { construct, type Splice, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { Entries } from "./entries.ts";
 import { type Grid, product } from "./grid.ts";
 import { particleCode, sizesOf } from "./particle.ts";
+import { refuse } from "./scene.ts";
 import { sphereTimes } from "./shapes/ball.ts";
 import { norm, type Point, unit } from "./vectors.ts";
 
@@ -32,6 +33,9 @@ export class Flight {
 
   constructor(readonly grid: Grid, readonly precision: Precision) {
     this.entries = new Entries(grid, sizesOf(precision).quad);
+    if (this.maxTurns < 12) {
+      refuse("too many obstacles with loops in their WGSL meet in one place: lower their `loops`");
+    }
   }
 
   /** How many turns of the event loop one invocation may take. */
@@ -76,7 +80,8 @@ export class Flight {
         let crossed = exit.sides * ${crosses};
         (*p).x -= ${construct("vec", shift)};
         (*p).moved += crossed;
-        let at = (*p).at + vecu(veci(crossed));
+        // Adding 1.5 × 2²³ leaves a small integer in the low bits, which is cheaper than converting it.
+        let at = (*p).at + bitcast<vecu>(vec${String(dimension)}f(crossed) + 12582912.0) - 0x4b400000u;
         ${closed.length > 0 && `if (${closed.join(" || ")}) { (*p).fate = LOST; }`}
         ${product(counts) > 1 && "(*p).at = min(at, min(at + vecu(COUNTS), at - vecu(COUNTS)));"}
       }

@@ -57,10 +57,6 @@ export function indexOf({ counts }: Voxels, at: Point): number {
   return at.reduceRight((index, i, k) => index * counts[k] + (i % counts[k] + counts[k]) % counts[k], 0);
 }
 
-export function coordinatesOf({ counts }: Voxels, index: number): number[] {
-  return counts.map((count, k) => Math.floor(index / product(counts.slice(0, k))) % count);
-}
-
 function cornersOf(edges: readonly Point[]): number[][] {
   return latticePoints(edges.map(() => 0), edges.map(() => 1)).map((at) => combine(at.map((i) => i - 0.5), edges));
 }

@@ -1,6 +1,6 @@
 /** The obstacle contract. The built-in shapes implement it just as a user's do. */
 import { InputError, quoted } from "../core/errors.ts";
-import { checkOptions, type Domain, FINITE, finite, satisfying, z } from "../core/options.ts";
+import { checkOptions, type Domain, FINITE, finite, satisfying, wholeNumber, z } from "../core/options.ts";
 import { Knob, type Param, param, Ramp, sourceOf } from "../core/parameters.ts";
 import { Wgsl } from "../core/wgsl.ts";
 import type { Point } from "./vectors.ts";
@@ -32,6 +32,8 @@ export interface Shape<P = ShapeParams> {
   readonly faces?: Wgsl;
   /** Promises that a particle cannot hit it twice running. */
   readonly convex?: boolean;
+  /** The most turns that loops in one of its WGSL entries take. Default 0, or 100 if they have a loop. */
+  readonly loops?: number;
   /** The distance from `q` to the surface, or less; negative in the solid. */
   distance(q: Point, params: P): number;
   /** How far it extends from its centre along the unit vector `n`, or more. */
@@ -118,6 +120,7 @@ const SHAPE = {
   distance: method,
   reach: method,
   convex: z.boolean().optional(),
+  loops: wholeNumber(0, 1000).optional(),
   ...Object.fromEntries(["inside", "turn", "onto", "faces"].map((hook) => [hook, code.optional()])),
   ...Object.fromEntries(["endless", "confines", "ends", "arcLength"].map((hook) => [hook, method.optional()])),
 };

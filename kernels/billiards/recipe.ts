@@ -2,6 +2,7 @@
 import type { Observer } from "../core/observer.ts";
 import type { Splice, Wgsl } from "../core/wgsl.ts";
 import type { Grid } from "./grid.ts";
+import type { Locate } from "./starts.ts";
 import type { Point } from "./vectors.ts";
 
 /** Four sums over the particles at the sampled time. */
@@ -18,8 +19,7 @@ export interface Setting {
   readonly count: number;
   /** A rough mean free path, to one digit, which scales the observers' defaults. */
   readonly freePath: number;
-  /** The unwrapped position of particle `index`, from its origin and a displacement from its starting voxel's centre. */
-  locate(index: number, origin: Point, displacement: Point): number[];
+  readonly locate: Locate;
 }
 
 /**

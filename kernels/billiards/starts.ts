@@ -1,9 +1,9 @@
 /** Between the user's coordinates and a voxel with a position in it. */
 import { quoted } from "../core/errors.ts";
 import type { ArrayData } from "../core/observer.ts";
-import { centerOf, coordinatesOf, type Grid, indexOf } from "./grid.ts";
-import { describeBody, refuse, wrap } from "./scene.ts";
-import { combine, dot, minus, plus, type Point, unit } from "./vectors.ts";
+import { centerOf, type Grid, indexOf } from "./grid.ts";
+import { describeBody, refuse } from "./scene.ts";
+import { dot, minus, plus, type Point, unit } from "./vectors.ts";
 
 /** One point for all particles, or one for each: a list, or an array such as `read` gives. */
 export type Points = Point | readonly Point[] | ArrayData;
@@ -27,7 +27,9 @@ export function lengthOf(points?: Points): number | undefined {
 
 export function pointOf(points: Points, index: number): Point {
   if (!("shape" in points)) return (Array.isArray(points[0]) ? points[index] : points) as Point;
-  return [...points.data.subarray(index * points.shape[1], (index + 1) * points.shape[1])];
+  const { data, shape: [, width] } = points, point = [];
+  for (let k = 0; k < width; k++) point.push(data[index * width + k]);
+  return point;
 }
 
 /** A row of four numbers for each of `count` particles. */
@@ -81,10 +83,22 @@ export function headingRows(dimension: number, directions: Points, count: number
   });
 }
 
-/** Unwrapped positions begin where the user said, or else within the user's cell. */
-export function locate(grid: Grid, given: Point | undefined, origin: Point, displacement: Point): number[] {
-  const { scene } = grid, center = centerOf(grid, coordinatesOf(grid, origin[3])), start = plus(center, origin);
-  const away = minus(given ?? wrap(scene, start), start);
-  const cells = scene.duals.map((dual) => Math.round(dot(dual, away)));
-  return plus(plus(center, combine(cells, scene.edges)), displacement);
+/**
+ * The position of particle `index`, from its row of `origins`, the voxels it has travelled and its place `x` in the
+ * last of them. Unless `wrapped`, an orbit begins where the user said, or else within the user's cell.
+ */
+export type Locate = (index: number, origin: Point, travel: Point, x: Point, wrapped?: boolean) => number[];
+
+export function locator({ scene, counts, edges, origin: first }: Grid, given?: Points): Locate {
+  const { dimension, periodic, duals, corner } = scene, offsets = duals.map((dual) => dot(dual, minus(first, corner)));
+  return (index, origin, travel, x, wrapped) => {
+    const position = plus(first, x), start = given && !wrapped && minus(pointOf(given, index), corner);
+    for (let k = 0, rest = origin[3]; k < dimension; rest = Math.floor(rest / counts[k++])) {
+      const at = rest % counts[k];
+      const inCell = offsets[k] + (wrapped ? at + travel[k] : at) / counts[k] + dot(duals[k], wrapped ? x : origin);
+      const cells = !periodic[k] ? 0 : start ? Math.round(dot(duals[k], start) - inCell) : -Math.floor(inCell);
+      for (let i = 0; i < dimension; i++) position[i] += (at + travel[k] + cells * counts[k]) * edges[k][i];
+    }
+    return position;
+  };
 }

@@ -54,8 +54,8 @@ for (const name of ["cubic", "overlapping spheres"]) {
 
 const TABLES = {
   triangular: ({ w }) => triangularLorentzGas({ gap: w }),
-  square: ({ r }) => squareLorentzGas({ radius: r }),
-  cubic: ({ r }) => cubicLorentzGas({ radius: r }),
+  square: ({ r, surface }) => squareLorentzGas({ radius: r, surface }),
+  cubic: ({ r, surface }) => cubicLorentzGas({ radius: r, surface }),
   stadium: ({ a }) => stadiumTable({ length: 2 * a }),
   mushroom: ({ capRadius, stemLength, stemWidth }) => mushroomTable({ radius: capRadius, stemLength, stemWidth }),
   "three disks": ({ radius, centreDistance }) => threeDisksTable({ radius, distance: centreDistance }),
@@ -76,25 +76,18 @@ async function measured(table, count, observer) {
   return (await sim.measure({ observer })).observer;
 }
 
-async function scaledSurvival(table, t) {
-  const { value, error } = await overReplicas(
-    table,
-    size(t < 100 ? 2 ** 18 : 2 ** 25 / t >> 5 << 5, 2 ** 22),
-    t,
-    uncollided(),
-  );
-  return { value: t * value, error: t * error };
+/** Absorbing balls end the work on a particle at its first collision. */
+async function scaledSurvival(entry, t) {
+  const table = TABLES[entry.system]({ ...entry, surface: t > 10 ? "absorbing" : "specular" });
+  const count = size(2 ** 21, 2 ** 24), { value } = await overReplicas(table, count, t, uncollided());
+  return { value: t * value, error: t * Math.sqrt(value * (1 - value) / count) };
 }
 
 const exponent = (k) => async (table) =>
   (await measured(table, size(2 ** 13, 2 ** 16), lyapunovExponents({ time: size(400, 2000) })))[k];
 
-/** Only a straight flight of length t in a corridor is followed: its share, times t, tends to the constant C. */
-async function corridorConstant(table) {
-  // The approach is as 1/t, and about 1% of C at this time in three dimensions.
-  const { value, error } = await scaledSurvival(table, 2000);
-  return { value, error };
-}
+// t × survival tends to its limit C as 1/t, and is within 1% of it by this time: far less than the error.
+const LATE = 2000;
 
 const QUANTITIES = {
   meanFreePath: (table) => overReplicas(table, size(2 ** 16, 2 ** 20), 100, meanFreePath()),
@@ -102,11 +95,11 @@ const QUANTITIES = {
   lyapunov2: exponent(1),
   diffusion: (table) => measured(table, size(2 ** 16, 2 ** 20), diffusionCoefficient({ time: 60 })),
   msd: (table, { t }) => overReplicas(table, size(2 ** 17, 2 ** 22), t, meanSquaredDisplacement()),
-  tTimesFreeFlightSurvival: (table, { t }) => scaledSurvival(table, t),
-  tTimesFreeFlightSurvivalLimit: corridorConstant,
+  tTimesFreeFlightSurvival: (_, entry) => scaledSurvival(entry, entry.t),
+  tTimesFreeFlightSurvivalLimit: (_, entry) => scaledSurvival(entry, LATE),
   // The asymptote of msd / (t ln t) is out of reach at any usable time. It is 2 C, and C can be measured.
-  async msdOverTLnTLimit(table) {
-    const { value, error } = await corridorConstant(table);
+  async msdOverTLnTLimit(_, entry) {
+    const { value, error } = await scaledSurvival(entry, LATE);
     return { value: 2 * value, error: 2 * error };
   },
   /** Regular orbits stay in the cap with an angular momentum that clears the stem; they must do so for ever. */
@@ -123,8 +116,8 @@ const QUANTITIES = {
     return { value, error: Math.sqrt(value * (1 - value) / count) };
   },
   async escapeRate(table) {
-    await using sim = await billiard({ table, count: size(2 ** 21, 2 ** 24) });
-    return (await sim.run(32, { observe: { rate: escapeRate() } })).rows[0].rate;
+    await using sim = await billiard({ table, count: size(2 ** 21, 2 ** 24), dt: 32 });
+    return (await sim.run(1, { observe: { rate: escapeRate() } })).rows[0].rate;
   },
 };
 

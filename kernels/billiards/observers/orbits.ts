@@ -69,7 +69,7 @@ function orbits<T>(
         for (let row = 1; row < length && quad(row + 3)[3] === 1; row += QUADS) {
           const [x, velocity, travel, normal] = [0, 1, 2, 3].map((k) => quad(row + k).slice(0, dimension));
           const entry = quad(row + 1)[3], body = grid.owners[entry];
-          const position = setting.locate(index, quad(0), plus(combine(travel, grid.edges), x));
+          const position = setting.locate(index, quad(0), travel, x);
           const q = bodies[body].shape.endless
             ? minus(wrap(grid.scene, position), bodies[body].center)
             : x.map((value, k) => value - grid.centers[entry * dimension + k]);

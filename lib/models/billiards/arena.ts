@@ -6,7 +6,7 @@ import { lostDepthOf, sizesOf } from "../../../kernels/billiards/particle.ts";
 import { MODES, placeKernel, REPORT_BYTES, scoutTurns } from "../../../kernels/billiards/place.ts";
 import type { Setting } from "../../../kernels/billiards/recipe.ts";
 import { refuseNoFreeSpace, refuseOpenSide } from "../../../kernels/billiards/scene.ts";
-import { type BilliardStart, headingRows, locate, originRows, pointOf } from "../../../kernels/billiards/starts.ts";
+import { type BilliardStart, headingRows, locator, originRows } from "../../../kernels/billiards/starts.ts";
 import { refuseStart } from "../../../kernels/billiards/starts.ts";
 import { brief } from "../../../kernels/core/errors.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
@@ -82,7 +82,9 @@ async function place(
     { ...buffers, attempts, report },
     Math.ceil(total / THREADS),
   );
-  const scouts = flight.entries.kinds.some(({ shape }) => shape.faces) ? scoutTurns(flight) + 2 : 0;
+  const scouts = mode === MODES.survey || flight.entries.kinds.some(({ shape }) => shape.faces)
+    ? scoutTurns(flight) + 2
+    : 0;
   const each = Math.max(1, Math.floor(turnsFor(flight, total) / 2 / (2 + scouts)));
   for (let first = 0, rounds = 1;; rounds = Math.min(2 * rounds, 64)) {
     for (let round = 0; round < rounds && first < most; round++) {
@@ -158,7 +160,7 @@ export async function buildArena(
     grid,
     count,
     freePath: Number(brief(freePath, 1)),
-    locate: (index, origin, displacement) => locate(grid, position && pointOf(position, index), origin, displacement),
+    locate: locator(grid, position),
   };
   const advance = await program.bind(buffers, Math.ceil(total / THREADS));
   return { flight, setting, replicas, buffers, pace, turns, advance, source: program.source };

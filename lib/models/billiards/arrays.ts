@@ -1,8 +1,7 @@
 /** Arrays with a row for each particle, put together in f64 from the voxel counts and the position in the voxel. */
 import { FATES, HIT_BASE, lapOf, sizesOf } from "../../../kernels/billiards/particle.ts";
 import type { ArrayName } from "../../../kernels/billiards/recipe.ts";
-import { wrap } from "../../../kernels/billiards/scene.ts";
-import { combine, plus, type Point } from "../../../kernels/billiards/vectors.ts";
+import { plus, type Point } from "../../../kernels/billiards/vectors.ts";
 import { type Arena, realsOf } from "./arena.ts";
 import type { Reading } from "./probe.ts";
 
@@ -31,14 +30,10 @@ export function arrayReading({ flight, setting, buffers }: Arena, name: ArrayNam
           const ahead = fate === FATES.flying
             ? (((whole - counters[tally + 3]) | 0) + fraction) * lap - reals[place + 3]
             : 0;
-          const displacement = plus(
-            combine(vector(counters, tally), grid.edges),
-            plus(vector(reals, place), row, ahead),
-          );
           const origin = [starts[4 * index], starts[4 * index + 1], starts[4 * index + 2], starts[4 * index + 3]];
-          row = setting.locate(index, origin, displacement);
+          const x = plus(vector(reals, place), row, ahead);
+          row = setting.locate(index, origin, vector(counters, tally), x, name === "position");
         }
-        if (name === "position") row = wrap(grid.scene, row);
         for (let k = 0; k < dimension; k++) data[index * dimension + k] = fate > FATES.absorbed ? NaN : row[k];
       }
       return { data, shape: scalar ? [count] : [count, dimension] };
