@@ -52,7 +52,7 @@ const DECLARATION = /^var<(uniform|storage)(, read_write)?> (\w+)/gm;
 
 async function build(device: Device, label: string, text: string): Promise<Program> {
   const names: string[] = [], entries: GPUBindGroupLayoutEntry[] = [];
-  const source = text.replace(DECLARATION, (declaration, space, writable, name) => {
+  const source = withoutInlining(device, text).replace(DECLARATION, (declaration, space, writable, name) => {
     const type = space === "uniform" ? "uniform" : writable ? "storage" : "read-only-storage";
     entries.push({ binding: names.length, visibility: GPUShaderStage.COMPUTE, buffer: { type } });
     return `@group(0) @binding(${names.push(name) - 1}) ${declaration}`;
@@ -72,6 +72,15 @@ async function build(device: Device, label: string, text: string): Promise<Progr
     });
     return new Program(device, source, pipeline, layout, names);
   });
+}
+
+/**
+ * Mesa's software adapter compiles uniforms that steer a branch into the shader, anew each time that it is bound, at
+ * 4 ms or more a dispatch. It leaves storage buffers alone.
+ */
+function withoutInlining({ adapter, raw }: Device, text: string): string {
+  const fits = (text.match(DECLARATION)?.length ?? 0) <= raw.limits.maxStorageBuffersPerShaderStage;
+  return adapter.software && fits ? text.replace(/^var<uniform>/gm, "var<storage>") : text;
 }
 
 /** Traces the compiler's report to the user's own code, where it quotes any. */
