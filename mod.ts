@@ -5,7 +5,7 @@
  */
 export { DeviceError, InputError, KickdriftError, RunError } from "./kernels/core/errors.ts";
 export type { ArrayData, Observer } from "./kernels/core/observer.ts";
-export { knob, ramp, sweep } from "./kernels/core/parameters.ts";
+export { knob, ramp, sweep, times } from "./kernels/core/parameters.ts";
 export type { Knob, Multiple, Param, Ramp, RampOptions, Sweep } from "./kernels/core/parameters.ts";
 export { define, type Splice, type Wgsl, wgsl } from "./kernels/core/wgsl.ts";
 export { type Experiment, experiment, type ExperimentContext } from "./lib/cli/experiment.ts";
@@ -13,6 +13,9 @@ export type { Option, OptionValue, OptionValues, Schema } from "./lib/cli/flags.
 export { NdArray, type Nested } from "./lib/data/nd_array.ts";
 export { Table } from "./lib/data/table.ts";
 export type { AdapterInfo } from "./lib/gpu/device.ts";
+export type { Frame } from "./lib/io/frame.ts";
+export type { AtomStyle } from "./lib/io/lammps_atoms.ts";
+export { load, type LoadOptions } from "./lib/io/load.ts";
 export { save } from "./lib/io/save.ts";
 export type { ModelOptions } from "./lib/run/model.ts";
 export type { Observers, Progress, Row, RunOptions, Values } from "./lib/run/run_options.ts";

@@ -58,7 +58,7 @@ export class Knob {
   }
 }
 
-/** A fixed multiple of another parameter. */
+/** A fixed multiple of another parameter. Made by {@linkcode times}. */
 export class Multiple {
   /** Stands for `factor` times `base`. */
   constructor(readonly factor: number, readonly base: Param) {}
@@ -102,7 +102,9 @@ export function knob(value: number): Knob {
   return new Knob(checkValue("knob", "value", finite, value));
 }
 
+/** A fixed multiple of a parameter. The multiple of a sweep varies with it, rather than adding a sweep of its own. */
 export function times(factor: number, param: Param): Param {
+  checkValue("times", "factor", finite, factor);
   return typeof param === "number" ? factor * param : new Multiple(factor, param);
 }
 

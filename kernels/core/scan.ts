@@ -22,13 +22,17 @@ export function tilesOf({ quads, span }: ScanLevel): number {
 export function scanKernel(result: "totals" | "prefixes", level: ScanLevel): Kernel {
   const carried = result === "prefixes" && tilesOf(level) > 1;
   const totals = wgsl`if (thread == ${uint(THREADS - 1)}) { output[tile] = running[thread]; }`;
+  // Written out, so that all of a thread's loads are under way at once.
+  const span = Array.from({ length: level.span }, (_, k) => ({ v: `v${k}`, at: `first + ${uint(k)}` }));
+  const inside = (at: string): string => `${at} < ${uint(level.quads)}`;
   const prefixes = wgsl`
     var before = running[thread] - own${carried && " + carries[tile]"};
-    for (var k = first; k < end; k++) {
-      let v = input[k];
-      output[k] = before + vec4u(0u, v.x, v.x + v.y, v.x + v.y + v.z);
-      before += v.x + v.y + v.z + v.w;
-    }`;
+    ${
+    span.map(({ v, at }) => [
+      `if (${inside(at)}) { output[${at}] = before + vec4u(0u, ${v}.x, ${v}.x + ${v}.y, ${v}.x + ${v}.y + ${v}.z); }`,
+      `before += dot(${v}, vec4u(1u));`,
+    ])
+  }`;
   const code = wgsl`
     var<storage> gate: u32;
     var<storage> input: array<vec4u>;
@@ -41,9 +45,10 @@ export function scanKernel(result: "totals" | "prefixes", level: ScanLevel): Ker
       let tile = ${groupIndex}(group);
       if (gate == 0u || tile >= ${uint(tilesOf(level))}) { return; }
       let first = (tile * ${uint(THREADS)} + thread) * ${uint(level.span)};
-      let end = min(first + ${uint(level.span)}, ${uint(level.quads)});
-      var own = 0u;
-      for (var k = first; k < end; k++) { own += dot(input[k], vec4u(1u)); }
+      ${
+    span.map(({ v, at }) => `let ${v} = select(vec4u(0u), input[min(${at}, ${uint(level.quads - 1)})], ${inside(at)});`)
+  }
+      let own = dot(${span.map(({ v }) => v).join(" + ")}, vec4u(1u));
       running[thread] = own;
       for (var distance = 1u; distance < ${uint(THREADS)}; distance *= 2u) {
         workgroupBarrier();

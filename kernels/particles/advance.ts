@@ -8,6 +8,7 @@ import { cutShort } from "./neighbors/threads.ts";
 import { traversal } from "./neighbors/traversal.ts";
 import { byId, evaluation, particleDeclarations, travelled, travelledSoFar, visitor } from "./particle.ts";
 import { LONGEST_MOVE, sixteenthsAt } from "./space.ts";
+import { BUILT_IN_SUMS, HOOKS, textOf } from "./stage.ts";
 
 /**
  * `"step"` takes a step. `"settle"` only completes the previous one, which must happen with the old parameters before
@@ -16,6 +17,9 @@ import { LONGEST_MOVE, sixteenthsAt } from "./space.ts";
 export function advanceKernel(coefficients: Coefficients, task: "step" | "settle"): Kernel {
   const { system } = coefficients, { layout, search, space, stride, count } = system;
   const binned = isBinned(search);
+  const readsEnergy = system.stages.some((stage) =>
+    HOOKS.some((hook) => /\bp\.energy\b(?!\s*[-+]=)/.test(textOf(stage[hook])))
+  );
   const stored = layout.fields.filter(({ type }) => type === "f32" || type === "vec");
   const magnitude = [
     "dot(abs(p.shift), vec(1))",
@@ -52,14 +56,13 @@ export function advanceKernel(coefficients: Coefficients, task: "step" | "settle
   const code = wgsl`
     ${particleDeclarations(coefficients)}
     var<storage, read_write> next: ${AtomicState};
-    ${visitor(wgsl`pairHooks(q, separation, r2);`)}
+    ${visitor(wgsl`pairHooks(q, separation, r2, j != me);`)}
     ${traversal(system)}
-    ${evaluation(coefficients)}
+    ${evaluation(coefficients, readsEnergy ? BUILT_IN_SUMS : { force: BUILT_IN_SUMS.force })}
     ${task === "step" && [hookFunctions(coefficients, "move"), hookFunctions(coefficients, "confine")]}
 
     @compute @workgroup_size(${uint(search.lanes * search.particles)})
     fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-      // Loading before the test for a halt saves small systems a wait for memory.
       loadParticle(group.x, thread);
       let clock = current.clock;
       var halt = clock.halt;
@@ -67,6 +70,7 @@ export function advanceKernel(coefficients: Coefficients, task: "step" | "settle
     task === "step" && binned &&
     wgsl`if (halt == 0u && bitcast<f32>(clock.drift) > ${plan}.driftLimit) { halt = ${haltWord("drifted")}; }`
   }
+      evaluate(thread, halt != 0u);
       if (me == 0u && thread == 0u) {
         atomicMax(&next.clock.halt, halt);
         if (halt == 0u) {
@@ -76,8 +80,6 @@ export function advanceKernel(coefficients: Coefficients, task: "step" | "settle
         }
       }
       if (halt != 0u) { return; }
-
-      evaluate(thread);
       ${cutShort(search, wgsl`atomicMax(&next.clock.halt, ${haltWord("crowded")});`)}
       if (!owner) { return; }
       ${task === "step" && step}

@@ -4,7 +4,7 @@ import { InputError } from "../core/errors.ts";
 import { isParam, type Param, Ramp, sourceOf } from "../core/parameters.ts";
 import { attributed, construct, uint, Wgsl, wgsl } from "../core/wgsl.ts";
 import { type Coefficient, entriesOf, isMatrix } from "./coefficient.ts";
-import { type Hook, HOOKS, type Stage, textOf } from "./stage.ts";
+import { BUILT_IN_SUMS, type Hook, HOOKS, type Stage, textOf } from "./stage.ts";
 import type { System } from "./system.ts";
 
 // Up to here a chain of selects, half of which is the same for all of a particle's neighbors, beats a load.
@@ -89,36 +89,43 @@ export class Coefficients {
 
 /** One function for each stage that has this hook, and `<hook>Hooks`, which calls them in order. */
 export function hookFunctions(coefficients: Coefficients, hook: Hook): Wgsl {
-  const [signature, passed] = hook === "pair"
-    ? ["q: Neighbor, separation: vec, r2: f32", "q, separation, r2"]
-    : ["", ""];
   const functions = coefficients.system.stages.flatMap((stage, index) => {
     if (!stage[hook]) return [];
     const name = `${hook}_${stage.name.replace(/[^A-Za-z0-9]/g, "")}${index}`;
     const stream = index * HOOKS.length + HOOKS.indexOf(hook);
     const code = wgsl`
-      fn ${name}(${signature}) {
-        ${hook === "pair" ? withinRange(coefficients, stage.range!) : `draws = ${uint(stream << 16)};`}
+      fn ${name}(${hook === "pair" && "q: Neighbor, separation: vec, r2: f32"}) {
+        ${hook === "pair" ? "let r = sqrt(r2);" : `draws = ${uint(stream << 16)};`}
         ${attributed(`stage "${stage.name}", params`, prelude(coefficients, stage, hook))}
         {
           ${attributed(`stage "${stage.name}", ${hook} hook`, withKind(stage[hook]))}
         }
       }`;
-    return [{ name, code }];
+    return [{ code, call: hook === "pair" ? pairCall(coefficients, stage, name) : `${name}();` }];
   });
   return wgsl`${functions.map(({ code }) => code)}
 
-    fn ${hook}Hooks(${signature}) {
-      ${functions.map(({ name }) => `${name}(${passed});`)}
+    fn ${hook}Hooks(${hook === "pair" && "q: Neighbor, separation: vec, r2: f32, distinct: bool"}) {
+      ${functions.map(({ call }) => call)}
     }`;
 }
 
-function withinRange(coefficients: Coefficients, range: Coefficient): Wgsl {
-  const own = coefficients.expression(range);
-  const reach = isParam(range) || isMatrix(range) ? own : wgsl`(${own} + ${coefficients.expression(range, "q")}) / 2`;
-  return wgsl`let param_range = ${reach};
-    if (r2 >= param_range * param_range) { return; }
-    let r = sqrt(r2);`;
+/**
+ * The hook runs for every candidate, and its sums are put back for those out of range. Some thread of a warp is nearly
+ * always in range, so a branch would save nothing, and it keeps the compiler from interleaving several pairs.
+ */
+function pairCall(coefficients: Coefficients, stage: Stage, name: string): Wgsl {
+  const range = stage.range!, own = coefficients.expression(range);
+  const sums = Object.keys({ ...BUILT_IN_SUMS, ...stage.sums });
+  return wgsl`{
+    let range = ${
+    isParam(range) || isMatrix(range) ? own : wgsl`(${own} + ${coefficients.expression(range, "q")}) / 2`
+  };
+    let counts = distinct & (r2 < range * range);
+    ${sums.map((sum, at) => `let before${at} = p.${sum};`)}
+    ${name}(q, separation, r2);
+    ${sums.map((sum, at) => `p.${sum} = select(before${at}, p.${sum}, counts);`)}
+  }`;
 }
 
 /** Binds the parameters that a hook mentions to their names. */

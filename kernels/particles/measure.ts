@@ -46,7 +46,7 @@ export function measureKernel(coefficients: Coefficients, recipes: readonly Reci
     // The hooks start from zero, which leaves this pair's force alone for the virial.
     let others = p.force;
     p.force = vec(0);
-    pairHooks(q, separation, r2);
+    pairHooks(q, separation, r2, j != me);
     if (!${isFinite}(p.force.x + p.energy) && ${isFinite}(others.x) && atomicAdd(${note("badPairs")}, 1u) == 0u) {
       atomicStore(${note("system")}, system);
       atomicStore(${note("particle")}, p.id);
@@ -56,10 +56,10 @@ export function measureKernel(coefficients: Coefficients, recipes: readonly Reci
     p.force += others;`;
   const neighbors = pair
     ? [
-      visitor(wgsl`${first(0)}\nif (present && r2 < ${pair.range ** 2}) {\n${pair.code}\n}`),
+      visitor(wgsl`${first(0)}\nif (present && j != me && r2 < ${pair.range ** 2}) {\n${pair.code}\n}`),
       traversal(system, pair.range),
     ]
-    : forces && [visitor(pairForce), traversal(system), evaluation(coefficients, virial)];
+    : forces && [visitor(pairForce), traversal(system), evaluation(coefficients, { ...BUILT_IN_SUMS, ...virial })];
 
   const sums = recipes.flatMap(({ sums = [] }) => sums), fours = Math.ceil(sums.length / 4);
   const reduce = (four: number): Wgsl =>
@@ -83,7 +83,7 @@ export function measureKernel(coefficients: Coefficients, recipes: readonly Reci
     neighbors && wgsl`
         if (me == 0u && thread == 0u) { atomicStore(${note("halt")}, current.clock.halt); }
         if (current.clock.halt != 0u) { return; }
-        ${pair ? "visitNeighbors();" : "evaluate(thread);"}
+        ${pair ? "visitNeighbors(false);" : "evaluate(thread, false);"}
         ${cutShort(search, wgsl`atomicStore(${note("cutShort")}, 1u);`)}`
   }
       ${recipes.map(({ each }, at) => each && wgsl`if (owner) {\n${first(at)}\n${each}\n}`)}

@@ -73,12 +73,14 @@ export function particleDeclarations(coefficients: Coefficients, extra: Record<s
     }`;
 }
 
-/** Declares `visit(four)`, which runs `action` with `q`, `j`, `separation` and `r2` for each of four candidates. */
+/**
+ * Declares `visit(four)`, which runs `action` with `q`, `j`, `separation` and `r2` for each of four candidates.
+ * A candidate may be the particle itself, `me`.
+ */
 export function visitor(action: Wgsl): Wgsl {
   const each = [..."xyzw"];
   return wgsl`
     fn meet(j: u32, q: Neighbor) {
-      if (j == me) { return; }
       let separation = between(p.fixed, q.fixed);
       let r2 = dot(separation, separation);
       ${action}
@@ -92,26 +94,25 @@ export function visitor(action: Wgsl): Wgsl {
 }
 
 /**
- * Declares `evaluate(thread)`, which completes `p` at the present step: pair sums, one-body forces and settling.
- * It needs `visitNeighbors()`. With several lanes only the first has the full sums.
+ * Declares `evaluate(thread, halted)`, which completes `p` at the present step: pair sums, one-body forces and settling.
+ * With several lanes only the first gets the totals, and only of the `builtIn` sums and the stages' own.
  */
-export function evaluation(coefficients: Coefficients, extraSums: Record<string, string> = {}): Wgsl {
+export function evaluation(coefficients: Coefficients, builtIn: Record<string, string>): Wgsl {
   const { search, sums } = coefficients.system, { lanes, particles } = search;
-  const names = Object.entries({ ...BUILT_IN_SUMS, ...Object.fromEntries(sums), ...extraSums });
+  const names = [...Object.entries(builtIn), ...sums];
+  const others = Array.from({ length: lanes - 1 }, (_, other) => `shares[thread + ${uint(other * particles)}]`);
   const gather = wgsl`
     if (lane > 0u) { shares[thread - ${uint(particles)}] = ${construct("Sums", names.map(([name]) => `p.${name}`))}; }
     workgroupBarrier();
     if (lane > 0u) { return; }
-    for (var other = thread; other < ${uint((lanes - 1) * particles)}; other += ${uint(particles)}) {
-      ${names.map(([name]) => `p.${name} += shares[other].${name};`)}
-    }`;
+    ${others.map((other) => names.map(([name]) => `p.${name} += ${other}.${name};`))}`;
   return wgsl`
     ${(["pair", "force", "settle"] as const).map((hook) => hookFunctions(coefficients, hook))}
     ${lanes > 1 && `struct Sums { ${names.map(([name, type]) => `${name}: ${type}`).join(", ")} }`}
     ${lanes > 1 && `var<workgroup> shares: array<Sums, ${uint((lanes - 1) * particles)}>;`}
 
-    fn evaluate(thread: u32) {
-      ${search.method !== "none" && "visitNeighbors();"}
+    fn evaluate(thread: u32, halted: bool) {
+      ${search.method !== "none" && "visitNeighbors(halted);"}
       ${lanes > 1 && gather}
       forceHooks();
       if (current.clock.settled == 0u) { settleHooks(); }

@@ -9,7 +9,7 @@ import type { Workspace } from "./workspace.ts";
 export async function prefixSum(
   workspace: Workspace,
   buffers: { input: GPUBuffer; output: GPUBuffer; gate: GPUBuffer },
-  span = 8,
+  span = 12,
 ): Promise<Dispatch[]> {
   const level = { quads: buffers.input.size / 16, span }, tiles = tilesOf(level);
   if (tiles === 1) return [await workspace.prepare(scanKernel("prefixes", level), buffers, 1)];

@@ -13,6 +13,32 @@ export async function readText(path: string): Promise<string> {
   }
 }
 
+export async function sizeOf(path: string): Promise<number> {
+  try {
+    return (await Deno.stat(path)).size;
+  } catch (cause) {
+    throw refusal("read", path, cause);
+  }
+}
+
+/** A text file's lines, many at a time, since an await for each would cost more than parsing it. */
+export async function* readLines(path: string): AsyncGenerator<string[]> {
+  let rest = "";
+  try {
+    for await (const text of (await Deno.open(path)).readable.pipeThrough(new TextDecoderStream())) {
+      // A carriage return at the very end waits for the next piece, which may begin with its line feed.
+      const lines = text.split(/\r\n|\r(?!$)|\n/);
+      if (rest.endsWith("\r") && !text.startsWith("\n")) lines.unshift("");
+      lines[0] = rest + lines[0];
+      rest = lines.pop()!;
+      yield lines;
+    }
+  } catch (cause) {
+    throw refusal("read", path, cause);
+  }
+  if (rest) yield [rest];
+}
+
 /** Writes beside the file and then renames, so that a failed write leaves an earlier version whole. */
 export async function writeWhole(path: string, contents: string | Uint8Array): Promise<void> {
   const partial = `${path}.${crypto.randomUUID().slice(0, 8)}.partial`;

@@ -88,11 +88,14 @@ export function rangeVisitor(lanes: number): Wgsl {
     }`;
 }
 
-/** Declares `walkCells(center, radius)`, which visits each cell that reaches into the sphere exactly once. */
+/**
+ * Declares `walkCells(center, radius, offset, stride)`, which visits each cell that reaches into the sphere exactly
+ * once, or only every `stride`-th layer of them.
+ */
 export function cellWalk({ dimension }: System): Wgsl {
   const rows = (z: string, room: string): Wgsl =>
     wgsl`let ys = cellsWithin(at, ${room}, 1u);
-      for (var y = ys.x; y <= ys.y; y++) {
+      for (var y = ys.x${dimension === 2 && " + offset"}; y <= ys.y; y += ${dimension === 2 ? "stride" : "1"}) {
         let inRow = ${room} - squaredGap(at, y, 1u);
         if (inRow < 0) { continue; }
         let row = system * plan.cells.w + (wrapped(y, 1u)${z}) * plan.cells.x;
@@ -108,7 +111,7 @@ export function cellWalk({ dimension }: System): Wgsl {
         }
       }`;
   const layers = wgsl`let zs = cellsWithin(at, room, 2u);
-    for (var z = zs.x; z <= zs.y; z++) {
+    for (var z = zs.x + offset; z <= zs.y; z += stride) {
       let inLayer = max(room - squaredGap(at, z, 2u), 0);
       ${rows(" + wrapped(z, 2u) * plan.cells.y", "inLayer")}
     }`;
@@ -136,7 +139,7 @@ export function cellWalk({ dimension }: System): Wgsl {
       return gap * gap;
     }
 
-    fn walkCells(center: uvec, radius: f32) {
+    fn walkCells(center: uvec, radius: f32, offset: i32, stride: i32) {
       let at = ${gridPoint(dimension)}(center);
       let room = radius * radius * 1.00001;
       ${dimension === 3 ? layers : rows("", "room")}

@@ -119,7 +119,7 @@ export const decideKernel: Kernel = {
       books.binnings++;
       let mean = books.paces / f32(books.binnings);
       let judged = books.binnings >= plan.window;
-      if (overflowed || (judged && (mean > 1.08 * plan.pace || mean < 0.85 * plan.pace))) {
+      if (overflowed || (judged && (mean > 1.12 * plan.pace || mean < 0.8 * plan.pace))) {
         current.clock.halt = ${haltWord("replan")};
         return;
       }

@@ -2,7 +2,7 @@
 import { ballVolume } from "../space.ts";
 import type { System } from "../system.ts";
 import { gridFor } from "./grid.ts";
-import { censusStride } from "./list.ts";
+import { censusStride } from "./list_builder.ts";
 import type { Books, Plan } from "./plan.ts";
 import { hasLists } from "./search.ts";
 
@@ -14,11 +14,12 @@ export const COST = {
   sort: 50,
   /** The dispatches of one binning, which all particles share. */
   launch: 1.2e7,
-  /** The share of the skin that the fastest particle is planned to cover. Beyond a half, some walk the cells. */
-  use: 0.48,
+  /** Fewer particles than this leave the GPU partly idle, and take as long as this many. */
+  busy: 32_768,
 };
 
-const LONGEST_PERIOD = 4096;
+/** From 1 to about 4000, in steps of 5%. */
+const PERIODS = [...new Set(Array.from({ length: 171 }, (_, k) => Math.round(1.05 ** k)))];
 const LONGEST_WINDOW = 64;
 
 /** A plan with a thin skin, which the GPU has replaced as soon as it knows the pace. */
@@ -40,27 +41,28 @@ export function nextPlan(
   const { search, dimension, total, range } = system;
   const volume = (skin: number): number => ballVolume(range + skin, dimension);
   const sampled = Math.ceil(total / censusStride(system));
-  const density = last.fours > 0 ? books.census / sampled / volume(last.skin) : last.density;
+  // Short lists understate the density, since they are mostly the hole that a particle's core keeps clear.
+  const counted = last.fours > 0 ? books.census / sampled / volume(last.skin) : last.density;
+  const density = Math.max(counted, system.count / system.space.volume);
 
-  const periodFor = (skin: number): number =>
-    Math.min(1 + Math.floor(COST.use * skin / (pace || 1e-30)), LONGEST_PERIOD);
-  const cost = ({ skin, listed }: { skin: number; listed: boolean }): number => {
-    const binning = COST.sort + COST.launch / total,
-      walk = (by: number) => COST.rows + COST.walk * density * volume(by);
-    if (!listed) return walk(0.35 * skin) + binning / periodFor(skin);
-    return density * volume(skin) + (walk(skin) + binning) / periodFor(skin);
-  };
-  // Each skin is the thinnest that lasts for its period.
-  const tight = (skin: number): number => Math.min(skin, 1.001 * (periodFor(skin) - 1) * pace / COST.use);
-  const skins = search.skin ? [search.skin] : Array.from({ length: 101 }, (_, k) => tight(range * k / 100));
+  // Once the fastest particle has covered half the skin, the next fastest walk the cells. That pays for the last step
+  // or so of a period, where few are that far.
+  const skinFor = (period: number): number => pace * Math.max((period - 1) / 0.56, (period - 1.7) / 0.49);
+  const periods = PERIODS.filter((period) => skinFor(period) <= (search.skin ?? range));
   const methods = search.method === "either" ? [true, false] : [hasLists(search)];
-  const { skin, listed } = methods.flatMap((listed) => skins.map((skin) => ({ skin, listed })))
-    .reduce((best, choice) => cost(choice) < cost(best) ? choice : best);
+  const choices = methods.flatMap((listed) =>
+    periods.map((period) => ({ listed, period, skin: search.skin ?? skinFor(period) }))
+  );
+  const binning = COST.sort + (search.software ? 0 : COST.launch / Math.max(total, COST.busy));
+  const walk = (skin: number): number => COST.rows + COST.walk * density * volume(skin);
+  const cost = ({ listed, period, skin }: typeof choices[number]): number =>
+    listed ? density * volume(skin) + (walk(skin) + binning) / period : walk(0.35 * skin) + binning / period;
+  const { listed, period, skin } = choices.reduce((best, choice) => cost(choice) < cost(best) ? choice : best);
 
-  const window = Math.min(Math.max(2 * last.window, 4), LONGEST_WINDOW);
+  const window = Math.min(Math.max(2 * last.window, 6), LONGEST_WINDOW);
   // Room that was needed once is kept, or clumps that come and go would ask for it again and again.
   const needed = Math.max(1.1 * books.longest, last.grown ? 4 * last.fours : 0) * volume(skin) / volume(last.skin);
-  const chosen = { start, range, pace, density, window, skin, period: periodFor(skin) };
+  const chosen = { start, range, pace, density, window, skin, period };
   return complete(system, capacity, chosen, listed, needed);
 }
 

@@ -6,23 +6,24 @@ import { plan } from "./plan.ts";
 import { hasLists, isBinned } from "./search.ts";
 
 /**
- * Declares `visitNeighbors()`, which passes this lane's share of the candidates to `visit`, four at a time. They
+ * Declares `visitNeighbors(halted)`, which passes this lane's share of the candidates to `visit`, four at a time. They
  * include every particle within the stages' range, or within `range` if that is given.
  */
 export function traversal(system: System, range?: number): Wgsl {
   const { search, count } = system;
-  const all = `visitRange(system * ${uint(count)}, (system + 1u) * ${uint(count)});`;
+  const all = `visitRange(system * ${uint(count)}, (system + u32(!halted)) * ${uint(count)});`;
   const binned = wgsl`
     let drift = sqrt(bitcast<f32>(current.clock.drift));
-    ${range === undefined && hasLists(search) && "if (visitList(drift)) { return; }"}
+    ${range === undefined && hasLists(search) && "if (visitList(drift, halted)) { return; }"}
+    if (halted) { return; }
     // The cells hold the particles where they were binned, and none has gone farther than the drift since.
-    walkCells(p.fixed, ${range ?? wgsl`${plan}.range`} + drift);`;
+    walkCells(p.fixed, ${range ?? wgsl`${plan}.range`} + drift, 0, 1);`;
   return wgsl`
     ${rangeVisitor(search.lanes)}
     ${isBinned(search) && cellWalk(system)}
     ${range === undefined && hasLists(search) && listTraversal(system)}
 
-    fn visitNeighbors() {
+    fn visitNeighbors(halted: bool) {
       ${isBinned(search) ? binned : all}
     }`;
 }

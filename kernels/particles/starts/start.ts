@@ -54,7 +54,7 @@ export interface Start {
 }
 
 /** Columns of files that no stage needs. */
-const CARRIED = ["id", "molecule", "charge", "diameter", "step"];
+const CARRIED = ["id", "molecule", "charge", "diameter", "tilt", "pairStyle", "lennardJones"];
 
 const MOST_TYPES = 1024;
 
@@ -130,7 +130,7 @@ export class CheckedStart {
   checkNames(state: Iterable<string>): void {
     const known = ["box", "origin", "position", "count", "image", "velocity", "kT", "type", "types", "mass", "heading"];
     const usable = [...new Set([...known, ...state])];
-    const unknown = Object.keys(this.given).find((name) => ![...usable, ...CARRIED, "tilt"].includes(name));
+    const unknown = Object.keys(this.given).find((name) => ![...usable, ...CARRIED].includes(name));
     if (unknown) throw new InputError(`start: unknown entry ${quoted(unknown)}; the entries are: ${usable.join(", ")}`);
   }
 

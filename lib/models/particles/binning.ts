@@ -6,7 +6,7 @@ import {
   scatterKernel,
 } from "../../../kernels/particles/neighbors/binning.ts";
 import { cellCapacity, cellCount, gridFor } from "../../../kernels/particles/neighbors/grid.ts";
-import { listKernel } from "../../../kernels/particles/neighbors/list.ts";
+import { listKernel } from "../../../kernels/particles/neighbors/list_builder.ts";
 import {
   type Books,
   BOOKS_BYTES,

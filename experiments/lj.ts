@@ -1,0 +1,114 @@
+import {
+  experiment,
+  fcc,
+  type Frame,
+  InputError,
+  kineticEnergy,
+  lennardJones,
+  load,
+  particles,
+  periodic,
+  potentialEnergy,
+  pressure,
+  Table,
+  temperature,
+  totalEnergy,
+  velocityVerlet,
+  walls,
+} from "../mod.ts";
+
+/** One value, or a matrix from its upper triangle in the order 1-1, 1-2, …, 2-2, … */
+function byPair(name: string, values: number[], types: number): number | number[][] {
+  if (values.length === 1) return values[0];
+  if (values.length !== types * (types + 1) / 2) {
+    throw new InputError(
+      `--${name} has ${values.length} values; give one, or one for each pair of the ${types} type(s)`,
+    );
+  }
+  const entry = (a: number, b: number): number => values[a * types - a * (a + 1) / 2 + b];
+  return Array.from(
+    { length: types },
+    (_, a) => Array.from({ length: types }, (_, b) => a < b ? entry(a, b) : entry(b, a)),
+  );
+}
+
+await experiment({
+  name: "lj",
+  description: "Lennard-Jones particles at constant energy: a melting fcc crystal, or a LAMMPS data file.\n" +
+    "For a mixture, give epsilon, sigma and cutoff for each pair of types, in the order 1-1,1-2,2-2.",
+  options: {
+    input: { kind: "text", help: "A LAMMPS data file; its pair coefficients apply unless flags replace them" },
+    dimension: { default: 3, help: "Of the input file: 2 or 3" },
+    cells: { default: 8, help: "fcc cells along each edge, with four particles in each" },
+    density: { default: 0.8442, help: "Number density of the crystal" },
+    kT: { default: 1.44, help: "Starting temperature; a file keeps its own velocities unless this is given" },
+    epsilon: { default: [1], help: "Depth of the well" },
+    sigma: { default: [1], help: "Distance at which the energy is zero" },
+    cutoff: { default: [2.5], help: "Pairs farther apart do not interact; unless given, this many σ" },
+    shift: { default: "none", choices: ["none", "energy", "force"], help: "What is made continuous at the cutoff" },
+    boundary: { default: "periodic", choices: ["periodic", "walls"], help: "The faces of the box" },
+    dt: { default: 0.005, help: "Time step" },
+    steps: { default: 1000, help: "Steps to take" },
+    every: { default: 100, help: "Steps between rows of the log" },
+  },
+  async run(options, { seed, given, monitor, save, print }) {
+    const { input, cells, density, kT, dt, steps, every } = options;
+    const unused = given.find((name) => (input ? ["cells", "density"] : ["dimension"]).includes(name));
+    if (unused) throw new InputError(`--${unused} has no meaning ${input ? "with" : "without"} --input: leave it out`);
+
+    const dimension = options.dimension as 2 | 3;
+    const frame: Frame | undefined = input ? await load(input, { format: "lammps-data", dimension }) : undefined;
+    if (frame?.pairStyle && !frame.lennardJones && !(given.includes("epsilon") && given.includes("sigma"))) {
+      throw new InputError(`${input} has coefficients for ${frame.pairStyle}, not lj/cut: give --epsilon and --sigma`);
+    }
+    const coefficient = (name: "epsilon" | "sigma" | "cutoff"): number | number[][] | undefined =>
+      given.includes(name) ? byPair(name, options[name], frame?.types ?? 1) : frame?.lennardJones?.[name];
+    const smooth = frame?.pairStyle?.startsWith("lj/smooth/linear") && !given.includes("shift");
+    const potential = {
+      epsilon: coefficient("epsilon"),
+      sigma: coefficient("sigma"),
+      cutoff: coefficient("cutoff"),
+      shift: smooth || options.shift === "force" ? "force" as const : options.shift === "energy",
+    };
+
+    await using sim = await particles({
+      start: !frame
+        ? fcc({ cells, density, kT })
+        : given.includes("kT")
+        ? { ...frame, velocity: undefined, kT }
+        : frame,
+      stages: [lennardJones(potential)],
+      integrator: velocityVerlet({ dt }),
+      boundary: options.boundary === "walls" ? walls() : periodic(),
+      seed,
+    });
+    print(`${sim.count} particles in a box of ${sim.box.map((edge) => edge.toPrecision(5)).join(" × ")}`);
+    if (frame) {
+      print(`Potential: ${
+        JSON.stringify(
+          { epsilon: 1, sigma: 1, cutoff: "2.5 σ" },
+          (key, fallback) => potential[key as "sigma"] ?? fallback,
+        )
+      }`);
+    }
+
+    const observe = { T: temperature(), U: potentialEnergy(), K: kineticEnergy(), E: totalEnergy(), P: pressure() };
+    const log = await sim.run(steps, { every, initial: true, observe, ...monitor });
+    await save("log.csv", log);
+
+    const [x, v] = [await sim.read("position"), await sim.read("velocity")], axes = [..."xyz"].slice(0, sim.box.length);
+    const rows = Array.from({ length: sim.count }, (_, i) => ({
+      id: frame?.id.data[i] ?? i + 1,
+      type: (frame?.type.data[i] ?? 0) + 1,
+      ...Object.fromEntries(axes.map((axis, k) => [axis, x.get(i, k)])),
+      ...Object.fromEntries(axes.map((axis, k) => [`v${axis}`, v.get(i, k)])),
+    }));
+    await save("particles.csv", new Table(Object.keys(rows[0]), rows));
+
+    print(["step", "T", "U/N", "E/N", "P"].map((name) => name.padStart(12)).join(""));
+    for (const { step, T, U, E, P } of new Set([log.rows[0], log.rows.at(-1)!])) {
+      const figures = [T, U / sim.count, E / sim.count, P].map((value) => value.toFixed(6));
+      print([String(step), ...figures].map((cell) => cell.padStart(12)).join(""));
+    }
+  },
+});

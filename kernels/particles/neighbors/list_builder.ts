@@ -1,0 +1,141 @@
+/**
+ * Writes the lists from the anchors, in two phases. The search tests 32 candidates at a time without a branch, and
+ * keeps each outcome as a mask in workgroup memory. The masks are then unpacked by all threads in step, so that every
+ * store is a whole four, side by side with those of the next threads. Appending during the search costs a third more.
+ */
+import { type Kernel, uint, wgsl } from "../../core/wgsl.ts";
+import { haltWord, State } from "../clock.ts";
+import type { System } from "../system.ts";
+import { anchorOf, cellWalk } from "./grid.ts";
+import { listFour } from "./list.ts";
+import { books, plan } from "./plan.ts";
+import { cutShort, placement } from "./threads.ts";
+
+export const EXP = { batch: 8, slots: 16, shared: 10, lanes: 3 };
+
+/** One particle in this many adds its list's length to the books. */
+export function censusStride({ total }: System): number {
+  return Math.ceil(total / 4096);
+}
+
+export function listKernel(system: System): Kernel {
+  const { dimension, space, search } = system, particles = uint(search.particles);
+  // A system that leaves the GPU idle gives each of the three layers of cells around a particle its own thread.
+  const lanes = search.lanes > 2 ? EXP.lanes : 1, share = lanes > 1 ? EXP.shared : EXP.slots;
+  // With x as the unit, a cube needs no scaling at all.
+  const ratios = space.periods.map((period) => period / space.periods[0]), quantum = space.periods[0] / 2 ** 32;
+
+  const joinLanes = wgsl`
+    filled[thread] = select(slots, ${uint(share + 1)}, full);
+    workgroupBarrier();
+    if (lane > 0u || !present) { return; }
+    for (var other = 1u; other < ${uint(lanes)}; other++) {
+      let theirs = filled[other * ${particles} + thread];
+      full |= theirs > ${uint(share)};
+      for (var k = 0u; k < min(theirs, ${uint(share)}); k++) { keep(finds[slot(other * ${uint(share)} + k)]); }
+    }
+    if (full) {
+      // Alone, a thread can unpack whenever its room runs out.
+      alone = true;
+      slots = 0u;
+      waiting = 0u;
+      walkCells(center, reach, 0, 1);
+    }`;
+
+  const code = wgsl`${space.declarations}
+    var<storage> gate: u32;
+    var<storage, read_write> current: ${State};
+    var<storage, read_write> lists: array<vec4u>;
+    /// The first of 32 candidates, and a bit for each that is near.
+    var<workgroup> finds: array<vec2u, ${uint(lanes * share * search.particles)}>;
+    ${lanes > 1 && `var<workgroup> filled: array<u32, ${uint(lanes * search.particles)}>;`}
+    ${placement(system)}
+    var<private> center: uvec;
+    var<private> reach: f32;
+    var<private> alone = ${String(lanes === 1)};
+    var<private> full: bool;
+    var<private> slots: u32; // in use
+    var<private> waiting: u32; // bits in them
+    var<private> written: u32; // fours
+    var<private> found: u32; // neighbors in them
+
+    fn slot(k: u32) -> u32 { return (lane * ${uint(share)} + k) * ${particles} + seat.y; }
+
+    fn keep(find: vec2u) {
+      finds[slot(slots)] = find;
+      slots++;
+      waiting += countOneBits(find.y);
+    }
+
+    var<private> unpacking: vec2u;
+    var<private> unpacked: u32; // slots
+    fn nextFound(wanted: bool) -> u32 {
+      if (wanted & (unpacking.y == 0u)) {
+        unpacking = finds[slot(unpacked)];
+        unpacked++;
+      }
+      let j = unpacking.x + firstTrailingBit(unpacking.y);
+      unpacking.y &= unpacking.y - 1u;
+      return select(me, j, wanted);
+    }
+
+    /// Empties the slots into the list. The last four is filled up with the particle itself.
+    fn unpack() {
+      unpacked = 0u;
+      // The list's first entry is left free for its length.
+      for (var k = -i32(written == 0u); k < i32(waiting); k += 4) {
+        let wanted = vec4u(k + vec4i(0, 1, 2, 3)) < vec4u(waiting);
+        ${[..."xyzw"].map((k) => `let ${k} = nextFound(wanted.${k});`)}
+        if (written < ${plan}.fours) { ${listFour(system, "written")} = vec4u(x, y, z, w); }
+        written++;
+      }
+      found += waiting;
+      slots = 0u;
+      waiting = 0u;
+    }
+
+    /// Shifts in a 1 if j is near, which is the sign bit of r² − reach².
+    fn tested(bits: u32, j: u32) -> u32 {
+      let d = vec(bitcast<ivec>(center - ${anchorOf(dimension, "j")}));
+      var excess = -(reach * ${1 / quantum}) * (reach * ${1 / quantum});
+      ${ratios.map((ratio, axis) => wgsl`excess = fma(${ratio ** 2} * d[${uint(axis)}], d[${uint(axis)}], excess);`)}
+      return (bits << 1u) | (bitcast<u32>(excess) >> 31u);
+    }
+
+    fn visitRange(first: u32, end: u32) {
+      for (var base = first; base < end; base += 32u) {
+        let size = min(end - base, 32u);
+        var near = 0u;
+        for (var k = (size - 1u) & ${uint(32 - EXP.batch)}; k < 32u; k -= ${uint(EXP.batch)}) {
+          ${Array.from({ length: EXP.batch }, (_, k) => `near = tested(near, base + k + ${uint(EXP.batch - 1 - k)});`)}
+        }
+        near &= (0xffffffffu >> (32u - size)) & ~select(0u, 1u << (me - base), me - base < 32u);
+        if (near == 0u) { continue; }
+        if (alone && slots == ${uint(lanes * share)}) { unpack(); }
+        if (alone || slots < ${uint(share)}) { keep(vec2u(base, near)); } else { full = true; }
+      }
+    }
+    ${cellWalk(system)}
+
+    @compute @workgroup_size(${uint(lanes * search.particles)})
+    fn buildLists(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      if (gate == 0u) { return; }
+      place(group.x, thread);
+      center = ${anchorOf(dimension, "me")};
+      reach = (plan.range + plan.skin) * 1.00001;
+      if (present) { walkCells(center, reach, i32(lane), ${`${lanes}`}); }
+      ${cutShort(search, wgsl`current.clock.halt = ${haltWord("crowded")};`)}
+      ${lanes > 1 ? joinLanes : "if (!present) { return; }"}
+      unpack();
+
+      let fits = written <= plan.fours;
+      ${listFour(system, "0u")}.x = select(0u, written, fits);
+      if (me % ${uint(censusStride(system))} == 0u) { atomicAdd(&${books}.census, found); }
+      if (!fits) {
+        atomicAdd(&books.overflows, 1u);
+        atomicMax(&books.longest, 4u * written);
+      }
+      ${cutShort(search, wgsl`current.clock.halt = ${haltWord("crowded")};`)}
+    }`;
+  return { name: "neighbor list", code };
+}
