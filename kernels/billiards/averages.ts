@@ -67,8 +67,10 @@ export function averagesKernel(
       if (replica >= batch.total / batch.count) { return; }
       let clock = control.clocks[batch.table];
       ${each((k) => `var sum${k} = vec4f();`)}
-      let end = min((tile + 1u) * ${uint(tile)}, batch.count);
-      for (var index = tile * ${uint(tile)} + thread; index < end; index += ${uint(THREADS)}) {
+      // Last particles first: the flight kernel has just left them in the cache, and starts with the first again.
+      for (var row = ${uint(tile / THREADS)}; row > 0u; row--) {
+        let index = ((row - 1u) * tiles + tile) * ${uint(THREADS)} + thread;
+        if (index >= batch.count) { continue; }
         let s = sample(replica * batch.count + index, clock);
         ${each((k) => `sum${k} += terms${k}(s);`)}
       }

@@ -4,7 +4,7 @@ import { philox, toUniforms } from "../core/random.ts";
 import { construct, type Splice, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { Entries } from "./entries.ts";
 import { type Grid, product } from "./grid.ts";
-import { particleCode, sizesOf } from "./particle.ts";
+import { checkResolved, particleCode, sizesOf } from "./particle.ts";
 import { refuse } from "./scene.ts";
 import { sphereTimes } from "./shapes/ball.ts";
 import { norm, type Point, unit } from "./vectors.ts";
@@ -33,6 +33,7 @@ export class Flight {
 
   constructor(readonly grid: Grid, readonly precision: Precision) {
     this.entries = new Entries(grid, sizesOf(precision).quad);
+    checkResolved(grid, precision);
     if (this.maxTurns < 12) {
       refuse("too many obstacles with loops in their WGSL meet in one place: lower their `loops`");
     }

@@ -69,6 +69,7 @@ export class Obstacle {
   constructor(
     readonly name: string,
     readonly params: Readonly<Record<string, Param>>,
+    /** @internal */
     readonly bodies: (value: Resolve) => Body[],
   ) {}
 }

@@ -1,7 +1,10 @@
 /** A particle in memory and in a kernel. It rests at its last event, so that sampling never touches its orbit. */
+import { brief } from "../core/errors.ts";
 import type { Precision } from "../core/precision.ts";
 import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { type Grid, product } from "./grid.ts";
+import { describeBody, refuse } from "./scene.ts";
+import { identity } from "./vectors.ts";
 
 /** The two lowest bits of a particle's word in `fates`. */
 export const FATES = { flying: 0, absorbed: 1, lost: 2, caught: 3 } as const;
@@ -21,6 +24,19 @@ export function lapOf({ diagonal }: Grid): number {
 /** How deep inside an obstacle a particle counts as lost. */
 export function lostDepthOf({ scale }: Grid, precision: Precision): number {
   return scale * (precision === "f32" ? 1e-4 : 1e-10);
+}
+
+/** Rounding at the scale of a voxel would blur the surface of a solid that is too small. */
+export function checkResolved(grid: Grid, precision: Precision): void {
+  const least = lostDepthOf(grid, precision), axes = identity(grid.scene.dimension);
+  const speck = grid.scene.bodies.find(({ shape, params }) =>
+    shape.inside && axes.every((axis) => shape.reach(axis, params) < least)
+  );
+  if (!speck) return;
+  refuse(
+    `${describeBody(speck)} is too small beside the table for ${precision}, which resolves sizes down to ` +
+      `${brief(least, 2)} here: enlarge it${precision === "f32" ? ', or set precision to "f64"' : ""}`,
+  );
 }
 
 /** The types, constants and conversions that every billiard kernel starts with. */

@@ -16,6 +16,7 @@ export class BilliardTable {
   constructor(
     readonly name: string,
     readonly params: Readonly<Record<string, Param>>,
+    /** @internal */
     readonly build: (value: Resolve) => { cell?: Cell; obstacles: Obstacle[] },
   ) {}
 }

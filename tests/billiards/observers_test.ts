@@ -134,9 +134,11 @@ Deno.test("absorbed particles stay where they hit, and give the survival and the
   const exact = (t) => 2 / Math.PI * Math.asin(0.5 / t);
   const log = await sim.run(4, { every: 2, observe: { alive: survival(), rate: escapeRate() } });
   for (const { time, alive } of log) assertWithinError(alive, exact(time), binomial(exact(time), count));
-  const exposure = Array.from({ length: 1000 }, (_, k) => exact(1.0005 + k / 1000) / 1000).reduce((a, b) => a + b);
+  const integral = (f) => Array.from({ length: 1000 }, (_, k) => f(1.0005 + k / 1000) / 1000).reduce((a, b) => a + b);
   const { value, error } = log.rows[1].rate;
-  assertWithinError(value, (exact(1) - exact(2)) / exposure, { standardError: error });
+  assertWithinError(value, (integral(exact) - exact(2)) / integral((t) => (t - 1) * exact(t)), {
+    standardError: error,
+  });
   const [fates, points] = [(await sim.read("fate")).data, (await sim.read("position")).toArray()];
   points.forEach(([, y], k) => fates[k] === 1 && assertClose(Math.abs(y - 0.5), 0.5, { absolute: 1e-6 }));
   assertClose(fates.filter((fate) => fate === 0).length / count, log.rows[1].alive, { relative: 1e-6 });

@@ -55,6 +55,7 @@ const CASES = {
   "a start in three dimensions": [() => square({ start: { position: [0, 0, 0] } }), /must be 2 finite numbers/],
   "too few starts": [() => square({ start: { position: [[0, 0]] }, count: 2 }), /1 points for 2 particles/],
   "a zero normal": [() => plane({ normal: [0, 0, 0], offset: 1 }), /normal must not be zero/],
+  "a ball too small for f32": [() => billiard({ cell: [1, 1], obstacles: [disk(1e-6)] }), /too small.*"f64"/],
   "a negative radius": [() => disk(-1), /radius must be a positive number, got -1/],
   "a moving wall": [() => disk(knob(0.3)), /walls cannot move, got "knob"/],
   "a growing cell": [() => billiard({ cell: [ramp({ from: 1, to: 2, steps: 3 }), 1] }), /walls cannot move/],

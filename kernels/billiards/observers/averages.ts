@@ -52,8 +52,9 @@ export function lostParticles(): Observer<{ lost: number; caught: number }> {
 }
 
 /**
- * The rate γ in survival ∝ exp(−γ t), by maximum likelihood: the absorptions during the last `window` of time over the
- * time that particles flew in it. By default the window is the second half of the time since step 0.
+ * The rate γ in survival ∝ exp(−γ t): the absorptions during the last `window` of time over the time that particles
+ * flew in it. Both are weighted by the time since the window opened, which plays down transients and the ripple that
+ * short periodic orbits leave. By default the window is the second half of the time since step 0.
  */
 export function escapeRate(options?: { window?: number }): Observer<Estimate> {
   const { window } = checkOptions("escapeRate", { window: positive.optional() }, options);
@@ -62,8 +63,8 @@ export function escapeRate(options?: { window?: number }): Observer<Estimate> {
     average: {
       terms: wgsl`
         let exposure = max(s.flown - ${opening}, 0.0);
-        return vec4f(s.absorbed * f32(exposure > 0.0), exposure, 0.0, 0.0);`,
-      result: ([escapes, exposure]) => ({ value: escapes / exposure, error: Math.sqrt(escapes) / exposure }),
+        return vec4f(s.absorbed * exposure, s.absorbed * exposure * exposure, exposure * exposure / 2.0, 0.0);`,
+      result: ([escapes, squares, flown]) => ({ value: escapes / flown, error: Math.sqrt(squares) / flown }),
     },
   });
 }
