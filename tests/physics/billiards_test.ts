@@ -14,6 +14,7 @@ import {
   squareLorentzGas,
 } from "../../mod.ts";
 import { stadiumTable, threeDisksTable, triangularLorentzGas, uncollided } from "../../mod.ts";
+import { arc, segment } from "../../mod.ts";
 import { meanAndError } from "../../lib/data/statistics.ts";
 import { Device } from "../../lib/gpu/device.ts";
 import { SANTALO } from "../billiards/tables.ts";
@@ -51,6 +52,19 @@ for (const name of ["cubic", "overlapping spheres"]) {
     },
   });
 }
+
+Deno.test("a cage of two-sided thin walls, with a sharp corner and a reflex one, holds every particle", async () => {
+  const corners = [[0.3, 0], [0.1, -0.4], [0, -0.1], [-0.3, -0.25], [-0.3, 0]];
+  const obstacles = [
+    arc({ center: [0, 0], radius: 0.3, from: 0, to: Math.PI }),
+    ...corners.slice(1).map((to, k) => segment({ from: corners[k], to })),
+  ];
+  const count = software ? 2 ** 14 : 2 ** 19;
+  await using sim = await billiard({ cell: [1, 1], obstacles, count, start: { position: [0.05, 0.02] }, dt: 100 });
+  const [{ removed }] = await sim.run(software ? 10 : 50, { observe: { removed: lostParticles() } });
+  assert.deepEqual(removed, { lost: 0, caught: 0 });
+  assert.equal((await sim.read("unwrapped")).data.filter((x) => Math.abs(x) > 0.4001).length, 0);
+});
 
 const TABLES = {
   triangular: ({ w }) => triangularLorentzGas({ gap: w }),

@@ -46,5 +46,6 @@ export {
 } from "../../../kernels/billiards/tables.ts";
 export type { BilliardTable, LatticeGasOptions } from "../../../kernels/billiards/tables.ts";
 export type { Point } from "../../../kernels/billiards/vectors.ts";
+export type { Precision } from "../../../kernels/core/precision.ts";
 export { meanSquaredDisplacement } from "../shared_observers.ts";
 export { type Billiard, billiard, type BilliardOptions } from "./billiard.ts";
