@@ -3,6 +3,8 @@ import { checkValue, z } from "../../kernels/core/options.ts";
 import { Table } from "../data/table.ts";
 import { formatCsv } from "./csv.ts";
 import { writeWhole } from "./disk.ts";
+import { formatPscf } from "./pscf.ts";
+import { formatVtk } from "./vtk.ts";
 
 interface Writer {
   readonly ending: string;
@@ -14,6 +16,9 @@ interface Writer {
 
 const WRITERS: readonly Writer[] = [
   { ending: ".csv", holds: "a table", format: (value) => value instanceof Table ? formatCsv(value) : undefined },
+  { ending: ".vtk", holds: "arrays on a mesh", format: formatVtk },
+  { ending: ".w.rf", holds: "the fields of an SCFT solution", format: (value) => formatPscf(value, "wA", "wB") },
+  { ending: ".c.rf", holds: "the densities of an SCFT solution", format: (value) => formatPscf(value, "phiA", "phiB") },
 ];
 
 /** Writes `value` in the format that the file's extension names. A failed write leaves an earlier file whole. */

@@ -1,0 +1,59 @@
+/** What can be measured on a `melt` or a `field`. */
+import type { ArrayData, Observer } from "../core/observer.ts";
+import { checkOptions, checkValue, z } from "../core/options.ts";
+
+/** The numbers that a melt knows of its saddle point. */
+export type SaddleQuantity = "lnQ" | "H" | "error" | "evaluations";
+
+export type Recipe =
+  | { readonly kind: "values" | "mean"; readonly formula: string }
+  | { readonly kind: "structure"; readonly formula?: string }
+  | { readonly kind: "saddle"; readonly quantity: SaddleQuantity };
+
+function ofMelt(name: string, quantity: SaddleQuantity): Observer<number> {
+  return { name, melt: { kind: "saddle", quantity } } as Observer<number>;
+}
+
+function ofBoth<T>(name: string, recipe: Recipe): Observer<T> {
+  return { name, melt: recipe, field: recipe } as Observer<T>;
+}
+
+/** ln Q, the logarithm of one chain's partition function in a melt's fields. */
+export function logPartition(): Observer<number> {
+  return ofMelt("logPartition", "lnQ");
+}
+
+/** H = −ln Q + ⟨w₋²⟩/χN − ⟨w₊⟩, for each chain and in kT, with the bare χN. */
+export function hamiltonian(): Observer<number> {
+  return ofMelt("hamiltonian", "H");
+}
+
+/** √⟨(φ₊ − 1)²⟩: how far a melt is from incompressible. */
+export function saddleError(): Observer<number> {
+  return ofMelt("saddleError", "error");
+}
+
+/** How many density evaluations the last saddle point took. */
+export function densityEvaluations(): Observer<number> {
+  return ofMelt("densityEvaluations", "evaluations");
+}
+
+/** The mean over the mesh of a formula in the fields, such as `"wMinus^2"`. */
+export function meshAverage(formula: string): Observer<number> {
+  return ofBoth("meshAverage", { kind: "mean", formula: checkValue("meshAverage", "formula", z.string(), formula) });
+}
+
+/** A field, or a formula in the fields, at every point of the mesh. */
+export function meshValues(formula: string): Observer<ArrayData> {
+  return ofBoth("meshValues", { kind: "values", formula: checkValue("meshValues", "formula", z.string(), formula) });
+}
+
+/**
+ * One sample of S(k), averaged over each shell of equal |k|; the result's `axis` lists the shells.
+ * For a melt it is (n/χN²) |ŵ₋|² − 1/(2χN), with n chains in the box and û = ⟨u exp(−ik·r)⟩. With `of`, which a `field`
+ * needs if it has several, it is V |û|² of that field or formula. `blockAverage` gives means and error bars.
+ */
+export function structureFactor(options?: { of?: string }): Observer<ArrayData> {
+  const { of } = checkOptions("structureFactor", { of: z.string().optional() }, options);
+  return ofBoth("structureFactor", { kind: "structure", formula: of });
+}

@@ -1,0 +1,51 @@
+/**
+ * The text format of the lfts_gpu and lfts_cpu programs:
+ *
+ *     N NA XN C Ndt isXeN
+ *     mx my mz Lx Ly Lz
+ *     n_eq n_st n_smpl save_freq loadType
+ *     M values of w₋ and M of w₊, if loadType is 1
+ */
+import { counted, InputError } from "../../kernels/core/errors.ts";
+import { type Domain, POSITIVE } from "../../kernels/core/options.ts";
+import { formatColumns, Words } from "./words.ts";
+
+const whole = (least: number, most = Infinity): Domain => ({
+  what: most < Infinity ? `a whole number from ${least} to ${most}` : `a whole number of at least ${least}`,
+  has: (x) => Number.isInteger(x) && x >= least && x <= most,
+});
+
+const HEADER = [
+  {
+    N: whole(2),
+    NA: { what: "a whole number", has: Number.isInteger },
+    XN: POSITIVE,
+    C: POSITIVE,
+    Ndt: POSITIVE,
+    isXeN: whole(0, 1),
+  },
+  { mx: whole(1), my: whole(1), mz: whole(1), Lx: POSITIVE, Ly: POSITIVE, Lz: POSITIVE },
+  { n_eq: whole(0), n_st: whole(0), n_smpl: whole(1), save_freq: whole(1), loadType: whole(0, 2) },
+] as const;
+
+export type LftsHeader = Record<keyof typeof HEADER[0] | keyof typeof HEADER[1] | keyof typeof HEADER[2], number>;
+
+/** `fields` holds w₋ and then w₊, and is empty unless loadType is 1. */
+export function parseLfts(text: string, path: string): { header: LftsHeader; fields: Float64Array } {
+  const words = new Words(text, path), entries = HEADER.flatMap((line) => Object.entries(line));
+  const header = Object.fromEntries(entries.map(([name, domain]) => [name, words.number(name, domain)])) as LftsHeader;
+  const { N, NA, mx, my, mz, loadType } = header;
+  if (NA < 1 || NA >= N) {
+    throw new InputError(`${path}: NA = ${NA} lies outside the chain of N = ${N} beads: it must be from 1 to ${N - 1}`);
+  }
+  // Users restart from random fields by changing loadType alone, so fields that are not asked for are passed over.
+  if (loadType !== 1) return { header, fields: new Float64Array() };
+  const size = mx * my * mz;
+  return { header, fields: words.rest(2 * size, `w₋ and w₊ on ${mx} × ${my} × ${mz} points, ${counted(size)} each`) };
+}
+
+/** The fields one value a line, after the header if there is one. */
+export function formatLfts(fields: readonly (Float32Array | Float64Array)[], header?: LftsHeader): Iterable<string> {
+  const lines = header ? HEADER.map((line) => Object.keys(line).map((name) => header[name as "N"]).join(" ")) : [];
+  return [...lines.map((line) => `${line}\n`), ...fields.flatMap((field) => [...formatColumns([field])])];
+}

@@ -1,0 +1,81 @@
+/** Files of numbers with white space between them. */
+import { Buffer } from "node:buffer";
+import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
+import { type Domain, FINITE } from "../../kernels/core/options.ts";
+
+// Fortran writes the exponent of a double with a D.
+const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/i;
+
+/** Reads a text word by word. A `#` starts a comment. Errors name the file, the line and what was expected. */
+export class Words {
+  readonly #pattern = /#[^\r\n]*|[^\s#]+/g;
+  #last = 0;
+
+  constructor(readonly text: string, readonly path: string) {}
+
+  /** The next word, or nothing at the end. */
+  next(): string | undefined {
+    for (let match; (match = this.#pattern.exec(this.text));) {
+      this.#last = match.index;
+      if (!match[0].startsWith("#")) return match[0];
+    }
+    this.#pattern.lastIndex = this.text.length;
+  }
+
+  /** An error at the last word that was read. */
+  refusal(problem: string): InputError {
+    return new InputError(
+      `${this.path}, line ${this.text.slice(0, this.#last).split(/\r\n|\r|\n/).length}: ${problem}`,
+    );
+  }
+
+  number(name: string, domain: Domain = FINITE, word: string | undefined = this.next()): number {
+    if (word === undefined) throw new InputError(`${this.path} ends where ${name} should be: the file is incomplete`);
+    const value = NUMBER.test(word) ? Number(word.replace(/d/i, "e")) : NaN;
+    if (domain.has(value)) return value;
+    const hint = word.includes("\0")
+      ? ": save the file as UTF-8 text"
+      : /[,;]/.test(word)
+      ? ": write decimals with a point, and put only white space between numbers"
+      : "";
+    throw this.refusal(`${name} must be ${domain.what}, got ${quoted(word)}${hint}`);
+  }
+
+  /** The rest of the text, which must be exactly `count` numbers. `what` says what they are. */
+  rest(count: number, what: string): Float64Array {
+    // A header can promise any number; the text cannot hold more than this.
+    const values = new Float64Array(Math.min(count, this.text.length));
+    let found = 0;
+    for (let word; (word = this.next()) !== undefined; found++) {
+      values[found] = this.number("a field value", FINITE, word);
+    }
+    if (found === count) return values;
+    throw new InputError(
+      `${this.path} has too ${found < count ? "few" : "many"} field values: found ${counted(found)}, expected ` +
+        `${counted(count)} (${what}); check the mesh in its header${
+          found < count ? ", and that the file is whole" : ""
+        }`,
+    );
+  }
+}
+
+const ROWS_IN_A_PIECE = 65_536;
+
+/** The columns side by side, with enough digits to read the same numbers back. It comes in pieces, as strings are limited. */
+export function* formatColumns(columns: readonly (Float32Array | Float64Array)[], gap = " "): Generator<string> {
+  const digits = columns[0] instanceof Float32Array ? (x: number): string => x.toPrecision(9) : String;
+  for (let first = 0; first < columns[0].length; first += ROWS_IN_A_PIECE) {
+    const rows: string[] = [];
+    for (let row = first; row < Math.min(first + ROWS_IN_A_PIECE, columns[0].length); row++) {
+      rows.push(
+        columns.length === 1 ? digits(columns[0][row]) : columns.map((column) => digits(column[row])).join(gap),
+      );
+    }
+    yield `${rows.join("\n")}\n`;
+  }
+}
+
+/** The bytes of a text that came in pieces. */
+export function joinPieces(pieces: Iterable<string | Uint8Array>): Uint8Array {
+  return Buffer.concat(Array.from(pieces, (piece) => typeof piece === "string" ? Buffer.from(piece) : piece));
+}

@@ -1,0 +1,82 @@
+import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import type { ArrayData } from "../../../kernels/core/observer.ts";
+import { isArrayData } from "../../data/nd_array.ts";
+import { meanAndError } from "../../data/statistics.ts";
+import { Table } from "../../data/table.ts";
+
+const FEWEST_BLOCKS = 16;
+
+/** The mean of a correlated series, with error bars from 16 to 32 blocks of it. Made by {@linkcode blockAverage}. */
+export class BlockAverage {
+  /** What the entries of a sample run over, such as the |k| of each shell. */
+  axis?: ArrayData["axis"];
+  /** The sum of each block. The last may not be full. */
+  #sums: Float64Array[] = [];
+  #blockLength = 1;
+  #count = 0;
+
+  /** The number of samples. */
+  get count(): number {
+    return this.#count;
+  }
+
+  /** Takes in the next sample. Memory does not grow: when there are too many blocks, neighbours merge. */
+  add(sample: number | ArrayData): void {
+    const values = typeof sample === "number" ? [sample] : isArrayData(sample) ? sample.data : undefined;
+    if (!values || values.length !== (this.#sums[0] ?? values).length) {
+      throw new InputError(`blockAverage: the samples must be numbers, or arrays of one length, got ${quoted(sample)}`);
+    }
+    this.axis = (sample as ArrayData).axis;
+    if (this.#count === 2 * FEWEST_BLOCKS * this.#blockLength) {
+      const sums = this.#sums;
+      this.#sums = sums.slice(FEWEST_BLOCKS).map((_, at) =>
+        sums[2 * at].map((sum, entry) => sum + sums[2 * at + 1][entry])
+      );
+      this.#blockLength *= 2;
+    }
+    if (this.#count++ % this.#blockLength === 0) this.#sums.push(new Float64Array(values.length));
+    const open = this.#sums.at(-1)!;
+    for (let entry = 0; entry < open.length; entry++) open[entry] += values[entry];
+  }
+
+  /** The mean of each entry. */
+  get mean(): Float64Array {
+    return this.#byEntry((sums) => sums.reduce((a, b) => a + b) / this.#count);
+  }
+
+  /** The standard error of each mean. It is too small unless a block is longer than the correlation time. */
+  get error(): Float64Array {
+    const full = Math.floor(this.#count / this.#blockLength), share = full * this.#blockLength / this.#count;
+    return this.#byEntry((sums) => meanAndError(sums.slice(0, full)).error / this.#blockLength * Math.sqrt(share));
+  }
+
+  /** A row for each entry, with its place on the axis, the mean as `name` and the error as `<name>Error`. */
+  table(name = "mean"): Table<Record<string, number>> {
+    const { mean, error, axis } = this, key = axis?.name ?? "entry";
+    const rows = Array.from(
+      mean,
+      (value, at) => ({ [key]: axis?.values[at] ?? at, [name]: value, [`${name}Error`]: error[at] }),
+    );
+    return new Table([key, name, `${name}Error`], rows, [key]);
+  }
+
+  #byEntry(statistic: (sums: number[]) => number): Float64Array {
+    return Float64Array.from(this.#sums[0] ?? [], (_, entry) => statistic(this.#sums.map((sums) => sums[entry])));
+  }
+}
+
+/**
+ * Averages samples that follow one another in time, such as a column of `structureFactor()`. More can be added later.
+ *
+ * @example
+ * ```ts
+ * import { blockAverage } from "../../../mod.ts";
+ *
+ * const { mean, error } = blockAverage([0.9, 1.1, 1.0, 1.2]);
+ * ```
+ */
+export function blockAverage(samples: Iterable<number | ArrayData> = []): BlockAverage {
+  const average = new BlockAverage();
+  for (const sample of samples) average.add(sample);
+  return average;
+}

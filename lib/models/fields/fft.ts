@@ -1,0 +1,102 @@
+/** The generated FFT on arrays from the host. */
+import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { checkOptions, wholeNumber, z } from "../../../kernels/core/options.ts";
+import type { Precision } from "../../../kernels/core/precision.ts";
+import { wgsl } from "../../../kernels/core/wgsl.ts";
+import { product, range, type Sign } from "../../../kernels/fields/fft/butterflies.ts";
+import { scratchArray } from "../../../kernels/fields/fft/long_axis.ts";
+import { planTransform } from "../../../kernels/fields/fft/plan.ts";
+import { isList, precision, requireFinite } from "../../../kernels/fields/grid.ts";
+import { isArrayData, NdArray } from "../../data/nd_array.ts";
+import { Device } from "../../gpu/device.ts";
+import { Workspace } from "../../gpu/workspace.ts";
+import { Launcher } from "./launcher.ts";
+import { deviceOption } from "./schemas.ts";
+
+/** Real numbers: a flat list, or `data` in row-major order with a `shape`, such as an `NdArray`. */
+export type RealArray = ArrayLike<number> | { readonly data: ArrayLike<number>; readonly shape: readonly number[] };
+
+/** A complex array as two real ones. */
+export interface ComplexArray<Part = NdArray> {
+  /** The real part. */
+  readonly re: Part;
+  /** The imaginary part. */
+  readonly im: Part;
+}
+
+/** Options for {@linkcode fft} and {@linkcode ifft}. */
+export interface FftOptions {
+  /** The shape of a flat input. By default the input's own. */
+  shape?: readonly number[];
+  /** The axes to transform; the others number a batch. Negative ones count from the last. Default: all. */
+  axes?: readonly number[];
+  /** Default `"f32"`. */
+  precision?: Precision;
+  /** A WebGPU device to run on. */
+  device?: GPUDevice;
+}
+
+/**
+ * X_k = Σ_j x_j exp(−2πi j·k/n) of a real or complex array of any size, with all n modes along each axis, as in NumPy.
+ *
+ * @example
+ * ```ts
+ * import { fft } from "../../../mod.ts";
+ *
+ * const { re, im } = await fft([1, 2, 3, 4, 5, 6], { shape: [2, 3], axes: [1] }); // two transforms of three points
+ * ```
+ */
+export function fft(input: RealArray | ComplexArray<RealArray>, options?: FftOptions): Promise<ComplexArray> {
+  return transform("fft", -1, input, options);
+}
+
+/** The inverse of {@linkcode fft}: x_j = (1/n) Σ_k X_k exp(2πi j·k/n). */
+export function ifft(input: RealArray | ComplexArray<RealArray>, options?: FftOptions): Promise<ComplexArray> {
+  return transform("ifft", 1, input, options);
+}
+
+function unpack(caller: string, part: unknown): { data: ArrayLike<number>; shape: readonly number[] } {
+  const { data, shape } = isList(part) ? { data: part, shape: [part.length] } : Object(part);
+  if (isList(data) && Array.isArray(shape)) return { data, shape };
+  throw new InputError(`${caller}: expected a list of numbers, { data, shape } or { re, im }, got ${quoted(part)}`);
+}
+
+async function transform(caller: string, sign: Sign, input: unknown, given: unknown): Promise<ComplexArray> {
+  const { re, im } = Object(input), complex = re !== undefined && !isArrayData(input);
+  const parts = (complex ? [re, im] : [input]).map((part) => unpack(caller, part));
+  const options = checkOptions(caller, {
+    shape: z.array(wholeNumber(1)).min(1, "must have at least one axis").prefault([...parts[0].shape]),
+    axes: z.array(wholeNumber(-32, 32)).optional(),
+    precision,
+    device: deviceOption,
+  }, given);
+  const { shape } = options, size = product(shape);
+  const axes = options.axes?.map((axis) => axis < 0 ? axis + shape.length : axis) ?? range(shape.length);
+  if (axes.some((axis) => !(axis in shape)) || new Set(axes).size < axes.length) {
+    throw new InputError(`${caller}: axes ${quoted(options.axes)} must be distinct axes of the shape ${quoted(shape)}`);
+  }
+  parts.forEach(({ data }) => requireFinite(`${caller}: the input`, data, shape, options.precision));
+
+  using workspace = new Workspace(await Device.open(options.device));
+  const launcher = new Launcher(workspace, options.precision);
+  launcher.requireRoom(shape, 2, "transform it in parts");
+  const packed = new Float64Array(2 * size), scale = sign > 0 ? 1 / product(axes.map((axis) => shape[axis])) : 1;
+  parts.forEach(({ data }, part) => {
+    for (let at = 0; at < size; at++) packed[2 * at + part] = data[at] * scale;
+  });
+  const numbers = await launcher.buffer("the transform's input", packed), array = scratchArray("numbers");
+  const dispatches = await launcher.prepare(
+    planTransform(launcher.target, {
+      name: caller,
+      shape: [1, ...shape],
+      axes: axes.map((axis) => axis + 1).sort((a, b) => a - b),
+      load: (point) => wgsl`${array}[${point}]`,
+      store: { apply: (point, value) => wgsl`${array}[${point}] = ${value};` },
+    }, sign),
+    { numbers },
+  );
+  await workspace.run((commands) => commands.dispatch(dispatches));
+  const result = launcher.view(new DataView(await workspace.read(numbers)), 2 * size);
+  const [real, imaginary] = [0, 1].map((part) => result.slice(0, size).map((_, at) => result[2 * at + part]));
+  return { re: new NdArray({ data: real, shape }), im: new NdArray({ data: imaginary, shape }) };
+}

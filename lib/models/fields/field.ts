@@ -1,0 +1,181 @@
+/** Fields that evolve by spectral steps. */
+import { Ensemble } from "../../../kernels/core/ensemble.ts";
+import { counted, InputError, quoted, RunError } from "../../../kernels/core/errors.ts";
+import { Random } from "../../../kernels/core/host_random.ts";
+import { checkOptions, checkValue, finite, nonNegative, satisfying, z } from "../../../kernels/core/options.ts";
+import { type Param, timeStep } from "../../../kernels/core/parameters.ts";
+import { BYTES, type Precision } from "../../../kernels/core/precision.ts";
+import { link } from "../../../kernels/core/wgsl.ts";
+import { product, range } from "../../../kernels/fields/fft/butterflies.ts";
+import type { Launch } from "../../../kernels/fields/fft/pass.ts";
+import { type FieldValues, fieldValues, type Grid, grid, precision, sample } from "../../../kernels/fields/grid.ts";
+import { meshValues } from "../../../kernels/fields/observers.ts";
+import { FieldSpace, type SpectralStep, tick } from "../../../kernels/fields/spectral_step.ts";
+import type { NdArray } from "../../data/nd_array.ts";
+import { Device } from "../../gpu/device.ts";
+import { Workspace } from "../../gpu/workspace.ts";
+import { checkModelOptions, type Model, type ModelOptions } from "../../run/model.ts";
+import { Simulation } from "../../run/simulation.ts";
+import { Launcher } from "./launcher.ts";
+import { madeBy } from "./schemas.ts";
+import { probeMesh } from "./probes.ts";
+
+/** Made by {@linkcode randomField}. */
+export interface RandomField {
+  /** The function that made it. */
+  readonly name: "randomField";
+  /** The mean of the values. */
+  readonly mean: number;
+  /** Their standard deviation. */
+  readonly deviation: number;
+}
+
+/** A starting field of independent normal numbers, other ones for each replica. By default they are standard. */
+export function randomField(options?: { mean?: number; deviation?: number }): RandomField {
+  return {
+    name: "randomField",
+    ...checkOptions("randomField", { mean: finite.default(0), deviation: nonNegative.default(1) }, options),
+  };
+}
+
+const isRandom = (value: unknown): value is RandomField => madeBy("randomField").safeParse(value).success;
+
+/** Options for {@linkcode field}. */
+export interface FieldOptions extends ModelOptions {
+  /** The mesh and the box. */
+  grid: Grid;
+  /** The real fields by name, each a number, an array, a function of position or `randomField()`. */
+  state: Readonly<Record<string, FieldValues | RandomField>>;
+  /** From `spectralStep`. A step applies them in order. */
+  stages: readonly SpectralStep[];
+  /** The time that a step takes, which formulas know as `dt`. Default 1. */
+  dt?: Param;
+  /** Default `"f32"`. */
+  precision?: Precision;
+}
+
+/** Made by {@linkcode field}. */
+export class FieldSimulation extends Simulation {
+  readonly #space: FieldSpace;
+
+  /** @internal */
+  constructor(model: Model, space: FieldSpace) {
+    super(model);
+    this.#space = space;
+  }
+
+  /** A field at every point, in the shape of the mesh. */
+  async read(name: string): Promise<NdArray> {
+    return await this.readArray(meshValues(checkValue("read", "name", z.enum([...this.#space.slots.keys()]), name)));
+  }
+
+  /** The box with all fields by name, which `save` writes as VTK. */
+  async fields(): Promise<Record<string, NdArray | readonly number[]>> {
+    const entries = [...this.#space.slots.keys()].map(async (name) => [name, await this.read(name)]);
+    return { box: this.#space.grid.box, ...Object.fromEntries(await Promise.all(entries)) };
+  }
+}
+
+async function build(launcher: Launcher, space: FieldSpace, state: FieldOptions["state"]): Promise<Model> {
+  const { workspace, precision } = launcher,
+    { grid, ensemble, stages } = space,
+    size = product(grid.points),
+    systems = ensemble.size;
+  launcher.requireRoom(grid.points, systems * Math.max(space.arrays, 2));
+  const passes: Launch[] = [];
+  for (const index of stages.keys()) passes.push(...await space.passes(launcher.target, index));
+  const buffers = {
+    values: await launcher.buffer("the fields", systems * space.arrays * size),
+    clock: await workspace.buffer("the clock", 4),
+    fault: await workspace.buffer("the fault flag", 4),
+    parameters: await workspace.buffer("parameters", ensemble.table()),
+  };
+  for (const [name, slot] of space.slots) {
+    const start = state[name],
+      values = (given: FieldValues) => launcher.reals(sample(`field: state.${name}`, given, grid, precision));
+    const shared = isRandom(start) ? undefined : values(start);
+    for (const system of range(systems)) {
+      const random = new Random(space.seed, ensemble.replicaOf(system), name),
+        { mean, deviation } = start as RandomField;
+      const own = shared ?? values(() => mean + deviation * random.normal());
+      await workspace.write(buffers.values, own, (system * space.arrays + slot) * size * BYTES[precision]);
+    }
+  }
+  const step = await launcher.prepare([...passes, tick], buffers), names = [...space.slots.keys()];
+  const scattering = () => {
+    if (names.length === 1) return { formula: names[0], scale: Number };
+    throw new InputError(`structureFactor: say which field with { of }; the fields are: ${names.join(", ")}`);
+  };
+  const symbols = { ...space.positions, ...space.fields() }, extent = { precision, systems, size };
+  return {
+    workspace,
+    ensemble,
+    dt: space.dt,
+    source: passes.map(({ kernel }) => link(kernel.code)).join("\n\n"),
+    firstBlock: Math.min(64, 2 ** 18 / (systems * size * stages.length)),
+    status: [{ buffer: buffers.clock, bytes: 8 }, { buffer: buffers.fault, bytes: 8 }],
+    advance(commands, from, to) {
+      for (let at = from; at < to; at++) commands.dispatch(step);
+    },
+    probe: (observers, scratch) =>
+      probeMesh({ key: "field", grid, shape: grid.points, extent, buffers, symbols, scattering }, observers, scratch),
+    async review(status, expected) {
+      const [clock, , fault] = new Uint32Array(status), culprit = ~fault;
+      if (fault === 0) return;
+      await workspace.write(buffers.fault, new Uint32Array(1));
+      const reached = expected - ((expected - clock) >>> 0), { into } = stages[Math.floor(culprit / systems)];
+      const error = new RunError(
+        `the field ${quoted(into)} is not finite after step ${counted(reached + 1)}${
+          ensemble.describe(culprit % systems)
+        }: ` +
+          `use a smaller dt, and check the formulas at k = 0 ("k2 > 0 ? 1 / k2 : 0" leaves that mode out). ` +
+          `The fields are those of step ${counted(reached)}`,
+      );
+      return { step: reached, error };
+    },
+    state: () => ({ buffers: { values: buffers.values, clock: buffers.clock } }),
+    restore: () => workspace.write(buffers.fault, new Uint32Array(1)),
+    retune: () => workspace.write(buffers.parameters, ensemble.table()),
+  };
+}
+
+/**
+ * Real fields on a periodic mesh, advanced by FFT steps.
+ *
+ * @example
+ * ```ts
+ * import { field, spectralStep } from "../../../mod.ts";
+ *
+ * await using heat = await field({
+ *   grid: { points: [64], box: [2 * Math.PI] },
+ *   state: { T: (x) => Math.cos(x) },
+ *   stages: [spectralStep({ of: "T", fourier: "exp(-k2 * dt)" })],
+ *   dt: 0.1,
+ * });
+ * await heat.run(10);
+ * const { data } = await heat.read("T");
+ * ```
+ */
+export async function field(options: FieldOptions): Promise<FieldSimulation> {
+  const start = satisfying<FieldValues | RandomField>(
+    "a number, an array, a function of position or randomField()",
+    (value) => isRandom(value) || fieldValues.safeParse(value).success,
+  );
+  const { state, stages, dt, replicas, seed, device, ...checked } = checkModelOptions("field", {
+    grid,
+    state: z.record(z.string(), start).refine((state) => Object.keys(state).length > 0, "must hold at least one field"),
+    stages: z.array(madeBy<SpectralStep>("spectralStep")).min(1, "must hold at least one stage"),
+    dt: timeStep.default(1),
+    precision,
+  }, options);
+  const params = stages.flatMap(({ into, params }) =>
+    Object.entries(params).map(([name, param]) => ({ owner: into, name, param }))
+  );
+  const ensemble = new Ensemble([...params, { owner: "field", name: "dt", param: dt }], replicas, checked.precision);
+  const space = new FieldSpace(checked.grid, Object.keys(state), stages, ensemble, dt, seed);
+  const workspace = new Workspace(await Device.open(device));
+  return new FieldSimulation(
+    await workspace.building(() => build(new Launcher(workspace, checked.precision), space, state)),
+    space,
+  );
+}

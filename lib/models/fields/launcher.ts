@@ -1,0 +1,83 @@
+import { DeviceError } from "../../../kernels/core/errors.ts";
+import { BYTES, type Precision } from "../../../kernels/core/precision.ts";
+import type { Launch } from "../../../kernels/fields/fft/pass.ts";
+import type { Target } from "../../../kernels/fields/fft/tile.ts";
+import type { Dispatch } from "../../gpu/commands.ts";
+import { type Bindings, compile } from "../../gpu/compile.ts";
+import { megabytes, type Workspace } from "../../gpu/workspace.ts";
+
+/** The largest alignment that WebGPU may ask of the offset of a uniform. */
+export const UNIFORM_BYTES = 256;
+
+/** Numbers in the precision of the kernels that made them. */
+export type Reals = Float32Array<ArrayBuffer> | Float64Array<ArrayBuffer>;
+
+/** Turns generated passes into dispatches, and provides the tables and scratch buffers that they ask for. */
+export class Launcher {
+  readonly target: Target;
+  readonly #constants = new Map<string, GPUBuffer>();
+  readonly #scratch = new Map<string, GPUBuffer>();
+
+  constructor(readonly workspace: Workspace, readonly precision: Precision) {
+    const { raw: { limits }, hasF64, adapter } = workspace.device;
+    if (precision === "f64" && !hasF64) {
+      throw new DeviceError(
+        `precision "f64" needs 64-bit floats, which this device on ${adapter.name} lacks: use "f32"`,
+      );
+    }
+    const threads = Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX);
+    this.target = { precision, memory: limits.maxComputeWorkgroupStorageSize, threads };
+  }
+
+  /** Refuses a mesh whose largest buffer, of `fields` arrays, the device cannot hold; before anything is allocated. */
+  requireRoom(points: readonly number[], fields: number, wayOut = "use a coarser mesh or fewer systems"): void {
+    const { bindingLimit, adapter } = this.workspace.device;
+    const bytes = points.reduce((size, n) => size * n, fields * BYTES[this.precision]);
+    if (bytes <= bindingLimit) return;
+    throw new DeviceError(
+      `a mesh of ${points.join(" × ")} points is too large for ${adapter.name}: it needs a buffer of ` +
+        `${megabytes(bytes)}, and the limit is ${megabytes(bindingLimit)}; ${wayOut}`,
+    );
+  }
+
+  /** A copy of `values` in this precision. */
+  reals(values: ArrayLike<number>): Reals {
+    return this.precision === "f32" ? new Float32Array(values) : new Float64Array(values);
+  }
+
+  /** The first `count` reals of what was read back. */
+  view({ buffer, byteOffset }: DataView<ArrayBuffer>, count: number): Reals {
+    return new (this.precision === "f32" ? Float32Array : Float64Array)(buffer, byteOffset, count);
+  }
+
+  /** A buffer of reals: zeros, or a copy of `contents`. */
+  buffer(label: string, contents: number | ArrayLike<number>): Promise<GPUBuffer> {
+    const filling = typeof contents === "number" ? contents * BYTES[this.precision] : this.reals(contents);
+    return this.workspace.buffer(label, filling);
+  }
+
+  /** Compiles the launches, and returns a function that binds them to the caller's buffers. */
+  async compile(launches: readonly Launch[]): Promise<(buffers: Bindings) => Promise<Dispatch[]>> {
+    for (
+      const [name, count] of launches.flatMap(({ scratch = {} }) => Object.entries(scratch)).sort((a, b) => b[1] - a[1])
+    ) {
+      if ((this.#scratch.get(name)?.size ?? 0) >= 2 * count * BYTES[this.precision]) continue;
+      this.#scratch.set(name, await this.buffer("a Fourier transform", 2 * count));
+    }
+    const binders: ((buffers: Bindings) => Promise<Dispatch>)[] = [];
+    for (const { kernel, groups, constants = {} } of launches) {
+      const program = await compile(this.workspace.device, kernel), own = Object.fromEntries(this.#scratch);
+      for (const [name, { key, values }] of Object.entries(constants)) {
+        if (!this.#constants.has(key)) this.#constants.set(key, await this.buffer("a table of constants", values()));
+        own[name] = this.#constants.get(key)!;
+      }
+      binders.push((buffers) => program.bind({ ...own, ...buffers }, groups));
+    }
+    return (buffers) => Promise.all(binders.map((bind) => bind(buffers)));
+  }
+
+  /** Compiles and binds. */
+  async prepare(launches: readonly Launch[], buffers: Bindings): Promise<Dispatch[]> {
+    return (await this.compile(launches))(buffers);
+  }
+}

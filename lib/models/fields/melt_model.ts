@@ -1,0 +1,226 @@
+/** The host's side of L-FTS: buffers, the queue of rounds, and what to do when they stop. */
+import { type Ensemble, parameters } from "../../../kernels/core/ensemble.ts";
+import { counted, RunError } from "../../../kernels/core/errors.ts";
+import type { Observer } from "../../../kernels/core/observer.ts";
+import type { Param } from "../../../kernels/core/parameters.ts";
+import { BYTES } from "../../../kernels/core/precision.ts";
+import { link, wgsl } from "../../../kernels/core/wgsl.ts";
+import { product, range } from "../../../kernels/fields/fft/butterflies.ts";
+import { meanOf, sample } from "../../../kernels/fields/grid.ts";
+import type { SaddleQuantity } from "../../../kernels/fields/observers.ts";
+import {
+  beadWords,
+  chainPasses,
+  PLANE,
+  RESCALE,
+  roundingOfLnQ,
+  stepsOf,
+} from "../../../kernels/fields/polymers/chain.ts";
+import {
+  ACTION,
+  initialControl,
+  parseControl,
+  type SolveStatus,
+  STOP,
+} from "../../../kernels/fields/polymers/control.ts";
+import { acceptedField, MELT_FIELDS, updateKernel } from "../../../kernels/fields/polymers/langevin.ts";
+import { Mixing } from "../../../kernels/fields/polymers/mixing.ts";
+import { saddleKernels, SUMMARY } from "../../../kernels/fields/polymers/saddle.ts";
+import type { Commands, Dispatch } from "../../gpu/commands.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+import type { Halt, Model, Probe } from "../../run/model.ts";
+import { Launcher, UNIFORM_BYTES } from "./launcher.ts";
+import type { MeltSetup } from "./melt_options.ts";
+import { probeMesh, type Reading } from "./probes.ts";
+import { explainFailure, hasFailed, Rounds, solverBuffers } from "./rounds.ts";
+
+type Buffers = Record<"control" | "fields" | "summaries" | "parameters", GPUBuffer>;
+
+/** The dispatches that take both ends along the whole chain. Each pair of steps has a buffer of its own. */
+async function chainDispatches(launcher: Launcher, setup: MeltSetup, buffers: Buffers): Promise<[Dispatch[], string]> {
+  const { chain, grid } = setup.dynamics, systems = setup.ensemble.size, steps = stepsOf(chain);
+  const words = new Uint32Array(steps * UNIFORM_BYTES / 4), kept: GPUBuffer[] = [], dispatches: Dispatch[] = [];
+  for (const step of range(steps)) words.set(beadWords(chain, step), step * UNIFORM_BYTES / 4);
+  const beads = await launcher.workspace.buffer("the chain's beads", words);
+  while (kept.length < steps / 2) {
+    kept.push(await launcher.buffer("the propagators", 2 * systems * product(grid.points)));
+  }
+  const halves = [false, true].map((late) => chainPasses(launcher.target, chain, grid, systems, late));
+  for (const [half, turns] of halves.entries()) {
+    const binders = [];
+    for (const passes of turns) binders.push(await launcher.compile(passes));
+    for (let step = half * steps / 2; step < (half + 1) * steps / 2; step++) {
+      const bead = { buffer: beads, offset: step * UNIFORM_BYTES, size: 16 };
+      const own = { bead, kept: kept[Math.min(step, steps - 1 - step)] };
+      dispatches.push(...await binders[step % binders.length]({ ...buffers, ...own }));
+    }
+  }
+  return [dispatches, link(halves[0][0][0].kernel.code)];
+}
+
+export class MeltModel implements Model {
+  readonly ensemble: Ensemble;
+  readonly dt: Param;
+  readonly firstBlock = 1;
+  readonly status: Model["status"];
+  /** The mean of a fixed w₊, which the copy on the GPU lacks. At a saddle point it is zero. */
+  #meanPressure = 0;
+  /** The rounds that a step is expected to take, and the counts that this was last updated from. */
+  #pace = { perStep: 8, done: 0, rounds: 0 };
+
+  private constructor(
+    readonly workspace: Workspace,
+    readonly setup: MeltSetup,
+    readonly mixing: Mixing,
+    readonly buffers: Buffers,
+    readonly rounds: Rounds,
+    readonly update: readonly Dispatch[],
+    readonly source: string,
+  ) {
+    this.ensemble = setup.ensemble;
+    this.dt = setup.dynamics.dt;
+    this.status = [{ buffer: buffers.control, bytes: buffers.control.size }];
+  }
+
+  /** Builds the model and solves for the saddle point of its first fields. */
+  static async create(workspace: Workspace, setup: MeltSetup): Promise<MeltModel> {
+    const { options: { precision, saddle, integrator }, dynamics, ensemble } = setup, { chain, grid } = dynamics;
+    const launcher = new Launcher(workspace, precision), systems = ensemble.size, size = product(grid.points);
+    const mixing = new Mixing({ precision, systems, size }, saddle);
+    launcher.requireRoom(setup.options.grid.points, systems * Math.max(PLANE.count, mixing.arrays));
+    const noise = new Float64Array(size * integrator.noise.length);
+    integrator.noise.forEach((field, at) =>
+      noise.set(sample(`fieldLangevin: noise[${at}]`, field, setup.options.grid, precision), at * size)
+    );
+    const buffers = {
+      ...await solverBuffers(launcher, mixing),
+      fields: await launcher.buffer("the fields", systems * MELT_FIELDS.length * size),
+      planes: await launcher.buffer("the densities", systems * PLANE.count * size),
+      scales: await workspace.buffer("the propagators' scales", systems * 16 * (stepsOf(chain) + 2)),
+      summaries: await launcher.buffer("sums over the mesh", systems * 2 * SUMMARY.length),
+      noise: await launcher.buffer("the given noise", noise),
+      [parameters.text as "parameters"]: await workspace.buffer("parameters", ensemble.table()),
+    };
+    const [propagate, source] = await chainDispatches(launcher, setup, buffers);
+    const evaluate = [
+      ...propagate,
+      ...await launcher.prepare(saddleKernels(launcher.target, chain, grid, mixing), buffers),
+    ];
+    const update = await launcher.prepare([updateKernel(dynamics, ensemble, mixing)], buffers);
+    const rounds = await Rounds.create(launcher, mixing, buffers, { evaluate, update });
+    const model = new MeltModel(workspace, setup, mixing, buffers, rounds, update, source);
+    await model.#start(launcher);
+    return model;
+  }
+
+  async #start(launcher: Launcher): Promise<void> {
+    const { workspace, setup, buffers } = this, { size, systems, precision } = this.mixing.extent;
+    const fixed = setup.options.saddle.name === "fixedPressure";
+    const summaries = new Float64Array(systems * 2 * SUMMARY.length);
+    for (const system of range(systems)) {
+      const [wMinus, wPlus] = setup.startingFields(system), pressure = meanOf(wPlus);
+      for (const [at, field] of [wMinus, wPlus.map((w) => w - pressure)].entries()) {
+        await workspace.write(
+          buffers.fields,
+          launcher.reals(field),
+          (system * MELT_FIELDS.length + at) * size * BYTES[precision],
+        );
+      }
+      summaries[(2 * system + 1) * SUMMARY.length + SUMMARY.indexOf("wMinus")] = meanOf(wMinus);
+      if (fixed) this.#meanPressure = pressure;
+    }
+    await workspace.write(buffers.summaries, launcher.reals(summaries));
+    await this.#begin(0, ACTION.start);
+    const solves = await this.rounds.solve(fixed ? 1 : 8);
+    if (solves.some(hasFailed)) throw this.#failure(solves, "for the starting fields", "weaker starting fields");
+    this.#pace = { perStep: fixed ? 1 : 8, done: 1, rounds: Math.max(...solves.map(({ evaluations }) => evaluations)) };
+  }
+
+  /** Drops any solve that is under way, and sets up the next from the accepted fields. */
+  async #begin(done: number, action: number): Promise<void> {
+    await this.workspace.write(this.buffers.control, initialControl(this.ensemble.size, done, action));
+    await this.workspace.run((commands) => commands.dispatch(this.update));
+    this.#pace = { ...this.#pace, done, rounds: 0 };
+  }
+
+  #failure(solves: readonly SolveStatus[], when: string, gentler: string): RunError {
+    const system = solves.findIndex(hasFailed), { saddle, precision } = this.setup.options;
+    const why = explainFailure(solves[system], saddle.tolerance, precision, gentler);
+    return new RunError(`no saddle point was found ${when}${this.ensemble.describe(system)}: ${why}`);
+  }
+
+  advance(commands: Commands, from: number, to: number): void {
+    // A spare round costs little, and one too few costs a whole block. The count is never the same for long.
+    const steps = to - from, { perStep } = this.#pace, { maxIterations } = this.mixing.rule;
+    const rounds = Math.ceil(steps * perStep + (1 + Math.sqrt(steps)) * perStep / 10);
+    this.rounds.record(commands, steps, Math.min(rounds, steps * maxIterations));
+  }
+
+  async review(status: ArrayBuffer): Promise<Halt | undefined> {
+    const { done, stop, rounds, solves } = parseControl(status), pace = this.#pace, steps = done - pace.done;
+    const measured = (rounds - pace.rounds) / Math.max(steps, 1), weight = steps / (steps + 8);
+    const average = pace.perStep + weight * (measured - pace.perStep);
+    this.#pace = { perStep: stop === STOP.none ? average : Math.max(1.15 * pace.perStep, measured), done, rounds };
+    if (stop === STOP.none) return;
+    const step = done - 1;
+    if (stop === STOP.outOfRounds) return await this.rounds.resume(), { step };
+    await this.restore(step);
+    this.#pace.perStep = pace.perStep;
+    const error = this.#failure(solves, `in step ${counted(step + 1)}`, "a smaller dt");
+    error.message += `. The fields are those of step ${counted(step)}`;
+    return { step, error };
+  }
+
+  state(): ReturnType<Model["state"]> {
+    return { buffers: { fields: this.buffers.fields, summaries: this.buffers.summaries } };
+  }
+
+  restore(step: number): Promise<void> {
+    return this.#begin(step + 1, ACTION.resume);
+  }
+
+  async retune(step: number): Promise<void> {
+    this.setup.check(step);
+    await this.workspace.write(this.buffers.parameters, this.ensemble.table());
+    await this.restore(step);
+  }
+
+  probe(observers: readonly Observer[], workspace: Workspace): Promise<Probe> {
+    const { setup, ensemble, buffers, mixing: { extent } } = this;
+    const [wMinus, centred, phiMinus, phiPlus] = MELT_FIELDS.map((name) => acceptedField(extent.size, name));
+    const wPlus = wgsl`(${centred} + ${this.#meanPressure})`;
+    const [wA, wB] = ["+", "-"].map((sign) => wgsl`(${wPlus} ${sign} ${wMinus})`);
+    const [phiA, phiB] = ["+", "-"].map((sign) => wgsl`(0.5 * (${phiPlus} ${sign} ${phiMinus}))`);
+    const scale = (power: number, system: number, step: number): number => {
+      const X = setup.bareChiN(system, step);
+      return Math.sqrt(ensemble.value(setup.dynamics.nBar, system, step)) * power / X ** 2 - 1 / (2 * X);
+    };
+    return probeMesh(
+      {
+        key: "melt",
+        grid: setup.dynamics.grid,
+        shape: setup.options.grid.points,
+        extent,
+        buffers,
+        symbols: { wMinus, wPlus, phiMinus, phiPlus, wA, wB, phiA, phiB },
+        scattering: () => ({ formula: "wMinus", scale }),
+        saddle: (quantity) => this.#saddleReading(quantity),
+      },
+      observers,
+      workspace,
+    );
+  }
+
+  #saddleReading(quantity: SaddleQuantity): Reading {
+    const { chain, grid } = this.setup.dynamics, N = chain.a + chain.b;
+    const rounding = roundingOfLnQ(chain, grid, this.mixing.extent.precision);
+    const decode: Reading["decode"] = (values, system, step) => {
+      const known = Object.fromEntries(SUMMARY.map((name, at) => [name, values[SUMMARY.length + at]]));
+      const lnQ = Math.log(known.total / N) + known.rescalings * RESCALE * Math.LN2 - rounding -
+        known.shift * (chain.a - chain.b) / N + known.wPlus - this.#meanPressure;
+      const H = -lnQ + known.wMinusSquared / this.setup.bareChiN(system, step) - this.#meanPressure;
+      return { lnQ, H, error: known.error, evaluations: known.evaluations }[quantity];
+    };
+    return { dispatches: [], output: this.buffers.summaries, width: 2 * SUMMARY.length, decode };
+  }
+}

@@ -1,0 +1,109 @@
+/** Observers on a mesh, for `melt` and `field` alike. */
+import { Formula } from "../../../kernels/core/formula.ts";
+import type { Observer } from "../../../kernels/core/observer.ts";
+import { define, uint, type Wgsl, wgsl } from "../../../kernels/core/wgsl.ts";
+import { product, range } from "../../../kernels/fields/fft/butterflies.ts";
+import type { Launch } from "../../../kernels/fields/fft/pass.ts";
+import type { Grid } from "../../../kernels/fields/grid.ts";
+import type { Recipe, SaddleQuantity } from "../../../kernels/fields/observers.ts";
+import { shellKernels, type Shells, shellsOf } from "../../../kernels/fields/shells.ts";
+import { type Extent, perPoint, perSystem, Sum } from "../../../kernels/fields/sweeps.ts";
+import type { Dispatch } from "../../gpu/commands.ts";
+import type { Bindings } from "../../gpu/compile.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+import { type Probe, recipeFor } from "../../run/model.ts";
+import { Launcher, type Reals } from "./launcher.ts";
+
+/** One observer: its kernels leave the same number of reals for each system in `output`. */
+export interface Reading {
+  readonly dispatches: readonly Dispatch[];
+  readonly output: GPUBuffer;
+  readonly width: number;
+  decode(values: Reals, system: number, step: number): unknown;
+}
+
+/** What a model shows of itself. */
+export interface Observable {
+  readonly key: "melt" | "field";
+  /** The mesh that the kernels use, and the shape in which arrays are handed out. */
+  readonly grid: Grid;
+  readonly shape: readonly number[];
+  readonly extent: Extent;
+  readonly buffers: Bindings;
+  /** What formulas can name, in terms of `system` and `point`. */
+  readonly symbols: Readonly<Record<string, Wgsl>>;
+  /** What `structureFactor()` is taken of by default, and how it follows from V |û|². */
+  scattering(): { formula: string; scale(power: number, system: number, step: number): number };
+  saddle?(quantity: SaddleQuantity): Reading;
+}
+
+const output = define("output", wgsl`var<storage, read_write> output: array<real>;`);
+const knownShells = new WeakMap<Grid, Shells>();
+
+async function reading(model: Observable, launcher: Launcher, name: string, recipe: Recipe): Promise<Reading> {
+  if (recipe.kind === "saddle") return model.saddle!(recipe.quantity);
+  const { extent, grid, symbols } = model, { systems, size } = extent;
+  const { formula, scale } = recipe.formula === undefined
+    ? model.scattering()
+    : { formula: recipe.formula, scale: Number };
+  // A bare name needs no parser, which is slow to load.
+  const value = Object.hasOwn(symbols, formula)
+    ? symbols[formula]
+    : (await Formula.parse(name, formula)).toWgsl(symbols, extent.precision);
+  const build = async (width: number, launches: Launch[], decode: Reading["decode"], own = {}): Promise<Reading> => {
+    const output = await launcher.buffer(`the results of ${name}`, systems * width);
+    return {
+      output,
+      width,
+      decode,
+      dispatches: await launcher.prepare(launches, { ...model.buffers, ...own, output }),
+    };
+  };
+
+  if (recipe.kind === "values") {
+    const copy = perPoint(name, extent, wgsl`${output}[system * ${uint(size)} + point] = ${value};`);
+    return build(size, [copy], (values) => ({ data: values.slice(), shape: model.shape }));
+  }
+  if (recipe.kind === "mean") {
+    const sum = new Sum("partials", extent);
+    const finish = wgsl`let mean = ${sum.mean()}.x;\nif (thread == 0u) { ${output}[system] = mean; }`;
+    return build(1, [sum.launch("", wgsl`sum.x += ${value};`), perSystem(name, extent, finish)], ([mean]) => mean);
+  }
+  if (!knownShells.has(grid)) knownShells.set(grid, shellsOf(grid));
+  const { k, members } = knownShells.get(grid)!, volume = product(grid.box), axis = { name: "k", values: k };
+  return build(
+    k.length,
+    shellKernels(launcher.target, grid, systems, k.length, value),
+    (values, system, step) => {
+      const data = Float64Array.from(values, (power) => scale(volume * power, system, step));
+      return { data, shape: [k.length], axis };
+    },
+    {
+      members: await launcher.workspace.buffer("the shells of wavevectors", members),
+      power: await launcher.buffer("a power spectrum", systems * size),
+    },
+  );
+}
+
+export async function probeMesh(
+  model: Observable,
+  observers: readonly Observer[],
+  workspace: Workspace,
+): Promise<Probe> {
+  const launcher = new Launcher(workspace, model.extent.precision), readings: Reading[] = [];
+  for (const observer of observers) {
+    readings.push(await reading(model, launcher, observer.name, recipeFor(model.key, observer)));
+  }
+  const { systems } = model.extent, dispatches = readings.flatMap(({ dispatches }) => dispatches);
+  return {
+    outputs: readings.map(({ output }) => output),
+    record: (commands) => commands.dispatch(dispatches),
+    decode: (views, step) =>
+      readings.map(({ width, decode }, at) => {
+        const values = launcher.view(views[at], systems * width);
+        return range(systems).map((system) =>
+          decode(values.subarray(system * width, (system + 1) * width), system, step)
+        );
+      }),
+  };
+}
