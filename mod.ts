@@ -24,3 +24,4 @@ export type { Simulation } from "./lib/run/simulation.ts";
 export * from "./lib/models/flock/mod.ts";
 export * from "./lib/models/particles/mod.ts";
 export * from "./lib/models/billiards/mod.ts";
+export * from "./lib/models/fields/mod.ts";
