@@ -1,0 +1,87 @@
+/** A Langevin field-theoretic simulation from an input file of lfts_gpu, with that program's output files. */
+import { crc32 } from "node:zlib";
+import {
+  anderson,
+  blockAverage,
+  densityEvaluations,
+  experiment,
+  hamiltonian,
+  InputError,
+  logPartition,
+  melt,
+  type Progress,
+  readLfts,
+  structureFactor,
+  Table,
+  writeLfts,
+} from "../mod.ts";
+
+// A run keeps each sample until it returns.
+const LONGEST_RUN = 2000;
+
+await experiment({
+  name: "lfts",
+  description:
+    "A fluctuating diblock melt (L-FTS). Reads an input file of lfts_gpu, and writes its w_*, phi_* and struct_* files.",
+  options: {
+    input: { kind: "text", help: "The input file, or a w_* file to restart from" },
+    tolerance: { default: 1e-4, help: "Largest root-mean-square deviation of the total density from 1" },
+    maxIterations: { default: 300, help: "Most density evaluations for one saddle point" },
+    precision: { default: "f32", choices: ["f32", "f64"], help: "Floating-point type" },
+    vtk: { default: false, help: "Also save the fields as VTK" },
+  },
+  async run({ input, tolerance, maxIterations, precision, vtk }, { seed, given, monitor, path, save, print }) {
+    if (!input) throw new InputError("name an input file with --input FILE");
+    const options = await readLfts(input), { equilibration, statistics, sampleEvery, saveEvery } = options.schedule;
+    // With one seed for all, each run in a chain of restarts would feel the same noise.
+    if (typeof options.start === "object" && !given.includes("seed")) {
+      print(`Seed, from the file's fields: ${seed = crc32(options.start.wMinus as Float64Array)}`);
+    }
+    await using sim = await melt({ ...options, saddle: anderson({ tolerance, maxIterations }), precision, seed });
+    print(`Bare χN = ${sim.chiN.toPrecision(8)}, effective χN = ${sim.effectiveChiN.toPrecision(8)}`);
+
+    const scalars = { lnQ: logPartition(), H: hamiltonian(), evaluations: densityEvaluations() };
+    const rows: object[] = [], average = blockAverage();
+    const saveAll = async (label: string): Promise<void> => {
+      await writeLfts(await path(`w_${label}`), sim);
+      await writeLfts(await path(`phi_${label}`), sim, { fields: "phi" });
+      if (vtk) await save(`fields_${label}.vtk`, await sim.fields());
+      if (average.count > 0) {
+        await writeLfts(await path(`struct_${label}`), average);
+        await save("structure.csv", average.table("S"));
+      }
+      await save("log.csv", new Table(["stage", "step", ...Object.keys(scalars)], rows));
+      const { lnQ, H } = await sim.measure(scalars);
+      print(`w_${label}: lnQ = ${lnQ.toPrecision(8)}, H = ${H.toPrecision(8)}`);
+    };
+    await saveAll("0");
+
+    const stages = Object.entries({ eq: equilibration, st: statistics }).map(([name, steps]) =>
+      [name, steps - steps % sampleEvery] as const
+    );
+    const total = stages[0][1] + stages[1][1], began = performance.now();
+    for (const [stage, steps] of stages) {
+      const first = sim.step, observe = { ...scalars, ...stage === "st" && { S: structureFactor() } };
+      let done = 0;
+      do {
+        const before = sim.step, length = Math.min(steps - done, saveEvery - done % saveEvery, LONGEST_RUN);
+        const progress = (own: Progress): void =>
+          monitor.progress({ done: before + own.done, total, seconds: (performance.now() - began) / 1000 });
+        let failure: Error | undefined;
+        const log = await sim.run(length, { every: 1, observe, progress, signal: monitor.signal }).catch((error) => {
+          if (!(error.log instanceof Table)) throw error;
+          return failure = error, error.log;
+        });
+        for (const { step, lnQ, H, evaluations, S } of log) {
+          rows.push({ stage, step: step - first, lnQ, H, evaluations });
+          if (S && step % sampleEvery === 0) average.add(S);
+        }
+        done = sim.step - first;
+        const stopped = failure || monitor.signal.aborted;
+        if (stopped || done === steps || done % saveEvery === 0) await saveAll(`${stage}_${done}`);
+        if (failure) throw failure;
+        if (stopped) return;
+      } while (done < steps);
+    }
+  },
+});

@@ -1,0 +1,121 @@
+import {
+  densityEvaluations,
+  diblock,
+  field,
+  fieldLangevin,
+  fixedPressure,
+  melt,
+  readLfts,
+  scft,
+  spectralStep,
+} from "../../mod.ts";
+import { stepsOf } from "../../kernels/fields/polymers/chain.ts";
+import { Device } from "../../lib/gpu/device.ts";
+import { Workspace } from "../../lib/gpu/workspace.ts";
+import { MeltModel } from "../../lib/models/fields/melt_model.ts";
+import { MeltSetup } from "../../lib/models/fields/melt_options.ts";
+import { hasReference, referencePath } from "../support/reference.ts";
+import { secondsPerStep } from "./timing.ts";
+
+const chain = diblock({ a: 40, b: 50 }), BONDS = 89;
+const cube = (n) => [n, n, n], sizeOf = (points) => points.reduce((a, b) => a * b);
+const mebibytes = (sim) => `${Math.round(sim.memory / 2 ** 20)} MiB`;
+
+/** With w₊ fixed, a Langevin step is one density evaluation. */
+const evaluating = (points, precision) => ({
+  chain,
+  chiN: 17,
+  grid: { points, box: cube(4.38) },
+  saddle: fixedPressure(),
+  integrator: fieldLangevin({ dt: 0.01, nBar: 1e6 }),
+  start: { wMinus: 0.5 },
+  precision,
+});
+
+const perPoint = (points, seconds, note) => ({
+  microseconds: 1e6 * seconds,
+  rate: sizeOf(points) / seconds,
+  unit: "points/s",
+  note,
+});
+
+/** What cuFFT is timed on: steps for both ends that keep their result. They are the first half of an evaluation. */
+async function propagator(points) {
+  using workspace = new Workspace(await Device.open());
+  const { rounds } = await MeltModel.create(workspace, new MeltSetup(evaluating(points)));
+  const whole = rounds.round.filter(({ pipeline }) => pipeline.label === "chain"),
+    half = whole.slice(0, whole.length / 2);
+  await workspace.run((commands) => commands.dispatch([rounds.want]));
+  const repeated = {
+    async run(batches) {
+      for (let batch = 0; batch < batches; batch++) {
+        await workspace.run((commands) => commands.dispatch(Array(10).fill(half).flat()));
+      }
+      await workspace.read(rounds.control);
+    },
+  };
+  return perPoint(points, await secondsPerStep(repeated, {}, 1) / (10 * stepsOf(chain) / 2));
+}
+
+/** A whole evaluation, with the densities, ln Q and the update of the fields, for each bond. */
+async function density(points, precision) {
+  await using sim = await melt(evaluating(points, precision));
+  return perPoint(points, await secondsPerStep(sim, {}, 1) / BONDS, mebibytes(sim));
+}
+
+async function lfts(options) {
+  await using sim = await melt(options);
+  await sim.run(30);
+  const seconds = await secondsPerStep(sim);
+  const counts = (await sim.run(20, { every: 1, observe: { n: densityEvaluations() } })).column("n");
+  const note = `${(counts.reduce((a, b) => a + b) / counts.length).toFixed(1)} evaluations a step, ${mebibytes(sim)}`;
+  return { microseconds: 1e6 * seconds, rate: 1 / seconds, unit: "steps/s", note };
+}
+
+/** The melt of lfts_gpu's example input, from a disordered start. */
+const disordered = (n, precision) => ({
+  chain,
+  chiN: 17.148912,
+  grid: { points: cube(n), box: cube(4.38 * n / 40) },
+  integrator: fieldLangevin({ dt: 8, nBar: 1e4 }),
+  precision,
+});
+const example = async (precision) =>
+  hasReference
+    ? { ...await readLfts(referencePath("polymers/user_40x40x40.input")), precision }
+    : disordered(40, precision);
+
+async function gyroid() {
+  const start = performance.now(), { iterations } = await scft({ phase: "gyroid", f: 0.4, chiN: 15, points: [32] });
+  const seconds = (performance.now() - start) / 1000;
+  return {
+    microseconds: 1e6 * seconds,
+    rate: 1 / seconds,
+    unit: "solutions/s",
+    note: `${iterations} iterations, with compiling`,
+  };
+}
+
+async function spectral(points) {
+  await using sim = await field({
+    grid: { points, box: points.map(() => 4) },
+    state: { q: 1, w: 0 },
+    stages: [spectralStep({ of: "q", params: { N: 100 }, fourier: "exp(-k2 / (6 * N))", real: "exp(-w / N)" })],
+  });
+  return perPoint(points, await secondsPerStep(sim, {}, 1));
+}
+
+const onMesh = (name, points, run, flags = {}) => ({ name, size: sizeOf(points), run: () => run(points), ...flags });
+const extra = true;
+
+export const workloads = [
+  { name: "scft gyroid", size: 32 ** 3, run: gyroid },
+  onMesh("density", cube(16), density, { small: true }),
+  ...[40, 64, 128].flatMap((n) => [onMesh("propagator", cube(n), propagator), onMesh("density", cube(n), density)]),
+  { name: "lfts", size: 40 ** 3, run: async () => lfts(await example()) },
+  { name: "lfts", size: 64 ** 3, run: () => lfts(disordered(64)) },
+  ...[cube(48), [60, 40, 90], cube(96), cube(256)].map((points) => onMesh("density", points, density, { extra })),
+  { name: "lfts f64", size: 40 ** 3, extra, run: async () => lfts(await example("f64")) },
+  { name: "lfts f64", size: 64 ** 3, extra, run: () => lfts(disordered(64, "f64")) },
+  ...[[256, 256], cube(128)].map((points) => onMesh("spectralStep", points, spectral, { extra })),
+];
