@@ -35,7 +35,8 @@ await experiment({
     const options = await readLfts(input), { equilibration, statistics, sampleEvery, saveEvery } = options.schedule;
     // With one seed for all, each run in a chain of restarts would feel the same noise.
     if (typeof options.start === "object" && !given.includes("seed")) {
-      print(`Seed, from the file's fields: ${seed = crc32(options.start.wMinus as Float64Array)}`);
+      seed = crc32(new Uint8Array((options.start.wMinus as Float64Array).buffer));
+      print(`Seed, from the file's fields: ${seed}`);
     }
     await using sim = await melt({ ...options, saddle: anderson({ tolerance, maxIterations }), precision, seed });
     print(`Bare χN = ${sim.chiN.toPrecision(8)}, effective χN = ${sim.effectiveChiN.toPrecision(8)}`);

@@ -5,7 +5,7 @@ import { longTransform, scratchArray } from "./long_axis.ts";
 import { type Frame, generatePass, type Launch, type Operation, type Visit } from "./pass.ts";
 import { fitsTile, type Target } from "./tile.ts";
 
-/** Complex arrays to transform, with code that reads each value and code that writes it. */
+/** Complex arrays to transform, with code that reads each value and code that writes it. `laterSetup` serves `store`. */
 export interface Job extends Frame {
   readonly name: string;
   /** The number of arrays, and then their shape. */
@@ -44,7 +44,8 @@ function schedule(target: Target, job: Job, steps: readonly Step[]): Launch[] {
       shape: tiled ? shape : [shape[0], 1, size],
       values: "complex",
       skip: job.skip,
-      setup: own && [job.setup, job.laterSetup],
+      setup: own && job.setup,
+      laterSetup: final && job.laterSetup,
       finish: final && job.finish,
       load: first ? job.load : spectrum,
       operations: [...tiled ? [] : [{ axis: 1, sign: -1 as const }], ...pending, final ? job.store : keep],

@@ -32,7 +32,7 @@ import type { Halt, Model, Probe } from "../../run/model.ts";
 import { Launcher, UNIFORM_BYTES } from "./launcher.ts";
 import type { MeltSetup } from "./melt_options.ts";
 import { probeMesh, type Reading } from "./probes.ts";
-import { explainFailure, hasFailed, Rounds, solverBuffers } from "./rounds.ts";
+import { explainFailure, hasFailed, Pace, Rounds, solverBuffers } from "./rounds.ts";
 
 type Buffers = Record<"control" | "fields" | "summaries" | "parameters", GPUBuffer>;
 
@@ -65,8 +65,7 @@ export class MeltModel implements Model {
   readonly status: Model["status"];
   /** The mean of a fixed w₊, which the copy on the GPU lacks. At a saddle point it is zero. */
   #meanPressure = 0;
-  /** The rounds that a step is expected to take, and the counts that this was last updated from. */
-  #pace = { perStep: 8, done: 0, rounds: 0 };
+  readonly #pace = new Pace();
 
   private constructor(
     readonly workspace: Workspace,
@@ -133,14 +132,14 @@ export class MeltModel implements Model {
     await this.#begin(0, ACTION.start);
     const solves = await this.rounds.solve(fixed ? 1 : 8);
     if (solves.some(hasFailed)) throw this.#failure(solves, "for the starting fields", "weaker starting fields");
-    this.#pace = { perStep: fixed ? 1 : 8, done: 1, rounds: Math.max(...solves.map(({ evaluations }) => evaluations)) };
+    this.#pace.restart(1, solves.reduce((most, { evaluations }) => Math.max(most, evaluations), 0));
   }
 
   /** Drops any solve that is under way, and sets up the next from the accepted fields. */
   async #begin(done: number, action: number): Promise<void> {
     await this.workspace.write(this.buffers.control, initialControl(this.ensemble.size, done, action));
     await this.workspace.run((commands) => commands.dispatch(this.update));
-    this.#pace = { ...this.#pace, done, rounds: 0 };
+    this.#pace.restart(done, 0);
   }
 
   #failure(solves: readonly SolveStatus[], when: string, gentler: string): RunError {
@@ -150,22 +149,17 @@ export class MeltModel implements Model {
   }
 
   advance(commands: Commands, from: number, to: number): void {
-    // A spare round costs little, and one too few costs a whole block. The count is never the same for long.
-    const steps = to - from, { perStep } = this.#pace, { maxIterations } = this.mixing.rule;
-    const rounds = Math.ceil(steps * perStep + (1 + Math.sqrt(steps)) * perStep / 10);
-    this.rounds.record(commands, steps, Math.min(rounds, steps * maxIterations));
+    const steps = to - from;
+    this.rounds.record(commands, steps, Math.min(this.#pace.roundsFor(steps), steps * this.mixing.rule.maxIterations));
   }
 
   async review(status: ArrayBuffer): Promise<Halt | undefined> {
-    const { done, stop, rounds, solves } = parseControl(status), pace = this.#pace, steps = done - pace.done;
-    const measured = (rounds - pace.rounds) / Math.max(steps, 1), weight = steps / (steps + 8);
-    const average = pace.perStep + weight * (measured - pace.perStep);
-    this.#pace = { perStep: stop === STOP.none ? average : Math.max(1.15 * pace.perStep, measured), done, rounds };
+    const { done, stop, rounds, solves } = parseControl(status);
+    if (stop !== STOP.failed) this.#pace.learn(done, rounds, stop === STOP.outOfRounds);
     if (stop === STOP.none) return;
     const step = done - 1;
     if (stop === STOP.outOfRounds) return await this.rounds.resume(), { step };
     await this.restore(step);
-    this.#pace.perStep = pace.perStep;
     const error = this.#failure(solves, `in step ${counted(step + 1)}`, "a smaller dt");
     error.message += `. The fields are those of step ${counted(step)}`;
     return { step, error };

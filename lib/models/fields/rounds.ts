@@ -71,6 +71,36 @@ export class Rounds {
   }
 }
 
+const LEAST_MARGIN = 0.06;
+
+/** How many rounds to queue. A spare one costs half of a real one, and one too few costs a whole block of steps. */
+export class Pace {
+  #perSolve = 8;
+  #margin = 2 * LEAST_MARGIN;
+  #seen = { done: 0, rounds: 0 };
+
+  roundsFor(solves: number): number {
+    return Math.ceil(solves * this.#perSolve * (1 + this.#margin) + 0.5);
+  }
+
+  /** Takes the GPU's counters as they now stand. */
+  restart(done: number, rounds: number): void {
+    this.#seen = { done, rounds };
+  }
+
+  learn(done: number, rounds: number, ranOut: boolean): void {
+    const solves = done - this.#seen.done, measured = (rounds - this.#seen.rounds) / Math.max(solves, 1);
+    if (ranOut) {
+      this.#perSolve = Math.max(this.#perSolve, measured);
+      this.#margin = Math.min(this.#margin + LEAST_MARGIN, 1);
+    } else {
+      this.#perSolve += (measured - this.#perSolve) * solves / (solves + 8);
+      this.#margin += (LEAST_MARGIN - this.#margin) * solves / (solves + 500);
+    }
+    this.restart(done, rounds);
+  }
+}
+
 export const hasFailed = ({ state }: SolveStatus): boolean => state >= STATE.exhausted;
 
 /** Why a solve failed, and the way out. `gentler` names the changes that make the problem easier. */

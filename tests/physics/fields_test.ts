@@ -1,0 +1,150 @@
+import {
+  blockAverage,
+  diblock,
+  fieldLangevin,
+  fixedPressure,
+  logPartition,
+  melt,
+  meshAverage,
+  readLfts,
+  scft,
+  scftSeries,
+  structureFactor,
+} from "../../mod.ts";
+import { inverseResponse } from "../../kernels/fields/polymers/theory.ts";
+import { Device } from "../../lib/gpu/device.ts";
+import { directDensities } from "../fields/direct.ts";
+import { checkReferenceCase } from "../fields/support.ts";
+import { assert, assertAllClose, assertClose, assertWithinError } from "../support/assert.ts";
+import { hasReference, referenceJson, referencePath, referenceTest } from "../support/reference.ts";
+import { runTask, scratchFolder } from "../support/task.ts";
+
+const { adapter: { software }, hasF64 } = await Device.open();
+
+const GIVEN = ["12x10x18", "16x16x16", "24x20x1", "9x15x7", "strong_128x4x3"].map((mesh) => `density_${mesh}`).concat(
+  "user_40x40x40",
+);
+for (const name of [...GIVEN, "saddle_12x10x18", "saddle_16x16x16", "structure_snapshot_12x10x8"]) {
+  referenceTest(`${name} matches lfts_cpu`, () => checkReferenceCase(name));
+}
+for (const name of [...GIVEN, "langevin_8x6x10"]) {
+  Deno.test(
+    `${name} matches lfts_cpu in f64`,
+    { ignore: !hasReference || !hasF64 },
+    () => checkReferenceCase(name, "f64"),
+  );
+}
+
+Deno.test("densities are right where no plane fits in a workgroup", async () => {
+  for (const points of [[2, 72, 80], [3, 75, 77]]) {
+    const chain = diblock({ a: 2, b: 3 }), grid = { points, box: [1, 20, 20] };
+    const start = { wMinus: (x, y, z) => 3 * Math.sin(40 * x + y * z) },
+      integrator = fieldLangevin({ dt: 1, nBar: 1e4 });
+    await using sim = await melt({ chain, chiN: 10, grid, start, integrator, saddle: fixedPressure() });
+    const { wMinus, wPlus, phiMinus } = await sim.fields();
+    assertAllClose(phiMinus.data, directDensities(chain, grid, wMinus.data, wPlus.data).phiMinus, { absolute: 1e-5 });
+  }
+});
+
+/** Time averages of each observer, with errors from the scatter between replicas. */
+async function sampled(options, observe, { settle, steps }) {
+  await using sim = await melt({ ...options, seed: 1 });
+  await sim.run(settle);
+  return (await sim.run(steps, { every: 2, observe })).average({ overTime: true }).rows[0];
+}
+
+Deno.test("S(k) on an odd mesh tends to the random-phase result at large N̄", async () => {
+  const chiN = 6, replicas = software ? 24 : 256;
+  const { S, SError } = await sampled(
+    {
+      chain: diblock({ a: 3, b: 5 }),
+      chiN,
+      grid: { points: [3, 3, 5], box: [1.2, 1.5, 2.5] },
+      integrator: fieldLangevin({ dt: 2, nBar: 1e8 }),
+      start: { wMinus: chiN / 8 },
+      replicas,
+    },
+    { S: structureFactor() },
+    { settle: 40, steps: 300 },
+  );
+  S.axis.values.slice(1).forEach((k, at) => {
+    const expected = 1 / (inverseResponse(3 / 8, k * k, 8) - 2 * chiN);
+    assertWithinError(S.data[at + 1], expected, { standardError: SError.data[at + 1] }, `S(${k})`);
+    assert(SError.data[at + 1] < 0.1 * expected);
+  });
+});
+
+referenceTest("a disordered melt has the averages of a long run of lfts_cpu", async () => {
+  const { expected } = referenceJson("polymers/structure_run_12x12x12.json");
+  await using sim = await melt({ ...await readLfts(referencePath("polymers/structure_run_12x12x12.input")), seed: 1 });
+  await sim.run(60);
+  const observe = { S: structureFactor(), lnQ: logPartition(), square: meshAverage("wMinus^2") };
+  const steps = software ? 400 : 2000, log = await sim.run(steps, { every: 2, observe });
+  // The reference's errors come from 20 long blocks; ours are those, scaled to the shorter run.
+  const widen = Math.sqrt(1 + 8000 / steps), average = (name) => blockAverage(log.column(name)).mean;
+  for (
+    const [name, { mean, stderr }] of [["lnQ", expected.lnQ_at_zero_mean_w_plus], [
+      "square",
+      expected.mean_w_minus_squared,
+    ]]
+  ) {
+    assertWithinError(average(name)[0], mean, { standardError: widen * stderr }, name);
+  }
+  const scores = Array.from(average("S"), (S, shell) => (S - expected.S[shell]) / (widen * expected.S_stderr[shell]));
+  // Each score follows Student's t with 19 degrees of freedom, whose square has the mean 1.12 and the variance 3.
+  const meanSquare = scores.reduce((sum, score) => sum + score * score, 0) / scores.length;
+  assertWithinError(meanSquare, 1.12, { standardError: Math.sqrt(3 / scores.length) }, "mean square score");
+});
+
+const solve = ({ phase, f, chiN, mesh, ds, N, cell, cell_is_fixed }) =>
+  scft({ phase, f, chiN, points: mesh, ds, N, ...cell_is_fixed && { cell, relax: false } });
+
+for (const reference of hasReference ? referenceJson("polymers/scft.json").cases : []) {
+  const { phase, f, chiN, mesh, ds, N, F, cell } = reference;
+  // On a software adapter a 3D cell takes minutes, and a thousand steps along the chain a quarter of one.
+  const ignore = software && (mesh.length === 3 || (ds < 0.01 && chiN !== 20) || (mesh.length === 2 && f > 0.34));
+  Deno.test(
+    `SCFT: ${phase} at f ${f.toFixed(3)}, χN ${chiN}, mesh ${mesh}, ${N ? `N ${N}` : `ds ${ds.toPrecision(3)}`}`,
+    { ignore },
+    async () => {
+      const result = await solve(reference);
+      assertClose(result.freeEnergy, F, { absolute: 2e-5 }, "F");
+      assertClose(result.cell, cell, { absolute: 2e-4 }, "cell");
+    },
+  );
+}
+
+Deno.test("the gyroid and BCC guesses lead to their phases on a coarse mesh", async () => {
+  // Fine meshes and continuous chains give these. Chains of 20 beads order a little more readily.
+  for (const [phase, f, chiN, points, cell] of [["gyroid", 0.4, 15, [16], 3.654], ["bcc", 0.25, 19, [12], 1.89]]) {
+    const result = await scft({ phase, f, chiN, points, N: 20 });
+    assert(result.deltaF < -0.05);
+    assertClose(result.cell, cell, { relative: 0.02 });
+  }
+});
+
+Deno.test("at χN = 20 the gyroid is stable from f = 0.3378 to 0.3745", { ignore: software }, async () => {
+  const fs = [0.34, 0.36, 0.38], energies = {};
+  for (const phase of ["hexagonal", "gyroid", "lamellar"]) {
+    energies[phase] = await scftSeries({ phase, f: fs, chiN: 20 });
+  }
+  for (const [rival, boundary] of [["hexagonal", 0.3378], ["lamellar", 0.3745]]) {
+    const gaps = fs.map((_, at) => energies.gyroid[at].freeEnergy - energies[rival][at].freeEnergy);
+    const parabola = (f) =>
+      gaps.reduce(
+        (sum, gap, i) => sum + fs.reduce((term, x, j) => i === j ? term : term * (f - x) / (fs[i] - x), gap),
+        0,
+      );
+    assert(parabola(boundary - 0.001) * parabola(boundary + 0.001) < 0, `no crossing with ${rival}`);
+  }
+});
+
+Deno.test("the spectral task conserves heat and separates the mixture", async () => {
+  await using folder = await scratchFolder();
+  const { code, stderr } = await runTask("spectral", ["--points", "32", "--steps", "200", "--out", folder.path]);
+  assert.equal(code, 0, stderr);
+  const last = (name) =>
+    Deno.readTextFileSync(`${folder.path}/${name}.csv`).trim().split("\n").at(-1).split(",").map(Number);
+  assertClose(last("heat")[3], 7 / 32, { absolute: 1e-5 });
+  assert(last("cahn_hilliard")[3] > 0.5);
+});
