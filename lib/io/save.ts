@@ -3,6 +3,7 @@ import { checkValue, z } from "../../kernels/core/options.ts";
 import { Table } from "../data/table.ts";
 import { formatCsv } from "./csv.ts";
 import { writeWhole } from "./disk.ts";
+import { formatDataFile } from "./lammps_writer.ts";
 import { formatPscf } from "./pscf.ts";
 import { formatVtk } from "./vtk.ts";
 
@@ -16,6 +17,7 @@ interface Writer {
 
 const WRITERS: readonly Writer[] = [
   { ending: ".csv", holds: "a table", format: (value) => value instanceof Table ? formatCsv(value) : undefined },
+  { ending: ".data", holds: "a frame of particles", format: formatDataFile },
   { ending: ".vtk", holds: "arrays on a mesh", format: formatVtk },
   { ending: ".w.rf", holds: "the fields of an SCFT solution", format: (value) => formatPscf(value, "wA", "wB") },
   { ending: ".c.rf", holds: "the densities of an SCFT solution", format: (value) => formatPscf(value, "phiA", "phiB") },

@@ -131,7 +131,9 @@ export class MeltModel implements Model {
     await workspace.write(buffers.summaries, launcher.reals(summaries));
     await this.#begin(0, ACTION.start);
     const solves = await this.rounds.solve(fixed ? 1 : 8);
-    if (solves.some(hasFailed)) throw this.#failure(solves, "for the starting fields", "weaker starting fields");
+    if (solves.some(hasFailed)) {
+      throw this.#failure(solves, "for the starting fields", "a finer mesh, weaker starting fields");
+    }
     this.#pace.restart(1, solves.reduce((most, { evaluations }) => Math.max(most, evaluations), 0));
   }
 
@@ -160,7 +162,7 @@ export class MeltModel implements Model {
     const step = done - 1;
     if (stop === STOP.outOfRounds) return await this.rounds.resume(), { step };
     await this.restore(step);
-    const error = this.#failure(solves, `in step ${counted(step + 1)}`, "a smaller dt");
+    const error = this.#failure(solves, `in step ${counted(step + 1)}`, "a finer mesh, a smaller dt");
     error.message += `. The fields are those of step ${counted(step)}`;
     return { step, error };
   }

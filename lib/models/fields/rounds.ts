@@ -107,7 +107,7 @@ export const hasFailed = ({ state }: SolveStatus): boolean => state >= STATE.exh
 export function explainFailure(solve: SolveStatus, tolerance: number, precision: Precision, gentler: string): string {
   const { state, evaluations, error } = solve, wider = precision === "f32" ? ', or precision "f64"' : "";
   if (state === STATE.notFinite) {
-    return `the densities were not finite in evaluation ${counted(evaluations)}, since the fields are too strong or ` +
+    return `Q was negative or not finite in evaluation ${counted(evaluations)}, since the fields are too strong or ` +
       `too rough for the mesh: use ${gentler}${wider}`;
   }
   return `it did not converge in ${counted(evaluations)} iterations (the error is ${brief(error, 2)}, the tolerance ` +
