@@ -10,7 +10,6 @@ import {
   periodic,
   potentialEnergy,
   pressure,
-  Table,
   temperature,
   totalEnergy,
   velocityVerlet,
@@ -44,7 +43,7 @@ await experiment({
     kT: { default: 1.44, help: "Starting temperature; a file keeps its own velocities unless this is given" },
     epsilon: { default: [1], help: "Depth of the well" },
     sigma: { default: [1], help: "Distance at which the energy is zero" },
-    cutoff: { default: [2.5], help: "Pairs farther apart do not interact; unless given, this many σ" },
+    cutoff: { default: [2.5], help: "Pairs farther apart do not interact; the default is in units of σ" },
     shift: { default: "none", choices: ["none", "energy", "force"], help: "What is made continuous at the cutoff" },
     boundary: { default: "periodic", choices: ["periodic", "walls"], help: "The faces of the box" },
     dt: { default: 0.005, help: "Time step" },
@@ -83,27 +82,14 @@ await experiment({
       seed,
     });
     print(`${sim.count} particles in a box of ${sim.box.map((edge) => edge.toPrecision(5)).join(" × ")}`);
-    if (frame) {
-      print(`Potential: ${
-        JSON.stringify(
-          { epsilon: 1, sigma: 1, cutoff: "2.5 σ" },
-          (key, fallback) => potential[key as "sigma"] ?? fallback,
-        )
-      }`);
-    }
+    const { epsilon = 1, sigma = 1, cutoff } = potential, text = JSON.stringify;
+    print(`epsilon ${text(epsilon)}, sigma ${text(sigma)}, cutoff ${text(cutoff) ?? "2.5 σ"}`);
 
     const observe = { T: temperature(), U: potentialEnergy(), K: kineticEnergy(), E: totalEnergy(), P: pressure() };
     const log = await sim.run(steps, { every, initial: true, observe, ...monitor });
     await save("log.csv", log);
 
-    const [x, v] = [await sim.read("position"), await sim.read("velocity")], axes = [..."xyz"].slice(0, sim.box.length);
-    const rows = Array.from({ length: sim.count }, (_, i) => ({
-      id: frame?.id.data[i] ?? i + 1,
-      type: (frame?.type.data[i] ?? 0) + 1,
-      ...Object.fromEntries(axes.map((axis, k) => [axis, x.get(i, k)])),
-      ...Object.fromEntries(axes.map((axis, k) => [`v${axis}`, v.get(i, k)])),
-    }));
-    await save("particles.csv", new Table(Object.keys(rows[0]), rows));
+    await save("final.data", { ...await sim.frame(), ...frame && { id: frame.id } });
 
     print(["step", "T", "U/N", "E/N", "P"].map((name) => name.padStart(12)).join(""));
     for (const { step, T, U, E, P } of new Set([log.rows[0], log.rows.at(-1)!])) {

@@ -7,13 +7,10 @@ import {
   flockLeads,
   flockModes,
   flockWidth,
-  type Param,
-  sweep,
   Table,
   vFormation,
 } from "../mod.ts";
-
-const varied = (values: number[]): Param => values.length > 1 ? sweep(values) : values[0];
+import { varied } from "./common.ts";
 
 await experiment({
   name: "vflock",
@@ -33,8 +30,7 @@ await experiment({
     epsilon: { default: [30], help: "A bird closer than this behind another is crowded" },
   },
   async run({ birds, spread, replicas, steps, every, lambda, ...lengths }, { seed, monitor, save, print }) {
-    const parameters = Object.fromEntries(Object.entries(lengths).map(([name, values]) => [name, varied(values)]));
-    await using flock = await vFormation({ start: birds, spread, replicas, seed, lambda, ...parameters });
+    await using flock = await vFormation({ start: birds, spread, replicas, seed, lambda, ...varied(lengths) });
     const { systems } = flock, labels = Object.keys(systems[0]), keys = ["step", "time", ...labels];
 
     const shape = { frozen: flockFrozen(), leads: flockLeads(), width: flockWidth(), depth: flockDepth() };

@@ -41,10 +41,10 @@ export interface System extends SystemOptions {}
 export class System {
   readonly layout: Layout;
   /** What the stages keep from step to step, by name. */
-  readonly state = new Map<string, FieldType>();
-  readonly sums = new Map<string, FieldType>();
+  readonly state: Map<string, FieldType> = new Map();
+  readonly sums: Map<string, FieldType> = new Map();
   /** Coefficients with a value for each particle travel with it as fields. */
-  readonly perParticle = new Map<Coefficient, Field>();
+  readonly perParticle: Map<Coefficient, Field> = new Map();
   /** The fields that are loaded for a neighbor. */
   readonly shared: readonly Field[];
 
@@ -112,7 +112,8 @@ export class System {
       if (axis < 0) continue;
       throw new InputError(
         `${name}: cutoff ${brief(most(range!), 7)} exceeds half the box (${brief(box[axis] / 2, 7)} along ` +
-          `${AXES[axis]}, whose edge is ${brief(box[axis], 7)}): enlarge the box or shorten the cutoff`,
+          `${AXES[axis]}, whose edge is ${brief(box[axis], 7)}): enlarge the box or shorten the cutoff` +
+          (axis === 2 && box[2] === 1 ? ", or load a flat file with dimension 2" : ""),
       );
     }
     for (let system = 0; system < this.ensemble.size; system += this.ensemble.replicas) {

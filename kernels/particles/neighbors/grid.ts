@@ -9,7 +9,6 @@ import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { System } from "../system.ts";
 import { plan } from "./plan.ts";
 
-export const GRID = { along: [0, 0, 2, 4], across: 1 };
 const MOST_CELLS_PER_PARTICLE = 4;
 /** Beyond this, f32 cell coordinates get too coarse. */
 const MOST_CELLS_PER_AXIS = 2 ** 16;
@@ -27,7 +26,7 @@ export function cellCapacity({ count }: System, cellsWithoutSkin: number): numbe
 
 /** A grid of at most `capacity` cells for searches up to `reach`. */
 export function gridFor({ space, dimension }: System, reach: number, capacity = Infinity): Grid {
-  const perReach = space.box.map((_, axis) => axis === 0 ? GRID.along[dimension] : GRID.across);
+  const perReach = space.box.map((_, axis) => axis > 0 ? 1 : dimension === 2 ? 2 : 4);
   const folds: number[] = space.closed.map((closed) => closed ? 2 : 1);
   while (true) {
     const reaches = space.periods.map((period, axis) => period / folds[axis] / reach);

@@ -11,7 +11,8 @@ import { listFour } from "./list.ts";
 import { books, plan } from "./plan.ts";
 import { cutShort, placement } from "./threads.ts";
 
-export const EXP = { batch: 8, slots: 16, shared: 10, lanes: 3 };
+/** Candidates that are tested in one turn of the loop. */
+const BATCH = 8;
 
 /** One particle in this many adds its list's length to the books. */
 export function censusStride({ total }: System): number {
@@ -21,7 +22,9 @@ export function censusStride({ total }: System): number {
 export function listKernel(system: System): Kernel {
   const { dimension, space, search } = system, particles = uint(search.particles);
   // A system that leaves the GPU idle gives each of the three layers of cells around a particle its own thread.
-  const lanes = search.lanes > 2 ? EXP.lanes : 1, share = lanes > 1 ? EXP.shared : EXP.slots;
+  const lanes = search.lanes > 2 ? 3 : 1;
+  // Masks that each thread has room for: a liquid's fit, and a workgroup stays within WebGPU's default 16 KiB.
+  const share = lanes > 1 ? 10 : 16;
   // With x as the unit, a cube needs no scaling at all.
   const ratios = space.periods.map((period) => period / space.periods[0]), quantum = space.periods[0] / 2 ** 32;
 
@@ -106,8 +109,8 @@ export function listKernel(system: System): Kernel {
       for (var base = first; base < end; base += 32u) {
         let size = min(end - base, 32u);
         var near = 0u;
-        for (var k = (size - 1u) & ${uint(32 - EXP.batch)}; k < 32u; k -= ${uint(EXP.batch)}) {
-          ${Array.from({ length: EXP.batch }, (_, k) => `near = tested(near, base + k + ${uint(EXP.batch - 1 - k)});`)}
+        for (var k = (size - 1u) & ${uint(32 - BATCH)}; k < 32u; k -= ${uint(BATCH)}) {
+          ${Array.from({ length: BATCH }, (_, k) => `near = tested(near, base + k + ${uint(BATCH - 1 - k)});`)}
         }
         near &= (0xffffffffu >> (32u - size)) & ~select(0u, 1u << (me - base), me - base < 32u);
         if (near == 0u) { continue; }

@@ -39,7 +39,8 @@ export const plan: Wgsl = define(
     width: vec4f,
     range: f32,
     skin: f32,
-    pace: f32,
+    slowest: f32, // the paces that this plan suits
+    fastest: f32,
     driftFloor: f32, // squared; smaller displacements are not tracked
     driftLimit: f32, // squared; beyond it, walking the cells costs more than a halt
     period: u32,
@@ -55,13 +56,15 @@ export const PLAN_BYTES = 96;
 
 export function encodePlan({ space, total }: System, chosen?: Plan, cellCapacity = 0): Uint32Array<ArrayBuffer> {
   const words = new Uint32Array(PLAN_BYTES / 4), floats = new Float32Array(words.buffer);
-  words[21] = 2;
+  words[22] = 2;
   if (!chosen) return words;
   const { grid: { cells, folds }, range, skin, pace, period, window, fours, mayGrow } = chosen;
   words.set(cells, 0), words[3] = cellCapacity, words.set(folds, 4);
   floats.set(space.periods.map((length, axis) => length / folds[axis] / cells[axis]), 8);
-  floats.set([range, skin, pace, (0.24 * skin) ** 2, (1.5 * skin) ** 2], 12);
-  words.set([period, window, fours, mayGrow ? total >> 14 : total], 17);
+  // In a small system the pace is noisier, and a halt costs more steps' time.
+  const leeway = 0.08 + 0.12 * Math.min(32_768 / total, 1);
+  floats.set([range, skin, (1 - leeway) * pace, (1 + 0.7 * leeway) * pace, (0.24 * skin) ** 2, (1.5 * skin) ** 2], 12);
+  words.set([period, window, fours, mayGrow ? total >> 14 : total], 18);
   return words;
 }
 
@@ -119,7 +122,7 @@ export const decideKernel: Kernel = {
       books.binnings++;
       let mean = books.paces / f32(books.binnings);
       let judged = books.binnings >= plan.window;
-      if (overflowed || (judged && (mean > 1.12 * plan.pace || mean < 0.8 * plan.pace))) {
+      if (overflowed || (judged && (mean < plan.slowest || mean > plan.fastest))) {
         current.clock.halt = ${haltWord("replan")};
         return;
       }

@@ -7,11 +7,12 @@ import type { Books, Plan } from "./plan.ts";
 import { hasLists } from "./search.ts";
 
 /** Costs for one particle, in units of a list entry in the step, which is about 2 ps on an H200. */
-export const COST = {
+const COST = {
   /** For each neighbor found by walking the cells, in a step or for a list. */
   walk: 3,
-  rows: 20,
-  sort: 50,
+  /** For finding the rows of cells to walk. */
+  rows: 30,
+  sort: 45,
   /** The dispatches of one binning, which all particles share. */
   launch: 1.2e7,
   /** Fewer particles than this leave the GPU partly idle, and take as long as this many. */

@@ -59,7 +59,10 @@ export const hasLists = ({ method }: Search): boolean => method === "list" || me
 /** A step over more pairs would outlast the two seconds that desktop drivers allow a dispatch. */
 export const MOST_FOR_ALL_PAIRS = 2 ** 17;
 
-export const TUNING = { threads: 128, fill: 2 ** 17, share: 16, allPairs: 2 ** 21 };
+const GROUP_THREADS = 128;
+/** With fewer threads than this, a large GPU waits for memory rather than computing. */
+const THREADS_TO_FILL = 2 ** 17;
+const LEAST_CANDIDATES_IN_A_LANE = 8;
 
 interface Workload {
   readonly count: number;
@@ -70,7 +73,8 @@ interface Workload {
 }
 
 export function chooseSearch(wish: Neighbors | undefined, { count, systems, neighbors, software }: Workload): Search {
-  const few = count <= 64 || (!software && systems * count ** 2 <= TUNING.allPairs);
+  // Trying all pairs saves the binning passes, which matters only while a step is mostly the wait for its dispatch.
+  const few = count <= 64 || (!software && systems * count ** 2 <= 2 ** 21 && count <= 256 + 16 * neighbors);
   const method = neighbors === 0 ? "none" : wish?.method ?? (few ? "all" : "either");
   if (method === "all" && count > MOST_FOR_ALL_PAIRS) {
     throw new InputError(
@@ -78,9 +82,11 @@ export function chooseSearch(wish: Neighbors | undefined, { count, systems, neig
     );
   }
   const candidates = method === "all" ? count : 1.5 * neighbors;
-  const useful = software ? 1 : Math.min(TUNING.fill / (count * systems), candidates / TUNING.share, 32);
+  const useful = software
+    ? 1
+    : Math.min(THREADS_TO_FILL / (count * systems), candidates / LEAST_CANDIDATES_IN_A_LANE, 32);
   const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
-  const threads = Math.min(TUNING.threads, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
+  const threads = Math.min(GROUP_THREADS, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
   const particles = threads / lanes;
   return { method, skin: wish?.skin, lanes, particles, groups: Math.ceil(count / particles), software };
 }

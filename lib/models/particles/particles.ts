@@ -1,6 +1,6 @@
 import { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { counted, DeviceError, InputError, quoted } from "../../../kernels/core/errors.ts";
-import { checkValue, satisfying, z } from "../../../kernels/core/options.ts";
+import { checkValue, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { isParam, timeStep } from "../../../kernels/core/parameters.ts";
 import { periodic } from "../../../kernels/particles/boundaries/periodic.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
@@ -12,9 +12,10 @@ import { ballVolume, Space } from "../../../kernels/particles/space.ts";
 import { isStage, type Stage, stage, stageOption } from "../../../kernels/particles/stage.ts";
 import { CheckedStart, extreme, type Start } from "../../../kernels/particles/starts/start.ts";
 import { namedParams, System } from "../../../kernels/particles/system.ts";
-import type { NdArray } from "../../data/nd_array.ts";
+import { NdArray } from "../../data/nd_array.ts";
 import { Device } from "../../gpu/device.ts";
 import { megabytes, Workspace } from "../../gpu/workspace.ts";
+import type { Frame } from "../../io/frame.ts";
 import { checkModelOptions, type ModelOptions } from "../../run/model.ts";
 import { Simulation } from "../../run/simulation.ts";
 import { ParticleModel } from "./model.ts";
@@ -56,6 +57,17 @@ export class Particles extends Simulation {
   /** A value for every particle, in the order of the start: see {@linkcode perParticle} for the names. */
   read(name: string): Promise<NdArray> {
     return this.readArray(perParticle(name));
+  }
+
+  /** The present state of one system as a frame, which `save` can write and another simulation can start from. */
+  async frame(system = 0): Promise<Frame> {
+    const { space, types, count, state, ensemble } = this.#model.system;
+    checkValue("frame", "system", wholeNumber(0, ensemble.size - 1), system);
+    const names = ["position", "image", "type", "mass", ...state.keys()];
+    const values = await this.measure(Object.fromEntries(names.map((name) => [name, perParticle(name)])));
+    const own = Object.entries(values).map(([name, value]) => [name, Array.isArray(value) ? value[system] : value]);
+    const id = new NdArray({ data: new Uint32Array(count).map((_, i) => i + 1), shape: [count] });
+    return { box: this.box, origin: [...space.origin], types, id, ...Object.fromEntries(own) };
   }
 
   /** Measures displacements and turns from the present state from now on, rather than from the start. */

@@ -1,0 +1,36 @@
+/** What several experiments share. */
+import { type Param, type Particles, sweep, Table } from "../mod.ts";
+
+/** A flag with several values becomes a sweep. */
+export function varied<Name extends string>(flags: Record<Name, number[]>): Record<Name, Param> {
+  const entries = Object.entries<number[]>(flags).map((
+    [name, values],
+  ) => [name, values.length > 1 ? sweep(values) : values[0]]);
+  return Object.fromEntries(entries);
+}
+
+/** A row for each particle of each system, with its position and heading. */
+export async function swimmers(sim: Particles): Promise<Table> {
+  const [position, heading] = [(await sim.read("position")).data, (await sim.read("heading")).data];
+  const axes = [..."xyz"].slice(0, sim.box.length), { count } = sim;
+  const rows = sim.systems.flatMap((labels, system) =>
+    Array.from({ length: count }, (_, particle) => {
+      const row: Record<string, number> = { ...labels, particle }, first = (system * count + particle) * axes.length;
+      axes.forEach((axis, k) => row[axis] = position[first + k]);
+      axes.forEach((axis, k) => row[`e${axis}`] = heading[first + k]);
+      return row;
+    })
+  );
+  return new Table(Object.keys(rows[0]), rows);
+}
+
+/** A line for each row of a table that `average` gave: its parameters, and `names` with their standard errors. */
+export function summary(means: Table, names: string[]): string {
+  return (means.rows as Record<string, number>[]).map((row) => {
+    const figure = (name: string): string => {
+      const error = row[`${name}Error`];
+      return `${name} ${Number(row[name].toPrecision(4))}${error > 0 ? ` ± ${Number(error.toPrecision(2))}` : ""}`;
+    };
+    return [...means.keys.filter((name) => name !== "time"), ...names].map(figure).join("  ");
+  }).join("\n");
+}

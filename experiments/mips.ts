@@ -1,0 +1,71 @@
+import * as kd from "../mod.ts";
+
+/** Variance over mean of the counts in boxes of about 44 disks. */
+const SEPARATED = 5, UNIFORM = 2.5;
+const phaseOf = (ratio: number): string => ratio > SEPARATED ? "separated" : ratio < UNIFORM ? "uniform" : "undecided";
+
+await kd.experiment({
+  name: "mips",
+  description: "The phase diagram of motility-induced phase separation, over density and persistence, from one run.\n" +
+    "The disks have radius 1 and speed 1, so the persistence length 1 / Dr is also the Péclet number.",
+  options: {
+    fractions: { default: [0.15, 0.4, 0.6], help: "Area fractions" },
+    persistences: { default: [2, 40, 200], help: "Persistence lengths, in radii" },
+    side: { default: 40, help: "Each system has side × side disks" },
+    stiffness: { default: 20, help: "Spring constant of the contacts" },
+    replicas: { default: 1, help: "Copies of each system, with their own noise" },
+    dt: { default: 0.015, help: "Time step" },
+    time: { default: 450, help: "Length of the run, whose second half is measured" },
+  },
+  async run({ fractions, persistences, side, stiffness, replicas, dt, time }, { seed, monitor, save, print }) {
+    const bad = [...fractions, ...persistences, time, dt].find((value) => value <= 0);
+    if (bad !== undefined) throw new kd.InputError(`fractions, persistences, time and dt must be positive, got ${bad}`);
+    // The systems of one run share a box. So the disks grow instead of the box shrinking, and their speed with them,
+    // which is the same system in other units of length.
+    const diameters = fractions.map((fraction) => Math.sqrt(4 * fraction / Math.PI)),
+      rates = persistences.map((l) => 1 / l);
+    const diameter = kd.sweep(diameters), rotationalDiffusion = kd.sweep(rates);
+    await using sim = await kd.particles({
+      start: kd.square({ cells: side, density: 1 }),
+      stages: [
+        kd.softSpheres({ diameter, stiffness }),
+        kd.selfPropulsion({ speed: kd.times(0.5, diameter), rotationalDiffusion }),
+      ],
+      integrator: kd.brownian({ dt }),
+      replicas,
+      seed,
+    });
+
+    const every = Math.ceil(time / dt / 40), cells = Math.max(Math.round(0.15 * side), 2);
+    const observe = { fluctuations: kd.numberFluctuations({ cells }) };
+    const raw = await sim.run(40 * every, { every, initial: true, observe, ...monitor });
+    const keys = ["step", "time", "replica", "fraction", "persistence"];
+    const log = new kd.Table(
+      [...keys, "fluctuations"],
+      (raw.rows as readonly Record<string, number>[]).map(({ diameter, rotationalDiffusion, ...row }) => ({
+        ...row,
+        fraction: fractions[diameters.indexOf(diameter)],
+        persistence: persistences[rates.indexOf(rotationalDiffusion)],
+      })) as Record<string, number>[],
+      keys,
+    );
+    const means = log.filter(({ step }) => step >= log.rows.at(-1)!.step / 2).average({ overTime: true });
+    const points = (means.rows as Record<string, number>[]).map((row) => ({ row, phase: phaseOf(row.fluctuations) }));
+    await save("log.csv", log);
+    await save(
+      "phases.csv",
+      new kd.Table([...means.columns, "phase"], points.map(({ row, phase }) => ({ ...row, phase }))),
+    );
+
+    const marks: Record<string, string> = { separated: "●", undecided: "◐", uniform: "○" };
+    const line = (label: string, cells: string[]): void =>
+      print(label.padStart(11) + cells.map((c) => c.padStart(9)).join(""));
+    print(`Variance/mean of the counts in ${cells} × ${cells} boxes: ● separated, ◐ undecided, ○ uniform`);
+    line("persistence", []);
+    for (const persistence of persistences.toSorted((a, b) => b - a)) {
+      const row = points.filter(({ row }) => row.persistence === persistence);
+      line(String(persistence), row.map(({ row, phase }) => `${row.fluctuations.toFixed(1)} ${marks[phase]}`));
+    }
+    line("fraction", fractions.map(String));
+  },
+});

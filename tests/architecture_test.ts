@@ -1,0 +1,67 @@
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path/posix";
+import { assert } from "./support/assert.ts";
+import { PROJECT } from "./support/task.ts";
+
+const sources = ["kernels", "lib", "experiments"].flatMap((folder) =>
+  readdirSync(PROJECT + folder, { recursive: true }).filter((name) => name.endsWith(".ts")).map((name) =>
+    `${folder}/${name}`
+  )
+).concat("mod.ts");
+
+const imports = sources.flatMap((file) => {
+  const statements = Deno.readTextFileSync(PROJECT + file).matchAll(/^(?:import|export)\b[^;=(]*?"([^"]+)"/gm);
+  return [...statements].filter(([text]) => /(from|import) "/.test(text))
+    .map(([, specifier]) => ({
+      file,
+      specifier,
+      target: specifier.startsWith(".") ? join(dirname(file), specifier) : "",
+    }));
+});
+
+/** Each layer may import itself and those before it. */
+const LAYERS = [
+  /^kernels\/core\//,
+  /^kernels\//,
+  /^lib\/gpu\//,
+  /^lib\/(data|io|run|display)\//,
+  /^lib\//,
+  /^mod\.ts/,
+  /^experiments\//,
+];
+const layerOf = (path) => LAYERS.findIndex((layer) => layer.test(path));
+const familyOf = (path) => path.match(/^(?:kernels|lib\/models)\/(particles|billiards|fields|flock)\//)?.[1];
+const breaches = (test) => imports.filter(test).map(({ file, specifier }) => `${file} imports ${specifier}`);
+
+Deno.test("imports point one way", () => {
+  assert(imports.length > sources.length);
+  assert.deepEqual(breaches(({ file, target }) => layerOf(target) > layerOf(file)), []);
+});
+
+Deno.test("no family of models imports another", () => {
+  assert.deepEqual(
+    breaches(({ file, target }) => familyOf(file) && familyOf(target) && familyOf(file) !== familyOf(target)),
+    [],
+  );
+});
+
+Deno.test("experiments use only the public API", () => {
+  assert.deepEqual(breaches(({ file, target }) => /^experiments/.test(file) && /^(lib|kernels)/.test(target)), []);
+});
+
+Deno.test("every specifier works when the library is imported by URL, and each package is pinned in one file", () => {
+  assert.deepEqual(breaches(({ specifier }) => !/^(\.|node:|npm:.+@\d+\.\d+\.\d+)/.test(specifier)), []);
+  const packages = imports.filter(({ specifier }) => specifier.startsWith("npm:"));
+  assert.deepEqual(
+    breaches((one) => packages.some(({ file, specifier }) => specifier === one.specifier && file !== one.file)),
+    [],
+  );
+});
+
+Deno.test("kernels touch no device and no file", () => {
+  const code = (file) => Deno.readTextFileSync(PROJECT + file).replace(/\/\*[^]*?\*\/|\/\/.*/g, "");
+  assert.deepEqual(
+    sources.filter((file) => file.startsWith("kernels") && /\b(Deno|navigator)\.|"node:/.test(code(file))),
+    [],
+  );
+});

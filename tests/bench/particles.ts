@@ -1,0 +1,93 @@
+import * as kd from "../../mod.ts";
+import { secondsPerStep } from "./timing.ts";
+
+const lj = (cells, { density = 0.8442, kT = 1.44, stage = kd.lennardJones({ cutoff: 2.5 }), ...more } = {}) => ({
+  start: { ...kd.fcc({ cells, density, kT }), ...more },
+  stages: [stage],
+  integrator: kd.velocityVerlet({ dt: 0.005 }),
+});
+
+const abp = (cells, { also = [], ...more } = {}) => ({
+  start: kd.square({ cells, density: 0.5 / Math.PI }),
+  stages: [kd.softSpheres({ diameter: 2, stiffness: 300 }), kd.selfPropulsion({ rotationalDiffusion: 0.005 }), ...also],
+  integrator: kd.brownian({ dt: 0.001 }),
+  ...more,
+});
+
+const flock = (count, density, stage) => ({
+  start: kd.scattered({ count, box: Array(2).fill(Math.sqrt(count / density)) }),
+  stages: [stage],
+  integrator: kd.brownian({ dt: 1 }),
+});
+
+const alignment = kd.stage({
+  name: "alignment",
+  params: { J: 0.01 },
+  range: 3,
+  reads: ["heading"],
+  sums: { pull: "vec" },
+  pair: kd.wgsl`p.pull += J * q.heading;`,
+  move: kd.wgsl`p.heading = normalize(p.heading + dt * p.pull);`,
+});
+const builtInAlignment = kd.boids({ sight: 3, alignment: 0.04, cohesion: 0, avoidance: 0, speed: 0 });
+
+const mixture = (cells) =>
+  lj(cells, {
+    density: 1.2,
+    type: Uint8Array.from({ length: 4 * cells ** 3 }, (_, i) => Number(i % 5 === 0)),
+    stage: kd.lennardJones({ epsilon: [[1, 1.5], [1.5, 0.5]], sigma: [[1, 0.8], [0.8, 0.88]] }),
+  });
+
+const sampled = { every: 100, observe: { T: kd.temperature(), U: kd.potentialEnergy(), P: kd.pressure() } };
+
+/** Times `setup()` in steady state, after `warm` steps. */
+function workload(name, size, setup, warm, { run, seconds, report, ...flags } = { extra: false }) {
+  return {
+    name,
+    size,
+    extra: true,
+    ...flags,
+    async run() {
+      const begun = performance.now();
+      await using sim = await kd.particles(setup());
+      await sim.run(1);
+      const start = (performance.now() - begun) / 1000;
+      await sim.run(warm - 1, run);
+      const step = await secondsPerStep(sim, run, seconds);
+      const notes = [`${Math.round(sim.memory / size)} B/particle`, `start ${start.toFixed(2)} s`, await report?.(sim)];
+      return {
+        microseconds: 1e6 * step,
+        rate: size / step,
+        unit: "particle-steps/s",
+        note: notes.filter(Boolean).join(", "),
+      };
+    },
+  };
+}
+
+const separation = async (sim) => `variance/mean ${(await sim.measure({ n: kd.numberFluctuations() })).n.toFixed(1)}`;
+const brief = { seconds: 1 }, MILLION = 2 ** 20;
+
+export const workloads = [
+  workload("lj", 864, () => lj(6), 1000, { small: true, extra: false }),
+  workload("lj", 32_000, () => lj(20), 1000),
+  workload("lj", MILLION, () => lj(64), 1000),
+  workload("lj", 32_000_000, () => lj(200), 300, brief),
+  workload("lj sampled", 32_000, () => lj(20), 1000, { run: sampled }),
+  workload("lj sampled", MILLION, () => lj(64), 1000, { run: sampled }),
+  workload("lj mixture", 256_000, () => mixture(40), 1000, brief),
+  workload("lj gas", 256_000, () => lj(40, { density: 0.02, kT: 2 }), 1000, brief),
+  workload("lj droplet", 256_000, () => lj(40, { box: [2000, 2000, 2000] }), 1000, brief),
+  workload("lj thin box", 256_000, () => lj([4, 4, 4000]), 1000, brief),
+  workload("lj cutoff 5", 256_000, () => lj(40, { stage: kd.lennardJones({ cutoff: 5 }) }), 500, brief),
+  workload("wca", 256_000, () => lj(40, { stage: kd.wca() }), 1000, brief),
+  workload("abp", 1024, () => abp(32), 6000, { small: true, extra: false }),
+  workload("abp", 16_384, () => abp(128), 6000),
+  workload("abp", MILLION, () => abp(1024), 6000),
+  workload("abp 256 replicas", MILLION, () => abp(64, { replicas: 256 }), 6000, brief),
+  workload("abp separated", MILLION, () => abp(1024), 100_000, { ...brief, report: separation }),
+  workload("abp own alignment", MILLION, () => abp(1024, { also: [alignment] }), 3000, brief),
+  workload("abp boids alignment", MILLION, () => abp(1024, { also: [builtInAlignment] }), 3000, brief),
+  workload("vicsek", MILLION, () => flock(MILLION, 2, kd.vicsek({ noise: 0.3 })), 500, brief),
+  workload("boids", 80_000, () => flock(80_000, 0.5, kd.boids()), 100, brief),
+];

@@ -1,0 +1,138 @@
+import * as kd from "../../mod.ts";
+import { assert, assertRefuses } from "../support/assert.ts";
+import { fc, forAll } from "../support/property.ts";
+import { forPairs, uniformPoints } from "./direct.ts";
+
+const { wgsl } = kd;
+
+/** Counts the neighbors and adds up their ids, in integers, so that one pair lost or doubled shows. */
+const census = (range) =>
+  kd.stage({
+    name: "census",
+    range,
+    sums: { near: "u32", ids: "u32" },
+    pair: wgsl`p.near += 1u; p.ids += q.id;`,
+  });
+
+const observe = { x: kd.perParticle("position"), near: kd.perParticle("near"), ids: kd.perParticle("ids") };
+
+function assertEveryPair({ x, near, ids }, box, range, closed) {
+  const expected = new Uint32Array(near.data.length), sums = expected.slice(), borderline = new Set();
+  forPairs(x.data, box, (i, j, _, r) => {
+    if (Math.abs(r / range - 1) < 1e-6) borderline.add(i);
+    if (r < range) expected[i]++, sums[i] += j;
+  }, closed);
+  for (const i of borderline) expected[i] = near.data[i], sums[i] = ids.data[i];
+  assert.deepEqual(near.data, expected);
+  assert.deepEqual(ids.data, sums);
+}
+
+Deno.test("every method finds each pair once, in boxes of any shape, while the particles fly", () =>
+  forAll(
+    fc.record({
+      // In cutoffs: at and near whole numbers of cells, and long and thin.
+      box: fc.array(fc.constantFrom(2, 2.0001, 2.24, 2.999, 3, 3.36, 4.481, 7, 23.7), { minLength: 2, maxLength: 3 }),
+      count: fc.integer({ min: 2, max: 500 }),
+      walls: fc.boolean(),
+      method: fc.constantFrom(kd.verletList, kd.verletList, kd.cellList, kd.allPairs),
+      lanes: fc.constantFrom(1, 4),
+      kT: fc.constantFrom(1, 400),
+    }),
+    async ({ box, count, walls, method, lanes, kT }) => {
+      await using sim = await kd.particles({
+        start: kd.scattered({ count, box, kT }),
+        stages: [census(1)],
+        integrator: kd.velocityVerlet({ dt: 0.005 }),
+        boundary: walls ? kd.walls({ axes: ["y"] }) : kd.periodic(),
+        neighbors: method({ lanes }),
+      });
+      for (const row of await sim.run(39, { every: 13, initial: true, observe })) {
+        assertEveryPair(row, box, 1, [
+          false,
+          walls,
+        ]);
+      }
+    },
+    8,
+  ));
+
+for (const lanes of [1, 4]) {
+  Deno.test(`a dilute gas that collapses into one clump loses no pair in any step (${lanes} lanes)`, async () => {
+    const box = [40, 40, 40], count = 700;
+    const collapse = kd.stage({
+      name: "collapse",
+      state: { met: "u32" },
+      move: wgsl`p.shift -= select(0.001, 0.12, stepNumber >= 30) * (p.position - box / 2); p.met = p.near;`,
+    });
+    await using sim = await kd.particles({
+      start: kd.scattered({ count, box }),
+      stages: [census(1.5), collapse],
+      integrator: kd.brownian({ dt: 1 }),
+      neighbors: kd.verletList({ lanes }),
+    });
+    const before = sim.memory;
+    const { rows } = await sim.run(75, { every: 1, observe: { ...observe, met: kd.perParticle("met") } });
+    // What the step saw is what was measured just before it.
+    rows.slice(1).forEach((row, at) => assert.deepEqual(row.met.data, rows[at].near.data));
+    for (const row of rows.filter(({ step }) => step % 5 === 0)) assertEveryPair(row, box, 1.5);
+    assert(rows.at(-1).near.data.every((near) => near === count - 1));
+    assert(sim.memory > before + 4 * count * count / 2, "the lists have grown");
+  });
+}
+
+Deno.test("a droplet across the corner of a huge box, given partly outside it, has all its neighbors", async () => {
+  const box = [2892, 2892], position = uniformPoints(400, [12, 12], 1).map((x) => x - 6);
+  position[0] = -2.6e-5, position[2] += 3 * 2892;
+  await using sim = await kd.particles({ start: { box, position }, stages: [census(1)], integrator: kd.brownian() });
+  const { unwrapped, ...row } = await sim.measure({ ...observe, unwrapped: kd.perParticle("unwrapped") });
+  assertEveryPair(row, box, 1);
+  assert(row.x.data.every((x) => x >= 0 && x < 2892));
+  assert(unwrapped.data.every((x, at) => Math.abs(x - position[at]) < 4e-7));
+  assert(sim.memory < 200_000, "the cells follow the particles, not the box");
+});
+
+Deno.test("a knob on the range applies at once, and is refused beyond half the box", async () => {
+  const box = [9, 8], range = kd.knob(0.5);
+  await using sim = await kd.particles({
+    start: kd.scattered({ count: 300, box, kT: 1 }),
+    stages: [census(range)],
+    integrator: kd.velocityVerlet(),
+  });
+  await sim.run(11);
+  range.set(4.5);
+  await assertRefuses(() => sim.run(1), /cutoff 4\.5 exceeds half the box \(4 along y/);
+  range.set(3);
+  assertEveryPair(await sim.measure(observe), box, 3);
+  assertEveryPair((await sim.run(20, { observe })).rows[0], box, 3);
+});
+
+Deno.test("lists that outgrow one buffer are split, within WebGPU's default limits", async () => {
+  const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+  Object.defineProperty(device, "limits", {
+    value: { maxStorageBufferBindingSize: 2 ** 17, maxBufferSize: 2 ** 28, maxStorageBuffersPerShaderStage: 8 },
+  });
+  const box = [9, 9, 9];
+  await using sim = await kd.particles({
+    start: kd.scattered({ count: 700, box, kT: 1 }),
+    stages: [census(kd.knob(2.5))],
+    integrator: kd.velocityVerlet(),
+    neighbors: kd.verletList(),
+    replicas: 2,
+    device,
+  });
+  assert(sim.memory > 3 * 2 ** 17);
+  for (const row of await sim.run(3, { observe: { ...observe, T: kd.temperature() } })) assertEveryPair(row, box, 2.5);
+});
+
+Deno.test("too many particles in one place stop the run rather than lose pairs", async () => {
+  const position = uniformPoints(70_000, [0.01, 0.01], 1).map((x) => x + 5.1);
+  await using sim = await kd.particles({
+    start: { box: [1000, 1000], position },
+    stages: [census(1)],
+    integrator: kd.brownian(),
+    neighbors: kd.cellList(),
+  });
+  await assertRefuses(() => sim.run(1), /too many neighbors/);
+  await assertRefuses(() => sim.read("near"), /too many neighbors/);
+  assert((await sim.read("position")).data.every((x, at) => Math.abs(x - position[at]) < 1e-6));
+});

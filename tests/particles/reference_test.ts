@@ -1,0 +1,101 @@
+import * as kd from "../../mod.ts";
+import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
+import { referenceJson, referencePath, referenceTest } from "../support/reference.ts";
+import { assertForces, rms } from "./direct.ts";
+
+/** The pair stage that a case describes. */
+function stageOf({ style, shift, coeffs }) {
+  const types = Math.max(...coeffs.flatMap((entry) => entry.types));
+  const entry = (a, b) =>
+    coeffs.find(({ types }) => types[0] === Math.min(a, b) + 1 && types[1] === Math.max(a, b) + 1);
+  const list = (item) => Array.from({ length: types }, (_, a) => item(a));
+  const matrix = (name) => list((a) => list((b) => entry(a, b)[name]));
+  if (style === "harmonic") return kd.softSpheres({ diameter: list((a) => entry(a, a).r_cut), stiffness: matrix("k") });
+  if (coeffs[0].r_cut < 1.2) return kd.wca();
+  return kd.lennardJones({ epsilon: matrix("epsilon"), sigma: matrix("sigma"), cutoff: matrix("r_cut"), shift });
+}
+
+async function open(folder, name, options = {}) {
+  const given = referenceJson(`particles/${folder}/${name}.json`);
+  const start = await kd.load(referencePath(`particles/${folder}/${given.input}`), { dimension: given.dimension });
+  const integrator = kd.velocityVerlet({ dt: given.integrator?.dt ?? 0.001 });
+  return { ...given, setup: { start, stages: [stageOf(given.pair)], integrator, ...options } };
+}
+
+for (
+  const name of ["lj_cut", "lj_shift", "kob_andersen", "narrow_box", "wca_2d", "harmonic_2d", "harmonic_2d_binary"]
+) {
+  referenceTest(`${name} gives the forces, energies and pressure of LAMMPS`, async () => {
+    const { expected, setup } = await open("single_point", name, { neighbors: kd.verletList() });
+    await using sim = await kd.particles(setup);
+    const { force, energy, U, P, tensor } = await sim.measure({
+      force: kd.perParticle("force"),
+      energy: kd.perParticle("energy"),
+      U: kd.potentialEnergy(),
+      P: kd.pressure({ kinetic: false }),
+      tensor: kd.pressureTensor({ kinetic: false }),
+    });
+    assertForces(force.data, expected.forces.flat());
+    assertAllClose(energy.data, expected.per_atom_energy, { absolute: 1e-4 * rms(expected.per_atom_energy) });
+    assertClose(U, expected.potential_energy, { relative: 1e-5 });
+    const tolerance = { absolute: 1e-5 * Math.max(Math.abs(expected.virial_pressure), 1) };
+    assertClose(P, expected.virial_pressure, tolerance);
+    for (const [entry, value] of Object.entries(expected.virial_pressure_tensor)) {
+      assertClose(tensor.data[tensor.labels.indexOf(entry)], value, tolerance, entry);
+    }
+  });
+}
+
+referenceTest("a box thinner than two cutoffs, and a tilted one, are refused", async () => {
+  const thin = await open("single_point", "thin_box"), tilted = await open("single_point", "triclinic");
+  await assertRefuses(() => kd.particles(thin.setup), /cutoff 2\.5 exceeds half the box \(1\.875 along z/);
+  await assertRefuses(() => kd.particles(tilted.setup), /tilted/);
+});
+
+for (const name of ["nve_lj", "nve_kob_andersen"]) {
+  referenceTest(`${name} follows the trajectory of LAMMPS`, async () => {
+    const { expected, setup, cross_checks } = await open("trajectory", name);
+    await using sim = await kd.particles(setup);
+    const observe = { U: kd.potentialEnergy(), K: kd.kineticEnergy(), T: kd.temperature(), P: kd.pressure() };
+    const log = await sim.run(100, { every: 10, initial: true, observe });
+    assert.equal(log.length, expected.thermo.length);
+    expected.thermo.forEach(([step, U, K, , T, P], at) => {
+      const row = log.rows[at];
+      assertAllClose([row.step, row.U, row.K, row.T], [step, U, K, T], { relative: 1e-5 });
+      assertClose(row.P, P, { relative: 1e-4 });
+    });
+    // No worse than a plain sum in f32.
+    const { max_abs_position_diff, max_abs_velocity_diff } = cross_checks.direct_sum_float32;
+    const { x, v } = await sim.measure({ x: kd.perParticle("unwrapped"), v: kd.perParticle("velocity") });
+    assertAllClose(x.data, expected.final_positions_unwrapped.flat(), { absolute: max_abs_position_diff });
+    assertAllClose(v.data, expected.final_velocities.flat(), { absolute: max_abs_velocity_diff });
+  });
+}
+
+referenceTest("noiseless swimmers follow the trajectory of LAMMPS", async () => {
+  const { expected, setup, theta, integrator: { dt, steps }, cross_checks } = await open("trajectory", "abp_noiseless");
+  await using sim = await kd.particles({
+    start: { ...setup.start, heading: theta },
+    stages: [...setup.stages, kd.selfPropulsion({ rotationalDiffusion: 0 })],
+    integrator: kd.brownian({ dt }),
+  });
+  await sim.run(steps);
+  const absolute = cross_checks.direct_sum_float32.max_abs_position_diff / 10;
+  assertAllClose((await sim.read("unwrapped")).data, expected.final_positions_unwrapped.flat(), { absolute });
+});
+
+referenceTest("NIST's cubic configurations give their energies and virials", async () => {
+  const cases = referenceJson("particles/nist/configurations.json").cases.filter(({ box_length }) => box_length);
+  assert.equal(cases.length, 6);
+  for (const { file, box_length: edge, truncation, r_cut: cutoff, lammps } of cases) {
+    const rows = Deno.readTextFileSync(referencePath(`particles/nist/${file}`)).trim().split("\n").slice(2);
+    await using sim = await kd.particles({
+      start: { box: [edge, edge, edge], position: rows.map((row) => row.trim().split(/\s+/).slice(1).map(Number)) },
+      stages: [kd.lennardJones({ cutoff, shift: truncation === "force_shift" && "force" })],
+      integrator: kd.velocityVerlet(),
+    });
+    const { U, P } = await sim.measure({ U: kd.potentialEnergy(), P: kd.pressure() });
+    assertClose(U, lammps.pair_energy, { relative: 1e-5 });
+    assertClose(3 * edge ** 3 * P, lammps.pair_virial, { relative: 1e-4 });
+  }
+});

@@ -1,0 +1,55 @@
+import * as kd from "../../mod.ts";
+import { Random } from "../../kernels/core/host_random.ts";
+import { assert, assertClose, assertWithinError } from "../support/assert.ts";
+import { fc, forAll } from "../support/property.ts";
+import { forPairs, sum } from "./direct.ts";
+
+const draw = (start, closed = [], seed = 1) => start.position({ random: new Random(seed), closed });
+
+Deno.test("each lattice has its density and its number of nearest neighbors", () => {
+  for (const [lattice, coordination] of [[kd.fcc, 12], [kd.bcc, 8], [kd.cubic, 6], [kd.square, 4], [kd.hexagonal, 6]]) {
+    const start = lattice({ cells: 3, density: 0.7 }), distances = [];
+    forPairs(draw(start), start.box, (_i, _j, _separation, r) => distances.push(r));
+    const nearest = Math.min(...distances);
+    assert.equal(distances.filter((r) => r < nearest * 1.001).length, coordination * start.count);
+    assertClose(start.count / start.box.reduce((a, b) => a * b), 0.7, { relative: 1e-12 });
+  }
+});
+
+Deno.test("scattered() keeps its spacing, from walls too, up to high packings", () =>
+  forAll(
+    fc.record({
+      dimension: fc.constantFrom(2, 3),
+      share: fc.constantFrom(0.1, 0.7, 0.9),
+      shape: fc.constantFrom("periodic", "walls", "round"),
+      seed: fc.nat(1000),
+    }),
+    ({ dimension, share, shape, seed }) => {
+      const box = dimension === 2 ? [21, 25] : [8, 9, 10], round = shape === "round";
+      const room = round
+        ? box[0] ** dimension
+        : box.reduce((a, b) => a * b) / [Math.PI / 4, Math.PI / 6][dimension - 2];
+      const count = Math.floor(room * share * [0.78, 0.58][dimension - 2] * (shape === "periodic" ? 1.1 : 0.9));
+      const x = draw(kd.scattered({ count, box, spacing: 1, round }), box.map(() => shape !== "periodic"), seed);
+      forPairs(x, box, (_i, _j, _separation, r) => assert(r >= 1));
+      const margin = shape === "periodic" ? 0 : 0.5 - 1e-9;
+      assert(x.every((value, at) => value >= margin && value <= box[at % dimension] - margin));
+    },
+  ));
+
+Deno.test("kT draws Maxwell velocities for each mass, anew for each replica", async () => {
+  const count = 4000, type = Array.from({ length: count }, (_, i) => i % 2);
+  await using sim = await kd.particles({
+    start: { ...kd.scattered({ count, box: [50, 50], kT: kd.sweep([1, 3]) }), type, mass: [1, 9] },
+    integrator: kd.velocityVerlet(),
+    replicas: 2,
+  });
+  const log = await sim.run(0, { initial: true, observe: { T: kd.temperature(), K: kd.perParticle("kinetic") } });
+  for (const { kT, T, K } of log) {
+    assertClose(T, kT, { relative: 1e-6 });
+    const heavy = K.data.filter((_, i) => type[i] === 1);
+    assertWithinError(sum(heavy) / heavy.length, kT, { standardError: kT / Math.sqrt(heavy.length) });
+  }
+  assert.notDeepEqual(log.rows[0].K, log.rows[1].K);
+  assert.deepEqual((await sim.read("position")).shape, [4, count, 2]);
+});
