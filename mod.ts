@@ -25,3 +25,4 @@ export * from "./lib/models/flock/mod.ts";
 export * from "./lib/models/particles/mod.ts";
 export * from "./lib/models/billiards/mod.ts";
 export * from "./lib/models/fields/mod.ts";
+export * from "./lib/display/mod.ts";

@@ -1,12 +1,15 @@
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
-import { InputError, KickdriftError } from "../../kernels/core/errors.ts";
+import { InputError, KickdriftError, quoted } from "../../kernels/core/errors.ts";
+import { isShowable, type Showable } from "../display/page.ts";
 import { Device } from "../gpu/device.ts";
 import { ensureFolder, writeWhole } from "../io/disk.ts";
 import { save } from "../io/save.ts";
 import type { Progress } from "../run/run_options.ts";
+import { type Simulation, witnesses } from "../run/simulation.ts";
 import { flagHelp, type OptionValues, parseFlags, type Schema } from "./flags.ts";
 import { ProgressBar } from "./progress_bar.ts";
+import { Report } from "./report.ts";
 
 /** What an experiment's `run` is given beside its options. */
 export interface ExperimentContext {
@@ -22,6 +25,8 @@ export interface ExperimentContext {
   save(file: string, value: unknown): Promise<void>;
   /** Prints a line without breaking the progress bar. */
   print(line: string): void;
+  /** Adds figures, pictures, movies or tables to `report.html`, which already has all that is saved and printed. */
+  report(heading: string, ...contents: Showable[]): void;
 }
 
 /** A script with flags and an output folder. */
@@ -45,12 +50,15 @@ const COMMON = {
 
 /**
  * Runs a script from the command line. It names the adapter, records options, seed, adapter and version in the output
- * folder's `run.json`, and turns errors into a message and exit code 1. If a run fails, its rows so far are saved.
+ * folder's `run.json`, writes `report.html` there, and turns errors into a message and exit code 1. If a run fails, its
+ * rows so far are saved.
  */
 export async function experiment<const S extends Schema>(script: Experiment<S>): Promise<void> {
   const { name = "experiment", description = "" } = script;
   const bar = new ProgressBar(), stop = new AbortController();
   const interrupt = (): void => stop.signal.aborted ? Deno.exit(130) : stop.abort();
+  const report = new Report(), witness = (sim: Simulation): Promise<void> => report.witness(sim);
+  let finish: (() => Promise<void>) | undefined;
   let context: ExperimentContext | undefined, folder: string | undefined;
   Deno.addSignalListener("SIGINT", interrupt);
   try {
@@ -79,22 +87,40 @@ export async function experiment<const S extends Schema>(script: Experiment<S>):
     context = {
       seed,
       given,
-      monitor: { progress: (progress) => bar.show(progress), signal: stop.signal },
+      monitor: { progress: (progress) => (bar.show(progress), report.progress(progress)), signal: stop.signal },
       path,
-      save: async (file, value) => save(await path(file), value),
-      print: (line) => (bar.close(), console.log(line)),
+      async save(file, value) {
+        await save(await path(file), value);
+        report.save(file, value);
+      },
+      print: (line) => (bar.close(), console.log(line), report.print(line)),
+      report(heading, ...contents) {
+        const stray = contents.findIndex((value) => !isShowable(value));
+        if (stray >= 0) {
+          throw new InputError(`report: expected figures, pictures or tables, got ${quoted(contents[stray])}`);
+        }
+        report.add(heading, contents);
+      },
     };
+    finish = async () => writeWhole(await path("report.html"), await report.html(description, record));
+    witnesses.add(witness);
     await script.run(options as OptionValues<S>, context);
-    await path("");
     bar.close();
+    if (stop.signal.aborted) report.print("Interrupted; these are the results so far.");
+    await finish();
     if (stop.signal.aborted) console.error("Interrupted; the results so far are kept."), Deno.exitCode = 130;
   } catch (error) {
     bar.close();
     if (!(error instanceof KickdriftError)) throw error;
     console.error(`error: ${error.message}`);
     Deno.exitCode = 1;
-    if ("log" in error) await context?.save("log_until_error.csv", error.log);
+    if ("log" in error) {
+      await context?.save("log_until_error.csv", error.log);
+      report.print(`error: ${error.message}`);
+      await finish?.();
+    }
   } finally {
+    witnesses.delete(witness);
     Deno.removeSignalListener("SIGINT", interrupt);
     if (folder) console.log(`Output: ${folder}`);
   }

@@ -9,13 +9,18 @@ function clock(seconds: number): string {
   return `${Math.floor(whole / 3600)}:${two(whole / 60 % 60)}:${two(whole % 60)}`;
 }
 
-export function progressLine({ done, total, seconds }: Progress): string {
-  const filled = Math.floor(WIDTH * done / total), speed = done / seconds;
+export function progressText({ done, total, seconds }: Progress): string {
+  const speed = done / seconds;
   const pace = done > 0
     ? `  ${counted(Number(brief(speed, 3)))} steps/s  ` +
       (done < total ? `${clock((total - done) / speed)} left` : `took ${clock(seconds)}`)
     : "";
-  return `[${"█".repeat(filled)}${"·".repeat(WIDTH - filled)}] ${counted(done)}/${counted(total)}${pace}`;
+  return `${counted(done)}/${counted(total)}${pace}`;
+}
+
+export function progressLine(progress: Progress): string {
+  const filled = Math.floor(WIDTH * progress.done / (progress.total || 1));
+  return `[${"█".repeat(filled)}${"·".repeat(WIDTH - filled)}] ${progressText(progress)}`;
 }
 
 /** Redraws one line of a terminal. A log file gets a new line every few seconds instead. */

@@ -1,5 +1,11 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import type { ArrayData } from "../../kernels/core/observer.ts";
+import type { PlotOptions } from "../display/figures/curves.ts";
+import type { Figure } from "../display/figures/figure.ts";
+import { arrayPlot } from "../display/figures/plot.ts";
+import type { HeatMapOptions, IsosurfaceOptions, ScatterOptions } from "../display/figures/spatial.ts";
+import { DISPLAY, type MediaBundle } from "../display/html.ts";
+import { arrayText } from "../display/table_view.ts";
 
 /** Numbers in nested lists. */
 export type Nested = number | Nested[];
@@ -49,6 +55,19 @@ export class NdArray implements ArrayData {
     const fill = (axis: number): Nested[] =>
       Array.from({ length: this.shape[axis] }, () => axis + 1 < this.shape.length ? fill(axis + 1) : this.data[next++]);
     return fill(0);
+  }
+
+  /**
+   * A curve, a heat map or an isosurface for one, two or three axes. A last axis of length 2 or 3 is taken for
+   * coordinates, and gives points or paths.
+   */
+  plot(options?: PlotOptions | HeatMapOptions | ScatterOptions | IsosurfaceOptions): Figure {
+    return arrayPlot(this, options);
+  }
+
+  /** How a notebook shows it. @internal */
+  [DISPLAY](): MediaBundle {
+    return { "text/plain": arrayText(this) };
   }
 }
 

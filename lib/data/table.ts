@@ -1,4 +1,8 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
+import type { Figure } from "../display/figures/figure.ts";
+import { tablePlot, type TablePlotOptions } from "../display/figures/table_plot.ts";
+import { DISPLAY, type MediaBundle } from "../display/html.ts";
+import { tableHtml, tableText } from "../display/table_view.ts";
 import { isArrayData, NdArray } from "./nd_array.ts";
 import { meanAndError } from "./statistics.ts";
 
@@ -45,6 +49,32 @@ export class Table<Row extends object = Record<string, unknown>> implements Iter
     const replicas = collapse(this.rows as readonly Cells[], perReplica, measured);
     const columns = [...kept, ...measured.flatMap((name) => [name, `${name}Error`])];
     return new Table(columns, collapse(replicas, kept, measured), kept);
+  }
+
+  /**
+   * Plots columns against time, by default all that were measured. Each point of a sweep gets a curve, with a band of one
+   * standard error over the replicas. A column of arrays, such as a histogram, is averaged over the rows.
+   *
+   * @example
+   * ```ts
+   * import { Table } from "../../mod.ts";
+   *
+   * const log = new Table(["time", "msd"], [{ time: 1, msd: 4.1 }, { time: 10, msd: 39 }], ["time"]);
+   * const figure = log.plot("msd", { logX: true, logY: true, theory: { diffusion: (t) => 4 * t } });
+   * ```
+   */
+  plot(columns?: string | readonly string[], options?: TablePlotOptions): Figure {
+    return tablePlot(this, columns, options);
+  }
+
+  /** Its first and last rows, in aligned columns. */
+  toString(): string {
+    return tableText(this);
+  }
+
+  /** How a notebook shows it. @internal */
+  [DISPLAY](): MediaBundle {
+    return { "text/plain": tableText(this), "text/html": tableHtml(this).text };
   }
 
   #require(name: string): void {

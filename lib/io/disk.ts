@@ -39,11 +39,15 @@ export async function* readLines(path: string): AsyncGenerator<string[]> {
   if (rest) yield [rest];
 }
 
+/** What a file holds, or a function that has another program write it. */
+export type Contents = string | Uint8Array | ((path: string) => Promise<void>);
+
 /** Writes beside the file and then renames, so that a failed write leaves an earlier version whole. */
-export async function writeWhole(path: string, contents: string | Uint8Array): Promise<void> {
+export async function writeWhole(path: string, contents: Contents): Promise<void> {
   const partial = `${path}.${crypto.randomUUID().slice(0, 8)}.partial`;
   try {
-    await Deno.writeFile(partial, typeof contents === "string" ? new TextEncoder().encode(contents) : contents);
+    if (typeof contents === "function") await contents(partial);
+    else await Deno.writeFile(partial, typeof contents === "string" ? new TextEncoder().encode(contents) : contents);
     await Deno.rename(partial, path);
   } catch (cause) {
     await Deno.remove(partial).catch(() => {});

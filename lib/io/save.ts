@@ -1,8 +1,9 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { checkValue, z } from "../../kernels/core/options.ts";
 import { Table } from "../data/table.ts";
+import { formatGif, formatHtml, formatMp4, formatPng, formatSvg } from "../display/writers.ts";
 import { formatCsv } from "./csv.ts";
-import { writeWhole } from "./disk.ts";
+import { type Contents, writeWhole } from "./disk.ts";
 import { formatDataFile } from "./lammps_writer.ts";
 import { formatPscf } from "./pscf.ts";
 import { formatVtk } from "./vtk.ts";
@@ -12,7 +13,7 @@ interface Writer {
   /** What it holds, for messages. */
   readonly holds: string;
   /** The file's contents, or nothing if `value` is of another kind. */
-  format(value: unknown): string | Uint8Array | undefined;
+  format(value: unknown): Contents | undefined | Promise<Contents | undefined>;
 }
 
 const WRITERS: readonly Writer[] = [
@@ -21,6 +22,11 @@ const WRITERS: readonly Writer[] = [
   { ending: ".vtk", holds: "arrays on a mesh", format: formatVtk },
   { ending: ".w.rf", holds: "the fields of an SCFT solution", format: (value) => formatPscf(value, "wA", "wB") },
   { ending: ".c.rf", holds: "the densities of an SCFT solution", format: (value) => formatPscf(value, "phiA", "phiB") },
+  { ending: ".png", holds: "a picture", format: formatPng },
+  { ending: ".gif", holds: "a list of pictures", format: formatGif },
+  { ending: ".mp4", holds: "a list of pictures", format: formatMp4 },
+  { ending: ".svg", holds: "a figure", format: formatSvg },
+  { ending: ".html", holds: "figures, pictures and tables", format: formatHtml },
 ];
 
 /** Writes `value` in the format that the file's extension names. A failed write leaves an earlier file whole. */
@@ -31,7 +37,7 @@ export async function save(path: string, value: unknown): Promise<void> {
     const known = WRITERS.map(({ ending, holds }) => `${ending} (${holds})`).join(", ");
     throw new InputError(`save: ${path} has no known extension; use one of: ${known}`);
   }
-  const contents = writer.format(value);
+  const contents = await writer.format(value);
   if (contents === undefined) throw new InputError(`save: ${path} can hold ${writer.holds}, got ${quoted(value)}`);
   await writeWhole(path, contents);
 }

@@ -60,6 +60,11 @@ export interface Probe {
   decode(outputs: readonly DataView<ArrayBuffer>[], step: number): unknown[][] | Promise<unknown[][]>;
 }
 
+/** An observer whose value is made on the host from what its recipe measured. */
+export interface Developed<T> extends Observer<T> {
+  develop(measured: unknown, model: Model): T;
+}
+
 /** The recipe that `observer` holds for the model called `key`. */
 export function recipeFor<Recipe>(key: string, observer: Observer): Recipe {
   const recipe = (observer as unknown as Record<string, Recipe | undefined>)[key];

@@ -2,10 +2,15 @@ import { InputError, RunError } from "../../kernels/core/errors.ts";
 import type { ArrayData, Observer } from "../../kernels/core/observer.ts";
 import { isArrayData, NdArray } from "../data/nd_array.ts";
 import { Table } from "../data/table.ts";
+import { describe } from "../display/describe.ts";
+import { DISPLAY, factsHtml, type MediaBundle } from "../display/html.ts";
+import { inNotebook } from "../display/notebook/kernel.ts";
+import { track } from "../display/notebook/memory.ts";
+import { surviveInterrupts, watched } from "../display/notebook/watch.ts";
 import type { AdapterInfo } from "../gpu/device.ts";
 import type { Workspace } from "../gpu/workspace.ts";
 import { BlockRunner, type Sample, sampleNow } from "./blocks.ts";
-import type { Model, Probe } from "./model.ts";
+import type { Developed, Model, Probe } from "./model.ts";
 import {
   checkObservers,
   type Observers,
@@ -19,6 +24,9 @@ import { Snapshot } from "./snapshot.ts";
 
 // How far a stream lets the GPU run ahead of its reader: a pause each time, against a replay if the reader steps in.
 const AHEAD_SECONDS = 2;
+
+/** Each gets a last look at every simulation that `await using` is about to free. */
+export const witnesses: Set<(sim: Simulation) => Promise<void>> = new Set();
 
 /** What every model can do. Calls on one simulation take their turns in order. */
 export abstract class Simulation implements AsyncDisposable, Disposable {
@@ -40,6 +48,7 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
     this.#model = model;
     this.#runner = new BlockRunner(model);
     this.#epoch = { step: 0, times: Array(model.ensemble.size).fill(0) };
+    if (inNotebook()) surviveInterrupts(), track(this, model.workspace);
   }
 
   /** The number of steps taken. */
@@ -72,10 +81,26 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
     return this.#model.source;
   }
 
+  /** Its size, stages, step and adapter, in words. */
+  get facts(): Record<string, string> {
+    return describe(this, this.#model);
+  }
+
+  /** Its `facts`, a line for each. */
+  toString(): string {
+    return Object.entries(this.facts).map(([name, text]) => `${name}: ${text}`).join("\n");
+  }
+
+  /** How a notebook shows it. @internal */
+  [DISPLAY](): MediaBundle {
+    return { "text/plain": this.toString(), "text/html": factsHtml(this.facts).text };
+  }
+
   /** Takes `steps` steps and returns a row for each sample and system. A `RunError` carries the rows so far as `log`. */
   run<O extends Observers>(steps: number, options?: RunOptions<O>): Promise<Table<Row<O>>> {
     return this.exclusively(async () => {
-      const plan = planRun("run", this.#step, steps, options, this.#keys), rows: Row<O>[] = [];
+      using plan = watched(planRun("run", this.#step, steps, options, this.#keys));
+      const rows: Row<O>[] = [];
       const log = new Table([...this.#keys, ...Object.keys(plan.observe)], rows, this.#keys);
       using scratch = this.#model.workspace.child();
       const probe = await this.#probe(plan.observe, scratch), report = reporter(plan);
@@ -98,8 +123,9 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
   async *stream<O extends Observers>(steps: number, options?: RunOptions<O>): AsyncGenerator<Row<O>, void> {
     using scratch = this.#model.workspace.child();
     const snapshot = new Snapshot(this.#model);
+    using stack = new DisposableStack();
     const [plan, probe] = await this.exclusively(async () => {
-      const plan = planRun("stream", this.#step, steps, options, this.#keys);
+      const plan = stack.use(watched(planRun("stream", this.#step, steps, options, this.#keys)));
       return [plan, await this.#probe(plan.observe, scratch)] as const;
     });
     const { schedule, signal } = plan, report = reporter(plan);
@@ -181,7 +207,11 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
   /** Frees the GPU memory once the calls made so far are done. */
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#queue;
-    this.dispose();
+    try {
+      if (!this.#disposed) { for (const witness of witnesses) await witness(this); }
+    } finally {
+      this.dispose();
+    }
   }
 
   get #keys(): string[] {
@@ -230,8 +260,16 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
   }
 
   async #probe(observers: Observers, workspace: Workspace): Promise<Probe> {
-    const list = Object.values(observers);
-    return list.length > 0 ? await this.#model.probe(list, workspace) : { outputs: [], record() {}, decode: () => [] };
+    const list: (Observer & Partial<Developed<unknown>>)[] = Object.values(observers), model = this.#model;
+    if (list.length === 0) return { outputs: [], record() {}, decode: () => [] };
+    const probe = await model.probe(list, workspace);
+    const developed = (bySystem: unknown[], at: number): unknown[] =>
+      list[at].develop ? bySystem.map((value) => list[at].develop!(value, model)) : bySystem;
+    return {
+      outputs: probe.outputs,
+      record: (commands, step) => probe.record(commands, step),
+      decode: async (outputs, step) => (await probe.decode(outputs, step)).map(developed),
+    };
   }
 
   #sample(probe: Probe): Promise<Sample> {

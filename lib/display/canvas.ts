@@ -1,0 +1,71 @@
+import type { Camera } from "../../kernels/render/camera.ts";
+import { LAMP } from "../../kernels/render/splat.ts";
+import type { Rgb } from "./colors.ts";
+
+export const INK: Rgb = [51, 51, 51];
+
+/** How bright a surface is, given the cosine of its angle to the lamp. */
+export const brightness = (light: number): number => 0.4 + 0.7 * Math.max(light, 0);
+
+/** White RGBA pixels to paint on. Points are a column, a row and a nearness, as `Camera.project` gives them. */
+export class Canvas {
+  readonly pixels: Uint8ClampedArray<ArrayBuffer>;
+  /** The nearness of what `ball` has drawn, which hides what lies behind. */
+  #nearness?: Float32Array;
+
+  constructor(readonly width: number, readonly height: number) {
+    this.pixels = new Uint8ClampedArray(4 * width * height).fill(255);
+  }
+
+  paint(pixel: number, color: Rgb, opacity = 1, light = 1): void {
+    const { pixels } = this, at = 4 * pixel;
+    for (let k = 0; k < 3; k++) pixels[at + k] += opacity * (light * color[k] - pixels[at + k]);
+  }
+
+  /** Calls `visit` with the centre of each pixel in a rectangle. */
+  within(
+    left: number,
+    top: number,
+    right: number,
+    bottom: number,
+    visit: (x: number, y: number, pixel: number) => void,
+  ) {
+    for (let row = Math.max(Math.floor(top), 0); row < Math.min(bottom, this.height); row++) {
+      for (let column = Math.max(Math.floor(left), 0); column < Math.min(right, this.width); column++) {
+        visit(column + 0.5, row + 0.5, row * this.width + column);
+      }
+    }
+  }
+
+  /** A smooth line, walked along its longer axis. */
+  line(from: readonly number[], to: readonly number[], color: Rgb, thickness = 1, opacity = 1): void {
+    const main = Math.abs(to[0] - from[0]) >= Math.abs(to[1] - from[1]) ? 0 : 1, side = 1 - main;
+    const span = to[main] - from[main], slope = (to[side] - from[side]) / span, sizes = [this.width, this.height];
+    const half = thickness / 2 * Math.hypot(1, slope), end = Math.min(Math.max(from[main], to[main]), sizes[main]);
+    for (let a = Math.max(Math.round(Math.min(from[main], to[main])), 0); a + 0.5 < end; a++) {
+      const t = (a + 0.5 - from[main]) / span, middle = from[side] + t * span * slope;
+      for (let b = Math.max(Math.floor(middle - half), 0); b < Math.min(middle + half, sizes[side]); b++) {
+        const pixel = main === 0 ? b * this.width + a : a * this.width + b;
+        if (this.#nearness && this.#nearness[pixel] > from[2] + t * (to[2] - from[2]) + 1) continue;
+        this.paint(pixel, color, opacity * (Math.min(b + 1, middle + half) - Math.max(b, middle - half)));
+      }
+    }
+  }
+
+  ball([column, row, near]: readonly number[], radius: number, color: Rgb): void {
+    const nearness = this.#nearness ??= new Float32Array(this.width * this.height).fill(-Infinity);
+    this.within(column - radius, row - radius, column + radius, row + radius, (x, y, pixel) => {
+      const u = x - column, v = y - row, w = Math.sqrt(radius ** 2 - u * u - v * v);
+      if (!(near + w > nearness[pixel])) return;
+      nearness[pixel] = near + w;
+      this.paint(pixel, color, 1, brightness((u * LAMP[0] + v * LAMP[1] + w * LAMP[2]) / radius));
+    });
+  }
+
+  /** The edges of the camera's box that lie in front of its contents, or those that lie behind. */
+  frame(camera: Camera, side: "front" | "back"): void {
+    for (const { from, to, front } of camera.edges) {
+      if (front === (side === "front")) this.line(camera.project(from), camera.project(to), INK, 1, front ? 1 : 0.4);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+/** What a figure holds, already thinned. Plotly and the static image are both made from this. */
+import type { ArrayData } from "../../../kernels/core/observer.ts";
+import { z } from "../../../kernels/core/options.ts";
+import type { ColorScale } from "../colors.ts";
+
+/** The words on a figure. They are shown as they are, with no markup. */
+export interface Labels {
+  /** Above the figure. */
+  title?: string;
+  /** Along the x axis. */
+  xLabel?: string;
+  /** Along the y axis. */
+  yLabel?: string;
+}
+
+export const LABELS = { title: z.string().optional(), xLabel: z.string().optional(), yLabel: z.string().optional() };
+
+export const WIDTH = 680, HEIGHT = 420;
+export const SURFACE_COLOR = "#4c9bd6";
+
+export interface Trace {
+  /** Without one it stays out of the legend. */
+  readonly name?: string;
+  readonly x: number[];
+  /** NaN breaks a line. */
+  readonly y: number[];
+  readonly error?: number[];
+  readonly marks: "line" | "points" | "dashes";
+  readonly color: string;
+}
+
+export interface Curves extends Labels {
+  readonly kind: "curves";
+  readonly traces: readonly Trace[];
+  readonly logX?: boolean;
+  readonly logY?: boolean;
+  readonly equalAxes?: boolean;
+  /** Set when theory curves would stretch the axis far beyond the data. */
+  readonly yRange?: readonly number[];
+}
+
+export interface Heat extends Labels {
+  readonly kind: "heat";
+  /** The first index runs along x. */
+  readonly values: ArrayData;
+  readonly box: readonly number[];
+  readonly scale: ColorScale;
+}
+
+export interface Cloud extends Labels {
+  readonly kind: "cloud";
+  /** Each is a list of [x, y, z]. */
+  readonly groups: readonly number[][][];
+  readonly joined: boolean;
+  /** For the points of the one group. */
+  readonly colored?: { values: number[]; scale: ColorScale };
+}
+
+export interface Isosurface extends Labels {
+  readonly kind: "isosurface";
+  readonly values: ArrayData;
+  readonly box: readonly number[];
+  readonly level: number;
+}
+
+export type Chart = Curves | Heat | Cloud | Isosurface;
+
+/** Dots shrink as they grow in number. */
+export const dotSize = (count: number): number => count > 2000 ? 2.5 : count > 200 ? 4 : 7;

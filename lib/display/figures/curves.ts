@@ -1,0 +1,153 @@
+/** Series and theory curves on common axes. */
+import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
+import { satisfying, z } from "../../../kernels/core/options.ts";
+import { CATEGORIES, extent, painter } from "../colors.ts";
+import { type Curves, LABELS, type Labels, type Trace } from "./chart.ts";
+import { evenly, indices, thinLine, thinPoints } from "./thin.ts";
+
+/** One curve or set of points. */
+export interface Series {
+  /** For the legend. */
+  name?: string;
+  /** Default 0, 1, 2, … */
+  x?: ArrayLike<number>;
+  /** NaN leaves a gap. */
+  y: ArrayLike<number>;
+  /** The error of each y. It is drawn as a band around a line, and as bars on points. */
+  error?: ArrayLike<number>;
+  /** By default as the plot's `marks`. */
+  marks?: "line" | "points";
+}
+
+/**
+ * What to compare with: a constant, published points, or a function of x. A function that takes a second argument is
+ * drawn once for each curve of a sweep, and gets the swept values there.
+ */
+export type Theory = number | Series | ((x: number, swept: Record<string, number>) => number);
+
+/** Options for {@linkcode plot} and for a table's `plot`. */
+export interface PlotOptions extends Labels {
+  /** A logarithmic x axis. Points at or below zero are left out. */
+  logX?: boolean;
+  /** A logarithmic y axis. */
+  logY?: boolean;
+  /** Gives both axes the same scale. */
+  equalAxes?: boolean;
+  /** Default: lines, or points where there are at most 12. */
+  marks?: "line" | "points";
+  /** Laid over the data in dashes: one, or several by name. */
+  theory?: Theory | Record<string, Theory>;
+}
+
+/** A series from one point of a sweep. */
+export type Swept = Series & { swept?: Record<string, number> };
+
+const MOST_POINTS = 9000, MOST_SERIES = 100, MOST_NAMES = 12, THEORY_POINTS = 200;
+
+const isList = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.isView(value);
+const numbers = satisfying<ArrayLike<number>>("a list of numbers", isList);
+const marks = z.enum(["line", "points"]).optional();
+export const SERIES = {
+  name: z.string().optional(),
+  x: numbers.optional(),
+  y: numbers,
+  error: numbers.optional(),
+  marks,
+};
+
+const isTheory = (value: unknown): value is Theory =>
+  typeof value === "number" || typeof value === "function" || isList(Object(value).y);
+
+export const PLOT_OPTIONS = {
+  ...LABELS,
+  logX: z.boolean().optional(),
+  logY: z.boolean().optional(),
+  equalAxes: z.boolean().optional(),
+  marks,
+  theory: satisfying<PlotOptions["theory"]>(
+    "a number, a function of x or { x, y }, or several of them by name",
+    (value) => isTheory(value) || (typeof value === "object" && Object.values(value ?? [null]).every(isTheory)),
+  ).optional(),
+};
+
+/** A value's place along an axis, which is not finite if it cannot be shown there. */
+export const along = (log?: boolean): (value: number) => number => log ? Math.log10 : Number;
+
+function toTrace(series: Series, color: string, most: number, options: PlotOptions): Trace {
+  const { name, y, x = indices(y.length), error } = series;
+  const odd = [x, error].find((list) => list && list.length !== y.length);
+  if (odd) {
+    throw new InputError(`plot: y has ${counted(y.length)} values, and its x or error has ${counted(odd.length)}`);
+  }
+  const marks = series.marks ?? options.marks ?? (y.length > 12 ? "line" : "points");
+  const places = (list: ArrayLike<number>, log?: boolean): number[] => Array.from(list, (v) => along(log)(v ?? NaN));
+  const u = places(x, options.logX), v = places(y, options.logY);
+  const kept = (marks === "line" ? thinLine : thinPoints)(u, v, most).filter((k) => Number.isFinite(u[k]));
+  return {
+    name,
+    x: kept.map((k) => Number(x[k])),
+    y: kept.map((k) => Number.isFinite(v[k]) ? Number(y[k]) : NaN),
+    error: error && kept.some((k) => error[k] > 0) ? kept.map((k) => error[k] || 0) : undefined,
+    marks,
+    color,
+  };
+}
+
+function theoryTraces(series: readonly Swept[], data: readonly Trace[], options: PlotOptions): Trace[] {
+  const { theory = {}, logX } = options, [low, high] = extent(data.flatMap(({ x }) => x).map(along(logX)));
+  const x = indices(THEORY_POINTS).map((k) => low + k * (high - low) / (THEORY_POINTS - 1)).map((u) =>
+    logX ? 10 ** u : u
+  );
+  return Object.entries(isTheory(theory) ? { theory } : theory).flatMap(([name, law], at): Trace[] => {
+    const ink = ["#111111", "#888888", "#b5651d", "#7b3294"][at % 4];
+    if (typeof law === "object") return [toTrace({ name, marks: "points", ...law }, ink, 1000, options)];
+    const each = typeof law === "function" && law.length > 1;
+    return (each ? series : series.slice(0, 1)).map(({ swept = {} }, k) => {
+      const y = x.map((x) => typeof law === "number" ? law : law(x, swept));
+      if (typeof y[0] !== "number") throw new InputError(`plot: ${name} must give a number, got ${quoted(y[0])}`);
+      return {
+        ...toTrace({ name: k === 0 ? name : undefined, x, y, marks: "line" }, ink, Infinity, options),
+        marks: "dashes",
+      };
+    });
+  });
+}
+
+export function curves(all: readonly Swept[], options: PlotOptions): Curves {
+  const series = evenly(all.length, MOST_SERIES).map((k) => all[k]), { length } = series;
+  const shade = painter({ name: "", colormap: "viridis", range: [0, 1.1 * length] });
+  const named = new Set(evenly(length, MOST_NAMES));
+  const data = series.map((each, k) => {
+    const color = length > CATEGORIES.length ? `#${Uint8Array.from(shade(k)).toHex()}` : CATEGORIES[k];
+    // A band has two more points for each of the line's.
+    const most = Math.floor(MOST_POINTS / length / (each.error ? 2 : 1));
+    const name = named.has(k) ? each.name ?? (options.theory === undefined ? undefined : "simulation") : undefined;
+    return toTrace({ ...each, name }, color, most, options);
+  });
+  const theory = theoryTraces(series, data, options), { xLabel, yLabel, logX, logY, equalAxes } = options;
+  const note = all.length > length ? `${length} of ${counted(all.length)} curves` : undefined;
+  const title = [options.title, note].filter(Boolean).join(": ");
+  return {
+    kind: "curves",
+    traces: [...data, ...theory],
+    title,
+    xLabel,
+    yLabel,
+    logX,
+    logY,
+    equalAxes,
+    yRange: reined(data, theory, logY),
+  };
+}
+
+/** An asymptote that leaves the data far behind should not squeeze them. */
+function reined(data: readonly Trace[], theory: readonly Trace[], logY?: boolean): number[] | undefined {
+  const places = (traces: readonly Trace[]): number[] => traces.flatMap(({ y }) => y).map(along(logY));
+  const [low, high] = extent(places(data)), room = (high - low) / 4;
+  const laws = theory.filter(({ marks }) => marks === "dashes").map((trace) => extent(places([trace])));
+  // One that lies wholly apart from the data is a disagreement, and must show.
+  if (theory.length !== laws.length || laws.some(([from, to]) => to < low || from > high)) return;
+  const from = Math.min(low, ...laws.map(([from]) => from)), to = Math.max(high, ...laws.map(([, to]) => to));
+  if (from >= low - 4 * room && to <= high + 4 * room) return;
+  return [Math.max(from - room / 5, low - room), Math.min(to + room / 5, high + room)].map((u) => logY ? 10 ** u : u);
+}

@@ -1,0 +1,182 @@
+/** A chart as plotly.js wants it. */
+import { CATEGORIES, type ColorScale, extent, stops } from "../colors.ts";
+import { markup } from "../html.ts";
+import {
+  type Chart,
+  type Cloud,
+  type Curves,
+  dotSize,
+  type Heat,
+  HEIGHT,
+  type Isosurface,
+  SURFACE_COLOR,
+  type Trace,
+  WIDTH,
+} from "./chart.ts";
+import { along } from "./curves.ts";
+import { indices } from "./thin.ts";
+
+/** The arguments of `Plotly.newPlot`. */
+export interface PlotlyFigure {
+  /** The traces. */
+  data: Record<string, unknown>[];
+  /** Axes, labels and size. */
+  layout: Record<string, unknown>;
+  /** How it behaves. */
+  config: Record<string, unknown>;
+}
+
+type Parts = Pick<PlotlyFigure, "data" | "layout">;
+
+/** Plotly reads tags in its labels, and entities except for that of the quotation mark. */
+const text = (label?: string): string => markup`${label}`.text.replaceAll("&quot;", '"');
+
+/** With the digits that tell the values apart at a millionth of their spread. */
+function rounded(values: ArrayLike<number>, digits = 7): (number | null)[] {
+  const list = Array.from(values), sizes = list.filter(Number.isFinite);
+  const [low, high] = [
+    sizes.reduce((a, b) => Math.min(a, b), Infinity),
+    sizes.reduce((a, b) => Math.max(a, b), -Infinity),
+  ];
+  const more = Math.floor(Math.log10(Math.max(-low, high) / (high - low)));
+  const precision = Math.min(digits + (Number.isFinite(more) ? Math.max(more, 0) : 0), 17);
+  return list.map((value) => Number.isFinite(value) ? Number(value.toPrecision(precision)) : null);
+}
+
+function axis(label?: string, log?: boolean): object {
+  const frame = {
+    showline: true,
+    mirror: true,
+    linecolor: "#333",
+    ticks: "outside",
+    gridcolor: "#eee",
+    zeroline: false,
+  };
+  return {
+    title: { text: text(label) },
+    type: log ? "log" : "linear",
+    exponentformat: "power",
+    automargin: true,
+    ...frame,
+  };
+}
+
+/** The two edges of a band. On a log axis the lower one stops at a tenth of the value. */
+export function bandOf({ y, error }: Trace, logY?: boolean): number[][] {
+  return [y.map((y, k) => y + error![k]), y.map((y, k) => Math.max(y - error![k], logY ? y / 10 : -Infinity))];
+}
+
+function curves({ traces, xLabel, yLabel, logX, logY, equalAxes, yRange }: Curves): Parts {
+  const data = traces.flatMap((trace, k): Parts["data"] => {
+    const { name, error, marks, color } = trace, x = rounded(trace.x), legendgroup = String(k);
+    const main = { type: "scatter", x, y: rounded(trace.y), name: text(name), showlegend: Boolean(name), legendgroup };
+    if (marks === "points") {
+      const bars = error && { error_y: { array: rounded(error, 3), color, thickness: 1.2, width: 3 } };
+      return [{ ...main, mode: "markers", marker: { color, size: dotSize(x.length) }, ...bars }];
+    }
+    const line = {
+      ...main,
+      mode: "lines",
+      line: { color, width: marks === "line" ? 2 : 1.5, dash: marks === "line" ? "solid" : "6px,4px" },
+    };
+    if (!error) return [line];
+    const [upper, lower] = bandOf(trace, logY).map((y) => rounded(y));
+    const edge = { ...line, line: { width: 0 }, showlegend: false, hoverinfo: "skip" };
+    return [{ ...edge, y: upper }, { ...edge, y: lower, fill: "tonexty", fillcolor: `${color}40` }, line];
+  });
+  // Over several decades, plotly's small labels between them only clutter.
+  const decades = (key: "x" | "y", log?: boolean): object => {
+    const [low, high] = extent(traces.flatMap((trace) => trace[key]).map(Math.log10));
+    return log && high - low > 2.5 ? { dtick: Math.ceil((high - low) / 9) } : {};
+  };
+  const xaxis = { ...axis(xLabel, logX), ...decades("x", logX) };
+  const yaxis = {
+    ...axis(yLabel, logY),
+    ...decades("y", logY),
+    range: yRange?.map(along(logY)),
+    ...equalAxes && { scaleanchor: "x" },
+  };
+  return { data, layout: { xaxis, yaxis, showlegend: traces.some(({ name }) => name) } };
+}
+
+function colorBar({ name, colormap }: ColorScale): object {
+  return { colorscale: stops(colormap), colorbar: { title: { text: text(name), side: "right" }, thickness: 14 } };
+}
+
+/** Whether a heat map is near enough to a square to be drawn to scale. */
+export const toScale = ([width, height]: readonly number[]): boolean =>
+  Math.abs(Math.log(width / height)) < Math.log(4);
+
+function heat({ values: { data, shape: [nx, ny] }, box, scale, xLabel, yLabel }: Heat): Parts {
+  const all = rounded(data, 4), z = indices(ny).map((j) => indices(nx).map((i) => all[i * ny + j]));
+  const [dx, dy] = [box[0] / nx, box[1] / ny], [zmin, zmax] = scale.range;
+  return {
+    data: [{ type: "heatmap", z, x0: dx / 2, dx, y0: dy / 2, dy, zmin, zmax, ...colorBar(scale) }],
+    layout: {
+      xaxis: { ...axis(xLabel), constrain: "domain" },
+      yaxis: { ...axis(yLabel), constrain: "domain", ...toScale(box) && { scaleanchor: "x" } },
+    },
+  };
+}
+
+function space({ xLabel = "x", yLabel = "y" }: Cloud | Isosurface): Parts["layout"] {
+  const [xaxis, yaxis, zaxis] = [xLabel, yLabel, "z"].map((label) => ({ title: { text: text(label) } }));
+  const scene = {
+    xaxis,
+    yaxis,
+    zaxis,
+    aspectmode: "data",
+    camera: { eye: { x: 1, y: -1.75, z: 0.7 }, center: { x: 0, y: 0, z: -0.2 } },
+  };
+  return { scene, showlegend: false, height: HEIGHT + 80, margin: { l: 0, r: 0, t: 40, b: 0 } };
+}
+
+function cloud(chart: Cloud): Parts {
+  const { groups, joined, colored } = chart;
+  const data = groups.map((points, k) => {
+    const [x, y, z] = [0, 1, 2].map((axis) => rounded(points.map((point) => point[axis]), 5));
+    const color = CATEGORIES[k % CATEGORIES.length], [cmin, cmax] = colored?.scale.range ?? [];
+    const paint = colored ? { color: rounded(colored.values, 4), cmin, cmax, ...colorBar(colored.scale) } : { color };
+    const style = joined
+      ? { mode: "lines", line: { color, width: 3 } }
+      : { mode: "markers", marker: { size: 0.7 * dotSize(points.length), ...paint } };
+    return { type: "scatter3d", x, y, z, ...style };
+  });
+  return { data, layout: space(chart) };
+}
+
+function surface(chart: Isosurface): Parts {
+  const { values: { data, shape }, box, level } = chart, strides = [shape[1] * shape[2], shape[2], 1];
+  const [x, y, z] = strides.map((stride, k) =>
+    rounded(Array.from(data, (_, at) => Math.floor(at / stride) % shape[k] * box[k] / shape[k]), 3)
+  );
+  const caps = { x: { show: false }, y: { show: false }, z: { show: false } };
+  const look = {
+    caps,
+    showscale: false,
+    colorscale: [[0, SURFACE_COLOR], [1, SURFACE_COLOR]],
+    flatshading: false,
+    lighting: { ambient: 0.5, diffuse: 0.9, specular: 0.3, roughness: 0.4, fresnel: 0.5 },
+  };
+  const levels = { isomin: level, isomax: level, surface: { count: 1 } };
+  return { data: [{ type: "isosurface", x, y, z, value: rounded(data, 3), ...levels, ...look }], layout: space(chart) };
+}
+
+export function toPlotly(chart: Chart): PlotlyFigure {
+  const { data, layout } = ({ curves, heat, cloud, isosurface: surface })[chart.kind](chart as never);
+  const page = {
+    width: WIDTH,
+    height: HEIGHT,
+    margin: { l: 70, r: 20, t: chart.title ? 50 : 32, b: 55 },
+    font: { family: "sans-serif", size: 14, color: "#222" },
+    title: { text: text(chart.title), font: { size: 16 } },
+    legend: { traceorder: "normal" },
+  };
+  const config = {
+    displaylogo: false,
+    showSendToCloud: false,
+    typesetMath: false,
+    toImageButtonOptions: { format: "svg" },
+  };
+  return { data, layout: { ...page, ...layout }, config };
+}

@@ -1,0 +1,123 @@
+/** Figures of arrays: heat maps, points and paths in space, and surfaces of equal value. */
+import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import type { ArrayData } from "../../../kernels/core/observer.ts";
+import { checkOptions, finite, positive, satisfying, z } from "../../../kernels/core/options.ts";
+import { isArrayData, type Nested } from "../../data/nd_array.ts";
+import { COLOR_OPTIONS, type ColorOptions, extent, scaleFor } from "../colors.ts";
+import { interpolated } from "../volume.ts";
+import { LABELS, type Labels } from "./chart.ts";
+import { Figure } from "./figure.ts";
+import { evenly, indices, scattered } from "./thin.ts";
+
+const MOST_POINTS = 10_000, MOST_PATHS = 200, MOST_HEAT_POINTS = 200, MOST_MESH_POINTS = 32;
+
+/** `rule` gives the length of each axis, with 0 for any. */
+function arrayOf(caller: string, given: unknown, rule: readonly number[], wanted: string): ArrayData {
+  const shape: number[] = [];
+  for (let part = given; Array.isArray(part); part = part[0]) shape.push(part.length);
+  const array = isArrayData(given) ? given : { data: Float64Array.from([given].flat(3) as number[]), shape };
+  const fits = array.shape.length === rule.length && array.shape.every((n, k) => n === (rule[k] || n) && n > 0);
+  if (fits && array.data.length === array.shape.reduce((a, b) => a * b)) return array;
+  const got = array.shape.length > 0 ? `one of shape ${quoted(array.shape)}` : quoted(given);
+  throw new InputError(`${caller}: expected a full array of shape ${wanted}, got ${got}`);
+}
+
+const boxOf = (rank: number) => z.array(positive).length(rank, `must list ${rank} lengths`).optional();
+
+/** Options for {@linkcode heatMap}. */
+export interface HeatMapOptions extends Labels, ColorOptions {
+  /** The lengths that the two axes span. By default they count the entries. */
+  box?: readonly number[];
+  /** What the colours stand for. */
+  colorLabel?: string;
+}
+
+/**
+ * A two-dimensional array in colours. Its first index runs along x. Beyond 200 entries an axis, blocks are averaged.
+ *
+ * @example
+ * ```ts
+ * import { heatMap } from "../../../mod.ts";
+ *
+ * const figure = heatMap([[0, 1, 2], [1, 2, 3]], { colorLabel: "density" });
+ * ```
+ */
+export function heatMap(values: ArrayData | Nested[], options?: HeatMapOptions): Figure {
+  const shape = { ...LABELS, ...COLOR_OPTIONS, box: boxOf(2), colorLabel: z.string().default("") };
+  const { box, colorLabel, ...rest } = checkOptions("heatMap", shape, options);
+  const whole = arrayOf("heatMap", values, [0, 0], "[nx, ny]"), [nx, ny] = whole.shape;
+  const [mx, my] = whole.shape.map((n) => Math.min(n, MOST_HEAT_POINTS));
+  const sums = new Float64Array(mx * my), counts = new Float64Array(mx * my);
+  whole.data.forEach((value: number, at: number) => {
+    const block = Math.floor(Math.floor(at / ny) * mx / nx) * my + Math.floor(at % ny * my / ny);
+    if (Number.isFinite(value)) sums[block] += value, counts[block]++;
+  });
+  const data = sums.map((sum, block) => sum / counts[block]), scale = scaleFor(colorLabel, data, rest);
+  const { title, xLabel = "x", yLabel = "y" } = rest;
+  return new Figure({
+    kind: "heat",
+    values: { data, shape: [mx, my] },
+    box: box ?? [nx, ny],
+    scale,
+    title,
+    xLabel,
+    yLabel,
+  });
+}
+
+/** Options for {@linkcode scatter3d}. */
+export interface ScatterOptions extends Labels, ColorOptions {
+  /** A number for each point. */
+  color?: ArrayData | ArrayLike<number>;
+  /** What the colours stand for. */
+  colorLabel?: string;
+}
+
+const pointAt = ({ data }: ArrayData, index: number): number[] => [...data.subarray(3 * index, 3 * index + 3)];
+const isWhole = (point: number[]): boolean => point.every(Number.isFinite);
+
+/** Points of shape [count, 3], to turn with the mouse. At most 10,000 are kept; `picture()` draws them all. */
+export function scatter3d(points: ArrayData | Nested[], options?: ScatterOptions): Figure {
+  const array = arrayOf("scatter3d", points, [0, 3], "[count, 3]"), [count] = array.shape;
+  const listOf = (value: unknown): ArrayLike<number> => isArrayData(value) ? value.data : value as number[];
+  const { color, colorLabel, colormap, range, ...labels } = checkOptions("scatter3d", {
+    ...LABELS,
+    ...COLOR_OPTIONS,
+    color: satisfying(`a list of ${count} numbers`, (value) => listOf(value)?.length === count).optional(),
+    colorLabel: z.string().default(""),
+  }, options);
+  const kept = scattered(count, MOST_POINTS).filter((k) => isWhole(pointAt(array, k)));
+  const values = color ? kept.map((k) => listOf(color)[k]) : undefined;
+  const colored = values && { values, scale: scaleFor(colorLabel, values, { colormap, range }) };
+  return new Figure({ kind: "cloud", groups: [kept.map((k) => pointAt(array, k))], joined: false, colored, ...labels });
+}
+
+/** Paths of shape [path, point, 3], as `collisionPoints()` gives them. At most 200 paths and 10,000 points are kept. */
+export function paths3d(paths: ArrayData | Nested[], options?: Labels): Figure {
+  const array = arrayOf("paths3d", paths, [0, 0, 3], "[paths, points, 3]"), [count, length] = array.shape;
+  const chosen = evenly(count, MOST_PATHS), kept = evenly(length, Math.floor(MOST_POINTS / chosen.length));
+  const groups = chosen.map((path) => kept.map((k) => pointAt(array, path * length + k)).filter(isWhole));
+  return new Figure({ kind: "cloud", groups, joined: true, ...checkOptions("paths3d", LABELS, options) });
+}
+
+/** Options for {@linkcode isosurface}. */
+export interface IsosurfaceOptions extends Labels {
+  /** The value on the surface. Default: halfway between the least and the greatest. */
+  level?: number;
+  /** The lengths of the periodic box. By default they count the entries. */
+  box?: readonly number[];
+}
+
+/** The surface on which a periodic field of shape [nx, ny, nz] has one value, from at most 32 points an axis. */
+export function isosurface(values: ArrayData | Nested[], options?: IsosurfaceOptions): Figure {
+  const whole = arrayOf("isosurface", values, [0, 0, 0], "[nx, ny, nz]"), [low, high] = extent(whole.data);
+  const { level = (low + high) / 2, box = whole.shape, ...labels } = checkOptions("isosurface", {
+    ...LABELS,
+    level: finite.optional(),
+    box: boxOf(3),
+  }, options);
+  const shape = whole.shape.map((n) => Math.min(n, MOST_MESH_POINTS)), field = interpolated(whole, shape);
+  const [is, js, ks] = shape.map(indices);
+  const data = Float64Array.from(is.flatMap((i) => js.flatMap((j) => ks.map((k) => field(i, j, k)))));
+  return new Figure({ kind: "isosurface", values: { data, shape }, box, level, ...labels });
+}

@@ -1,0 +1,144 @@
+/** The static image of a chart, for viewers that run no scripts. Plotly cannot draw without a browser. */
+// @ts-types="npm:@types/d3-scale@4.0.9"
+import { scaleLinear, scaleLog } from "npm:d3-scale@4.0.3";
+import { brief } from "../../../kernels/core/errors.ts";
+import { type ColorScale, extent, stops } from "../colors.ts";
+import { dataUrl, type Markup, markup } from "../html.ts";
+import type { Picture } from "../picture.ts";
+import { type Chart, type Curves, dotSize, type Heat, HEIGHT, type Labels, type Trace, WIDTH } from "./chart.ts";
+import { along } from "./curves.ts";
+import { bandOf, toScale } from "./plotly.ts";
+import { heatPicture, spacePicture } from "./raster.ts";
+
+const LEFT = 78, TOP = 36, BOTTOM = HEIGHT - 55, LETTER = 7.6, LONGEST_NAME = 30;
+
+interface Axis {
+  place(value: number): number;
+  readonly pixels: readonly number[];
+  readonly ticks: readonly { value: number; label: string }[];
+}
+
+function power(exponent: number): string {
+  return `10${[...String(exponent)].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(sign)] ?? "⁻").join("")}`;
+}
+
+function axisOf(domain: readonly number[], pixels: readonly number[], log?: boolean): Axis {
+  const place = (log ? scaleLog() : scaleLinear()).domain(domain).range(pixels);
+  const decades = log ? Math.log10(domain[1] / domain[0]) : 0, all = place.ticks(decades > 1 ? 8 : 6);
+  const leading = (value: number): number => Number(value.toExponential(3).split("e")[0]);
+  const values = decades > 1 ? all.filter((value) => (decades > 2.5 ? [1] : [1, 2, 5]).includes(leading(value))) : all;
+  const largest = Math.max(...values.map(Math.abs));
+  const label = (value: number): string =>
+    decades > 2.5
+      ? power(Math.round(Math.log10(value)))
+      : (value !== 0 && (largest >= 1e6 || largest < 1e-3)
+        ? Number(brief(value, 10)).toExponential()
+        : brief(value, 12))
+        .replaceAll("-", "−").replace("+", "");
+  return { place, pixels, ticks: values.map((value) => ({ value, label: label(value) })) };
+}
+
+const text = (x: number, y: number, words: string | undefined, anchor = "middle"): Markup =>
+  markup`<text x="${x.toFixed(1)}" y="${y.toFixed(1)}" text-anchor="${anchor}">${words}</text>`;
+
+const upright = (x: number, y: number, words?: string): Markup =>
+  markup`<g transform="translate(${x} ${y}) rotate(-90)">${text(0, 0, words)}</g>`;
+
+/** Grid, contents, frame, ticks and labels. */
+function framed(x: Axis, y: Axis, { xLabel, yLabel }: Labels, contents: Markup[]): Markup {
+  const [left, right] = x.pixels, [bottom, top] = y.pixels;
+  const us = x.ticks.map(({ value }) => x.place(value)), vs = y.ticks.map(({ value }) => y.place(value));
+  const rules = (down: string, across: string): string =>
+    us.map((u) => `M${u.toFixed(1)} ${bottom}${down}`).join("") +
+    vs.map((v) => `M${left} ${v.toFixed(1)}${across}`).join("");
+  const box = markup`x="${left}" y="${top}" width="${right - left}" height="${bottom - top}"`;
+  return markup`<path d="${rules(`V${top}`, `H${right}`)}" stroke="#eee"/>
+    <clipPath id="inside"><rect ${box}/></clipPath><g clip-path="url(#inside)">${contents}</g>
+    <rect ${box} fill="none" stroke="#333"/><path d="${rules("v5", "h-5")}" stroke="#333"/>
+    ${x.ticks.map(({ label }, k) => text(us[k], bottom + 21, label))}
+    ${y.ticks.map(({ label }, k) => text(left - 8, vs[k] + 5, label, "end"))}
+    ${text((left + right) / 2, bottom + 44, xLabel)}${upright(left - 62, (top + bottom) / 2, yLabel)}`;
+}
+
+function stroke(path: string, { marks, color, x }: Trace): Markup {
+  const width = { line: 2, dashes: 1.5, points: dotSize(x.length) }[marks];
+  const dashes = marks === "dashes" ? markup`stroke-dasharray="6 4"` : markup`stroke-linecap="round"`;
+  return markup`<path d="${path}" fill="none" stroke="${color}" stroke-width="${width}" stroke-linejoin="round" ${dashes}/>`;
+}
+
+function drawTrace(trace: Trace, x: Axis, y: Axis, logY?: boolean): Markup {
+  const at = (k: number, values = trace.y): string =>
+    `${x.place(trace.x[k]).toFixed(1)} ${y.place(values[k]).toFixed(1)}`;
+  const shown = [...trace.y.keys()].filter((k) => !Number.isNaN(trace.y[k])), { error, color } = trace;
+  const [upper, lower] = error ? bandOf(trace, logY) : [];
+  if (trace.marks === "points") {
+    const bars = error && markup`<path d="${shown.map((k) => `M${at(k, upper)}L${at(k, lower)}`)}" stroke="${color}"/>`;
+    return markup`${bars}${stroke(shown.map((k) => `M${at(k)}h0`).join(""), trace)}`;
+  }
+  const outline = error && [...shown.map((k) => at(k, upper)), ...shown.map((k) => at(k, lower)).reverse()].join(" ");
+  const band = outline && markup`<polygon points="${outline}" fill="${color}" opacity="0.25"/>`;
+  return markup`${band}${stroke(shown.map((k, n) => (shown[n - 1] === k - 1 ? "L" : "M") + at(k)).join(""), trace)}`;
+}
+
+function curves(chart: Curves): Markup {
+  const { traces, logX, logY, yRange } = chart, named = traces.filter(({ name }) => name);
+  const names = named.map(({ name }) => name!.length > LONGEST_NAME ? `${name!.slice(0, LONGEST_NAME - 1)}…` : name!);
+  const right = Math.round(WIDTH - Math.max(24, ...names.map(({ length }) => 52 + LETTER * length)));
+  const values = [
+    traces.flatMap(({ x }) => x),
+    traces.flatMap((trace) => trace.error ? bandOf(trace, logY).flat() : trace.y),
+  ];
+  const spans = [logX, logY].map((log, k) => extent(values[k].map(along(log)))), lengths = [right - LEFT, BOTTOM - TOP];
+  const steps = spans.map(([low, high], k) => 1.08 * (high - low) / lengths[k]);
+  const [xDomain, yDomain] = spans.map(([low, high], k) => {
+    const half = (chart.equalAxes ? Math.max(...steps) : steps[k]) * lengths[k] / 2;
+    return [-half, half].map((shift) => (low + high) / 2 + shift).map((u) => [logX, logY][k] ? 10 ** u : u);
+  });
+  const x = axisOf(xDomain, [LEFT, right], logX), y = axisOf(yRange ?? yDomain, [BOTTOM, TOP], logY);
+  const legend = named.map((trace, k) => {
+    const row = TOP + 12 + 21 * k,
+      sample = trace.marks === "points" ? `M${right + 24} ${row}h0` : `M${right + 12} ${row}h26`;
+    return markup`${stroke(sample, trace)}${text(right + 44, row + 5, names[k], "start")}`;
+  });
+  return markup`${framed(x, y, chart, traces.map((trace) => drawTrace(trace, x, y, logY)))}${legend}`;
+}
+
+function colorBar({ name, colormap, range }: ColorScale, left: number): Markup {
+  const { ticks, place } = axisOf(range, [BOTTOM, TOP]);
+  const colors = stops(colormap).map(([offset, color]) => markup`<stop offset="${offset}" stop-color="${color}"/>`);
+  return markup`<linearGradient id="${colormap}" x2="0" y1="1">${colors}</linearGradient>
+    <rect x="${left}" y="${TOP}" width="14" height="${BOTTOM - TOP}" fill="url(#${colormap})" stroke="#333"/>
+    ${ticks.map(({ value, label }) => text(left + 19, place(value) + 5, label, "start"))}
+    ${upright(left + 84, (TOP + BOTTOM) / 2, name)}`;
+}
+
+async function image(picture: Picture, [left, top, width, height]: number[]): Promise<Markup> {
+  const box = markup`x="${left}" y="${top}" width="${width}" height="${height}" preserveAspectRatio="none"`;
+  return markup`<image ${box} style="image-rendering:pixelated" href="${dataUrl("image/png", await picture.png())}"/>`;
+}
+
+async function heat(chart: Heat): Promise<Markup> {
+  const { box } = chart, room = [WIDTH - LEFT - 110, BOTTOM - TOP], fit = Math.min(room[0] / box[0], room[1] / box[1]);
+  const [width, height] = toScale(box) ? box.map((edge) => Math.round(edge * fit)) : room;
+  const x = axisOf([0, box[0]], [LEFT, LEFT + width]), y = axisOf([0, box[1]], [BOTTOM, BOTTOM - height]);
+  const colors = await image(heatPicture(chart), [LEFT, BOTTOM - height, width, height]);
+  return markup`${framed(x, y, chart, [colors])}${colorBar(chart.scale, LEFT + width + 16)}`;
+}
+
+async function body(chart: Chart): Promise<Markup> {
+  if (chart.kind === "curves") return curves(chart);
+  if (chart.kind === "heat") return await heat(chart);
+  const { picture, spans } = spacePicture(chart, HEIGHT - 60), { width, height } = picture;
+  const names = [chart.xLabel ?? "x", chart.yLabel ?? "y", "z"];
+  const extents = spans.map(([low, high], k) => `${names[k]}: ${brief(low, 3)} to ${brief(high, 3)}`).join(",  ");
+  const scale = chart.kind === "cloud" && chart.colored?.scale;
+  return markup`${await image(picture, [(WIDTH - width) / 2, (HEIGHT - height) / 2, width, height])}
+    ${text(WIDTH / 2, HEIGHT - 10, extents)}${scale && colorBar(scale, WIDTH - 110)}`;
+}
+
+export async function toSvg(chart: Chart): Promise<string> {
+  const size = markup`width="${WIDTH}" height="${HEIGHT}"`;
+  return markup`<svg xmlns="http://www.w3.org/2000/svg" ${size} viewBox="0 0 ${WIDTH} ${HEIGHT}" font-family="sans-serif" font-size="14" fill="#222">
+    <rect ${size} fill="white"/><g font-size="16">${text(WIDTH / 2, 22, chart.title)}</g>${await body(chart)}</svg>`
+    .text;
+}

@@ -1,0 +1,59 @@
+/** A run in a notebook gets a progress bar, and ends when the user interrupts the kernel. */
+import { KickdriftError } from "../../../kernels/core/errors.ts";
+import { progressLine, progressText } from "../../cli/progress_bar.ts";
+import type { Progress, RunPlan } from "../../run/run_options.ts";
+import { markup } from "../html.ts";
+import { activeCell, currentCell, inNotebook, leaveCell, Output } from "./kernel.ts";
+
+/** Shorter runs show no bar. */
+const QUIET_SECONDS = 0.5;
+const BAR = "the progress bar";
+
+const running = new Set<AbortController>();
+let listening = false;
+
+/** Without a listener the signal ends the kernel, so this one stays for as long as the kernel lives. */
+export function surviveInterrupts(): void {
+  if (listening) return;
+  listening = true;
+  Deno.addSignalListener("SIGINT", () => {
+    const cell = activeCell();
+    if (cell) cell.interrupted = true;
+    for (const stop of running) stop.abort();
+  });
+}
+
+/** The plan with the notebook's bar and signal beside the caller's own. Dispose of it when the run ends. */
+export function watched(plan: RunPlan): RunPlan & Disposable {
+  if (!inNotebook()) return { ...plan, [Symbol.dispose]() {} };
+  const cell = currentCell(), stop = new AbortController();
+  if (cell.interrupted) {
+    leaveCell();
+    throw new KickdriftError("interrupted, so the rest of the cell is not run; the simulation stands where it stopped");
+  }
+  let last: Progress = { done: 0, total: plan.to - plan.from, seconds: 0 };
+  const draw = (ending = ""): void => {
+    const progress = last, output = cell.outputs.get(BAR) ?? new Output();
+    cell.outputs.set(BAR, output);
+    output.update(() => ({
+      "text/plain": progressLine(progress) + ending,
+      "text/html": markup`<progress value="${progress.done}" max="${progress.total}" style="width:16em"></progress>
+        ${progressText(progress)}${ending}`.text,
+    }));
+  };
+  running.add(stop), cell.busy++;
+  return {
+    ...plan,
+    signal: plan.signal ? AbortSignal.any([plan.signal, stop.signal]) : stop.signal,
+    progress(progress) {
+      last = progress;
+      if (progress.seconds > QUIET_SECONDS) draw();
+      plan.progress?.(progress);
+    },
+    [Symbol.dispose]() {
+      running.delete(stop), cell.busy--, cell.active = performance.now();
+      if (stop.signal.aborted) draw(". Interrupted: the state and the rows so far are kept");
+      else if (cell.outputs.has(BAR)) draw(last.done < last.total ? ". Stopped" : "");
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { brief } from "../../kernels/core/errors.ts";
+import { Canvas } from "./canvas.ts";
+import { type ColorScale, stops } from "./colors.ts";
+import { dataUrl, DISPLAY, markup, type MediaBundle, PLAIN } from "./html.ts";
+import { encodePng } from "./png.ts";
+
+/** What `picture()` measures. It shows itself in a notebook, and `save` writes it as PNG. */
+export class Picture {
+  /** In pixels. */
+  readonly width: number;
+  /** In pixels. */
+  readonly height: number;
+  /** Painted when first asked for, so that pictures which nobody looks at cost nothing more. */
+  #content: ((canvas: Canvas) => ColorScale | void) | { pixels: Uint8ClampedArray<ArrayBuffer>; scale?: ColorScale };
+
+  /** @internal */
+  constructor(size: { width: number; height: number }, paint: (canvas: Canvas) => ColorScale | void) {
+    this.width = size.width;
+    this.height = size.height;
+    this.#content = paint;
+  }
+
+  /** Red, green, blue and opacity for each pixel, row by row from the top. */
+  get pixels(): Uint8ClampedArray<ArrayBuffer> {
+    return this.#painted().pixels;
+  }
+
+  /** What the colours stand for, if anything. */
+  get scale(): ColorScale | undefined {
+    return this.#painted().scale;
+  }
+
+  /** The contents of a PNG file. */
+  png(): Promise<Uint8Array<ArrayBuffer>> {
+    return encodePng(this, 9);
+  }
+
+  /** How a notebook shows it. @internal */
+  async [DISPLAY](): Promise<MediaBundle> {
+    const png = await encodePng(this, 1), text = `Picture of ${this.width} × ${this.height} pixels`, { scale } = this;
+    const image = markup`<img alt="${text}" src="${dataUrl("image/png", png)}">`;
+    const bundle = { "text/plain": text, "image/png": png.toBase64() };
+    if (!scale || scale.colormap === "categories") return bundle;
+    const [low, high] = scale.range.map((end) => brief(end, 3)),
+      colors = stops(scale.colormap).map(([, color]) => color);
+    const style = `display:inline-block;width:12em;height:0.8em;background:linear-gradient(90deg,${colors})`;
+    const legend = markup`<div class="${PLAIN}">${scale.name}: ${low} <span style="${style}"></span> ${high}</div>`;
+    return { ...bundle, "text/html": markup`<div>${image}${legend}</div>`.text };
+  }
+
+  #painted(): { pixels: Uint8ClampedArray<ArrayBuffer>; scale?: ColorScale } {
+    if (typeof this.#content === "function") {
+      const canvas = new Canvas(this.width, this.height);
+      this.#content = { scale: this.#content(canvas) ?? undefined, pixels: canvas.pixels };
+    }
+    return this.#content;
+  }
+}

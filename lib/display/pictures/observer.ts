@@ -1,0 +1,54 @@
+import type { ArrayData, Observer } from "../../../kernels/core/observer.ts";
+import type { System } from "../../../kernels/particles/system.ts";
+import type { Developed, Model } from "../../run/model.ts";
+import { gridOf } from "../describe.ts";
+import type { Picture } from "../picture.ts";
+import { billiardPicture } from "./billiards.ts";
+import { flockPicture } from "./flock.ts";
+import { meshPicture, meshRecipe } from "./mesh.ts";
+import { checkPicture, type PictureOptions } from "./options.ts";
+import { particlePicture } from "./particles.ts";
+
+/**
+ * A picture of any simulation: particles as disks or spheres, a billiard table with paths, birds, or a field.
+ *
+ * @example Watch active particles, coloured by their direction
+ * ```ts
+ * import { brownian, particles, picture, scattered, selfPropulsion, show } from "../../../mod.ts";
+ *
+ * await using sim = await particles({
+ *   start: scattered({ count: 100, box: [20, 20] }),
+ *   stages: [selfPropulsion()],
+ *   integrator: brownian({ dt: 0.01, kT: 0 }),
+ * });
+ * for await (const { frame } of sim.stream(100, { every: 50, observe: { frame: picture({ color: "heading" }) } })) {
+ *   await show(frame);
+ * }
+ * ```
+ */
+export function picture(options?: PictureOptions): Observer<Picture> {
+  const checked = checkPicture(options);
+  // Getters, so that only the model that is observed has its say about the options.
+  const observer: Developed<Picture> & Record<string, unknown> = {
+    name: "picture",
+    particles: (system: System) => particlePicture(system, checked),
+    get billiard() {
+      return billiardPicture(checked);
+    },
+    get vFormation() {
+      return flockPicture(checked);
+    },
+    get melt() {
+      return meshRecipe(checked, "phiA");
+    },
+    get field() {
+      return meshRecipe(checked);
+    },
+    develop(value: unknown, model: Model) {
+      const values = value as ArrayData;
+      if (!values.shape) return value as Picture;
+      return meshPicture(values, gridOf(model)?.box ?? values.shape, String(checked.color ?? "phiA"), checked);
+    },
+  };
+  return observer;
+}

@@ -1,0 +1,113 @@
+/** Particles are drawn by the kernel that measures them, and only the pixels come back. */
+import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { isParam } from "../../../kernels/core/parameters.ts";
+import { attributed, construct, type Wgsl, wgsl } from "../../../kernels/core/wgsl.ts";
+import { isMatrix, least } from "../../../kernels/particles/coefficient.ts";
+import { displacement } from "../../../kernels/particles/observers/origins.ts";
+import { perParticle } from "../../../kernels/particles/observers/per_particle.ts";
+import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
+import { kinetic } from "../../../kernels/particles/observers/thermodynamics.ts";
+import type { System } from "../../../kernels/particles/system.ts";
+import { Camera } from "../../../kernels/render/camera.ts";
+import { lightOf, nearnessOf, splat, unpackValue } from "../../../kernels/render/splat.ts";
+import { recipeFor } from "../../run/model.ts";
+import { brightness, type Canvas } from "../canvas.ts";
+import { type ColorOptions, type ColorScale, painter, type Rgb, scaleFor } from "../colors.ts";
+import { Picture } from "../picture.ts";
+import { type Checked, onlyOwn } from "./options.ts";
+
+interface Quantity extends ColorOptions {
+  readonly value: Wgsl;
+}
+
+function quantity(system: System, color: string | Wgsl): Quantity {
+  if (typeof color !== "string") return { value: wgsl`f32(\n${attributed("picture: color", color)}\n)` };
+  const { dimension, count, space } = system, axes = [..."xyz"].slice(0, dimension);
+  const full = color === "speed" ? "velocity" : axes.includes(color) ? `position.${color}` : color;
+  const [name, axis] = full.split(/\.(.*)/s);
+  const derived = new Map([["position", wgsl`(p.position + origin)`], ["kinetic", kinetic]]);
+  if (name === "id") return { value: wgsl`f32(p.id)`, range: [0, count] };
+  if (name === "displacement") derived.set(name, displacement(system));
+  if (name === "unwrapped" || name === "image") throw new InputError(`picture: colour by "displacement", not ${name}`);
+  const { words } = recipeFor<(system: System) => Recipe>(
+    "particles",
+    perParticle(name === "displacement" ? "position" : name),
+  )(system);
+  const value = derived.get(name) ?? wgsl`p.${name}`, vector = words! > count;
+  if (axis !== undefined) {
+    if (!vector || !axes.includes(axis)) throw new InputError(`picture: ${name} has no component ${quoted(axis)}`);
+    const low = space.origin[axes.indexOf(axis)], high = low + space.box[axes.indexOf(axis)];
+    return { value: wgsl`${value}.${axis}`, ...name === "position" && { range: [low, high], colormap: "viridis" } };
+  }
+  if (name === "heading") {
+    return { value: wgsl`atan2(p.heading.y, p.heading.x)`, range: [-Math.PI, Math.PI], colormap: "cyclic" };
+  }
+  if (name === "type") return { value: wgsl`f32(p.type)`, colormap: "categories" };
+  return { value: vector ? wgsl`length(${value})` : wgsl`f32(${value})` };
+}
+
+/** In units of length. */
+function radiusOf({ stages, space, count, dimension, types }: System): Wgsl {
+  const diameter = stages.find(({ params }) => "diameter" in params)?.params.diameter;
+  const sigma = stages.find(({ params, pair }) => pair && "sigma" in params)?.params.sigma;
+  const fallback = 0.3 * (space.volume / count) ** (1 / dimension);
+  if (typeof diameter === "number") return wgsl`${diameter / 2}`;
+  if (diameter) return wgsl`select(${least(diameter) / 2}, p.radius, p.radius > 0)`;
+  if (sigma && isMatrix(sigma) && types > 1) {
+    return wgsl`${construct(`array<f32, ${types}>`, sigma.map((row, type) => least(row[type]) / 2))}[p.type]`;
+  }
+  return wgsl`${sigma && (isParam(sigma) || isMatrix(sigma)) ? least(sigma) / 2 : fallback}`;
+}
+
+export function particlePicture(system: System, options: Checked): Recipe<Picture> {
+  onlyOwn("particles", options, "color", "colormap", "range", "radius");
+  const { color = "type" } = options,
+    own = quantity(system, color),
+    name = typeof color === "string" ? color : color.text;
+  const colormap = options.colormap ?? own.colormap, range = options.range ?? own.range;
+  const camera = new Camera(system.space.origin, system.space.box, options), words = camera.width * camera.height;
+  // Measured from the start of the range, so that the few bits of a pixel are spent within it.
+  const zero = colormap === "categories" ? 0 : range?.[0] ?? 0;
+  // A few small particles in a large box would fall between the pixels.
+  const visible = Math.min(1.5, Math.sqrt(words / system.count) / 5);
+  const radius = options.radius
+    ? wgsl`${options.radius * camera.scale}`
+    : wgsl`max(${radiusOf(system)} * ${camera.scale}, ${visible})`;
+  const value = wgsl`${own.value} - ${zero}`;
+  return {
+    words,
+    zeroed: true,
+    each: splat(camera, { pixels: wgsl`results`, first: wgsl`first`, position: wgsl`p.position`, radius, value }),
+    finish(result) {
+      const pixels = result.words.slice();
+      return new Picture(camera, (canvas) => {
+        const values = new Map(codesIn(pixels).map((code) => [code, zero + unpackValue(code)]));
+        return develop(canvas, camera, pixels, values, scaleFor(name, values.values(), { colormap, range }));
+      });
+    },
+  };
+}
+
+function codesIn(pixels: Uint32Array): number[] {
+  const seen = new Uint8Array(2 ** 16), codes: number[] = [];
+  for (let pixel = 0; pixel < pixels.length; pixel++) {
+    const code = pixels[pixel] & 0xffff;
+    if (pixels[pixel] !== 0 && !seen[code]) seen[code] = 1, codes.push(code);
+  }
+  return codes;
+}
+
+function develop(canvas: Canvas, camera: Camera, pixels: Uint32Array, values: Map<number, number>, scale: ColorScale) {
+  const colorOf = painter(scale), colors: Rgb[] = Array(2 ** 16), flat = camera.box.length === 2;
+  values.forEach((value, code) => colors[code] = colorOf(value));
+  canvas.frame(camera, "back");
+  for (let pixel = 0; pixel < pixels.length; pixel++) {
+    const word = pixels[pixel];
+    if (word === 0) continue;
+    if (flat) canvas.paint(pixel, colors[word & 0xffff], lightOf(word));
+    // Darker towards the back, which shows depth where spheres are too small to be shaded.
+    else canvas.paint(pixel, colors[word & 0xffff], 1, brightness(lightOf(word)) * (0.55 + 0.7 * nearnessOf(word)));
+  }
+  canvas.frame(camera, "front");
+  return scale;
+}

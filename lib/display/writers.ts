@@ -1,0 +1,32 @@
+/** The formats of pictures and figures, for `save`. Each gives nothing for a value of another kind. */
+import { Table } from "../data/table.ts";
+import { Figure } from "./figures/figure.ts";
+import { markup } from "./html.ts";
+import { Movie, movie, writeMp4 } from "./movie.ts";
+import { htmlOf, isShowable, page } from "./page.ts";
+import { Picture } from "./picture.ts";
+
+function asMovie(value: unknown): Movie | undefined {
+  if (value instanceof Movie) return value;
+  return Array.isArray(value) || value instanceof Table || value instanceof Picture
+    ? movie(value as Picture[])
+    : undefined;
+}
+
+export const formatPng = (value: unknown): Promise<Uint8Array> | undefined =>
+  value instanceof Picture ? value.png() : undefined;
+export const formatSvg = (value: unknown): Promise<string> | undefined =>
+  value instanceof Figure ? value.svg() : undefined;
+export const formatGif = (value: unknown): Promise<Uint8Array> | undefined => asMovie(value)?.gif();
+
+export function formatMp4(value: unknown): ((path: string) => Promise<void>) | undefined {
+  const frames = asMovie(value);
+  return frames && ((path) => writeMp4(frames, path));
+}
+
+export async function formatHtml(value: unknown): Promise<string | undefined> {
+  const parts = [value].flat();
+  if (parts.every(isShowable)) {
+    return await page("kickdrift", markup`<section>${await Promise.all(parts.map(htmlOf))}</section>`);
+  }
+}
