@@ -16,8 +16,8 @@ import {
   writeLfts,
 } from "../mod.ts";
 
-// A run keeps each sample until it returns.
-const LONGEST_RUN = 2000;
+// A run keeps its samples until it returns, and S(k) takes up to a byte for each mesh point.
+const SAMPLE_BYTES = 2 ** 27;
 
 await experiment({
   name: "lfts",
@@ -43,7 +43,9 @@ await experiment({
 
     const scalars = { lnQ: logPartition(), H: hamiltonian(), evaluations: densityEvaluations() };
     const rows: object[] = [], average = blockAverage();
-    const saveAll = async (label: string): Promise<void> => {
+    const longestRun = Math.ceil(SAMPLE_BYTES / options.grid.points.reduce((size, n) => size * n, 2));
+    let logged = 0;
+    const saveAll = async (label: string, last = false): Promise<void> => {
       await writeLfts(await path(`w_${label}`), sim);
       await writeLfts(await path(`phi_${label}`), sim, { fields: "phi" });
       if (vtk) await save(`fields_${label}.vtk`, await sim.fields());
@@ -51,7 +53,11 @@ await experiment({
         await writeLfts(await path(`struct_${label}`), average);
         await save("structure.csv", average.table("S"));
       }
-      await save("log.csv", new Table(["stage", "step", ...Object.keys(scalars)], rows));
+      // The log is written whole, so a long one is written less often.
+      if (last || rows.length > 1.1 * logged) {
+        await save("log.csv", new Table(["stage", "step", ...Object.keys(scalars)], rows));
+        logged = rows.length;
+      }
       const { lnQ, H } = await sim.measure(scalars);
       print(`w_${label}: lnQ = ${lnQ.toPrecision(8)}, H = ${H.toPrecision(8)}`);
     };
@@ -65,7 +71,7 @@ await experiment({
       const first = sim.step, observe = { ...scalars, ...stage === "st" && { S: structureFactor() } };
       let done = 0;
       do {
-        const before = sim.step, length = Math.min(steps - done, saveEvery - done % saveEvery, LONGEST_RUN);
+        const before = sim.step, length = Math.min(steps - done, saveEvery - done % saveEvery, longestRun);
         const progress = (own: Progress): void =>
           monitor.progress({ done: before + own.done, total, seconds: (performance.now() - began) / 1000 });
         let failure: Error | undefined;
@@ -78,8 +84,8 @@ await experiment({
           if (S && step % sampleEvery === 0) average.add(S);
         }
         done = sim.step - first;
-        const stopped = failure || monitor.signal.aborted;
-        if (stopped || done === steps || done % saveEvery === 0) await saveAll(`${stage}_${done}`);
+        const stopped = Boolean(failure) || monitor.signal.aborted, last = stopped || done === steps;
+        if (last || done % saveEvery === 0) await saveAll(`${stage}_${done}`, last);
         if (failure) throw failure;
         if (stopped) return;
       } while (done < steps);

@@ -63,11 +63,11 @@ async function density(points, precision) {
   return perPoint(points, await secondsPerStep(sim, {}, 1) / BONDS, mebibytes(sim));
 }
 
-async function lfts(options) {
+async function lfts(options, settle = 30, counted = 20) {
   await using sim = await melt(options);
-  await sim.run(30);
+  await sim.run(settle);
   const seconds = await secondsPerStep(sim);
-  const counts = (await sim.run(20, { every: 1, observe: { n: densityEvaluations() } })).column("n");
+  const counts = (await sim.run(counted, { every: 1, observe: { n: densityEvaluations() } })).column("n");
   const note = `${(counts.reduce((a, b) => a + b) / counts.length).toFixed(1)} evaluations a step, ${mebibytes(sim)}`;
   return { microseconds: 1e6 * seconds, rate: 1 / seconds, unit: "steps/s", note };
 }
@@ -115,6 +115,7 @@ export const workloads = [
   { name: "lfts", size: 40 ** 3, run: async () => lfts(await example()) },
   { name: "lfts", size: 64 ** 3, run: () => lfts(disordered(64)) },
   ...[cube(48), [60, 40, 90], cube(96), cube(256)].map((points) => onMesh("density", points, density, { extra })),
+  { name: "lfts", size: 256 ** 3, extra, run: () => lfts(disordered(256), 4, 2) },
   { name: "lfts f64", size: 40 ** 3, extra, run: async () => lfts(await example("f64")) },
   { name: "lfts f64", size: 64 ** 3, extra, run: () => lfts(disordered(64, "f64")) },
   ...[[256, 256], cube(128)].map((points) => onMesh("spectralStep", points, spectral, { extra })),

@@ -101,8 +101,8 @@ const solve = ({ phase, f, chiN, mesh, ds, N, cell, cell_is_fixed }) =>
 
 for (const reference of hasReference ? referenceJson("polymers/scft.json").cases : []) {
   const { phase, f, chiN, mesh, ds, N, F, cell } = reference;
-  // On a software adapter a 3D cell takes minutes, and a thousand steps along the chain a quarter of one.
-  const ignore = software && (mesh.length === 3 || (ds < 0.01 && chiN !== 20) || (mesh.length === 2 && f > 0.34));
+  // On a software adapter a 3D cell takes minutes.
+  const ignore = software && mesh.length === 3;
   Deno.test(
     `SCFT: ${phase} at f ${f.toFixed(3)}, χN ${chiN}, mesh ${mesh}, ${N ? `N ${N}` : `ds ${ds.toPrecision(3)}`}`,
     { ignore },

@@ -1,6 +1,6 @@
 /** Self-consistent field theory of a diblock melt: guesses, continuation and results. */
 import { brief, InputError, quoted, RunError } from "../../../kernels/core/errors.ts";
-import { checkOptions, numberIn, wholeNumber } from "../../../kernels/core/options.ts";
+import { checkOptions, checkValue, numberIn, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { Sweep } from "../../../kernels/core/parameters.ts";
 import { meanOf, tabulate } from "../../../kernels/fields/grid.ts";
 import { CRYSTALS, PHASES } from "../../../kernels/fields/polymers/cells.ts";
@@ -157,6 +157,7 @@ export interface ScftSeriesOptions extends Omit<ScftOptions, "f" | "chiN"> {
 export async function scftSeries(options: ScftSeriesOptions): Promise<ScftResult[]> {
   const { f, chiN, each, ...shared } = { ...options };
   const [fs, chis] = [f, chiN].map((values) => values instanceof Sweep ? values.values : [values].flat());
+  checkValue("scftSeries", "each", z.function().optional(), each);
   const length = Math.max(fs.length, chis.length);
   if ([fs, chis].some((list) => list.length !== 1 && list.length !== length) || fs.length * chis.length === 0) {
     throw new InputError(
