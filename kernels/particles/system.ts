@@ -1,6 +1,6 @@
 /** Everything about a particle simulation that is compiled into its kernels. */
 import type { Ensemble, NamedParam } from "../core/ensemble.ts";
-import { brief, InputError, quoted } from "../core/errors.ts";
+import { brief, counted, InputError, quoted } from "../core/errors.ts";
 import { isParam, type Param } from "../core/parameters.ts";
 import { type Coefficient, entriesOf, isMatrix, most, variablesOf } from "./coefficient.ts";
 import { type Field, Layout } from "./layout.ts";
@@ -23,6 +23,9 @@ export interface SystemOptions {
   readonly search: Search;
 }
 
+/** In cutoffs. Positions then resolve 2e-5 of one, as plain f32 does in a box of 200. */
+const LONGEST_BOX = 100_000;
+
 function coefficientsOf({ params, range }: Stage): [string, Coefficient][] {
   return Object.entries(params).concat(range === undefined ? [] : [["range", range]]);
 }
@@ -34,6 +37,11 @@ export function namedParams(stages: readonly Stage[]): NamedParam[] {
       variablesOf(value).map((param) => ({ owner: stage.name, name, param }))
     )
   );
+}
+
+/** Zero if no stage has a pair hook. Knobs count as they are set now. */
+export function longestRange(stages: readonly Stage[]): number {
+  return Math.max(0, ...stages.map(({ range }) => range === undefined ? 0 : most(range)));
 }
 
 export interface System extends SystemOptions {}
@@ -86,9 +94,8 @@ export class System {
     return this.integrator.params.dt as Param;
   }
 
-  /** The longest range of any stage, with knobs as they are set now. */
   get range(): number {
-    return Math.max(0, ...this.stages.map(({ range }) => range === undefined ? 0 : most(range)));
+    return longestRange(this.stages);
   }
 
   get stride(): number {
@@ -114,6 +121,14 @@ export class System {
         `${name}: cutoff ${brief(most(range!), 7)} exceeds half the box (${brief(box[axis] / 2, 7)} along ` +
           `${AXES[axis]}, whose edge is ${brief(box[axis], 7)}): enlarge the box or shorten the cutoff` +
           (axis === 2 && box[2] === 1 ? ", or load a flat file with dimension 2" : ""),
+      );
+    }
+    if (this.range > 0 && Math.max(...box) > LONGEST_BOX * this.range) {
+      throw new InputError(
+        `a box edge of ${brief(Math.max(...box))} is over ${
+          counted(LONGEST_BOX)
+        } cutoffs long, where 32-bit positions ` +
+          "get too coarse for the forces: shrink the box",
       );
     }
     for (let system = 0; system < this.ensemble.size; system += this.ensemble.replicas) {

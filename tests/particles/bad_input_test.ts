@@ -38,6 +38,7 @@ Deno.test("a wrong start names the entry and the particle", async () => {
   await refused({ start: { ...few, velocities: [] } }, /unknown entry "velocities"/);
   await refused({ start: { ...few, mass: [1, 0, 1] } }, /mass of particle 1 must be a positive/);
   await refused({ start: { ...few, type: [0, 1.5, 1] } }, /type of particle 1/);
+  await refused({ start: { ...few, box: [9, 1e6] } }, /1000000 is over 100,000 cutoffs long/);
   await refused({ start: { ...few, box: [9] } }, /two or three edges/);
   await refused(
     { start: { ...few, box: [4, 4] }, boundary: kd.walls() },

@@ -1,6 +1,5 @@
 /** The state that a particle simulation starts from. */
 import { counted, InputError, quoted } from "../../core/errors.ts";
-import type { Random } from "../../core/host_random.ts";
 import type { ArrayData } from "../../core/observer.ts";
 import {
   checkOptions,
@@ -19,8 +18,8 @@ export type PerParticle = ArrayLike<number> | readonly ArrayLike<number>[] | Arr
 
 /** What a start's `position` function is given, once for each replica. */
 export interface StartContext {
-  /** Follows from the simulation's seed and the replica. */
-  readonly random: Pick<Random, "uniform" | "normal">;
+  /** Uniform in (0, 1) and standard normal numbers, which follow from the simulation's seed and the replica. */
+  readonly random: { uniform(): number; normal(): number };
   /** Whether each axis has walls. */
   readonly closed: readonly boolean[];
 }

@@ -4,14 +4,13 @@ import { checkValue, satisfying, wholeNumber, z } from "../../../kernels/core/op
 import { isParam, timeStep } from "../../../kernels/core/parameters.ts";
 import { periodic } from "../../../kernels/particles/boundaries/periodic.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
-import { most } from "../../../kernels/particles/coefficient.ts";
 import { chooseSearch, type Neighbors, neighborsOption } from "../../../kernels/particles/neighbors/search.ts";
 import { originWidth } from "../../../kernels/particles/observers/origins.ts";
 import { perParticle } from "../../../kernels/particles/observers/per_particle.ts";
 import { ballVolume, Space } from "../../../kernels/particles/space.ts";
 import { isStage, type Stage, stage, stageOption } from "../../../kernels/particles/stage.ts";
 import { CheckedStart, extreme, type Start } from "../../../kernels/particles/starts/start.ts";
-import { namedParams, System } from "../../../kernels/particles/system.ts";
+import { longestRange, namedParams, System } from "../../../kernels/particles/system.ts";
 import { NdArray } from "../../data/nd_array.ts";
 import { Device } from "../../gpu/device.ts";
 import { megabytes, Workspace } from "../../gpu/workspace.ts";
@@ -113,11 +112,10 @@ export async function particles(options: ParticlesOptions): Promise<Particles> {
   const ensemble = new Ensemble([...startParams, ...namedParams(stages)], replicas);
 
   const device = await Device.open(checked.device);
-  const range = Math.max(0, ...stages.map(({ range }) => range === undefined ? 0 : most(range)));
   const search = chooseSearch(neighbors, {
     count,
     systems: ensemble.size,
-    neighbors: count / space.volume * ballVolume(range, box.length),
+    neighbors: count / space.volume * ballVolume(longestRange(stages), box.length),
     software: device.adapter.software,
   });
   const masses = typeof mass === "number"
