@@ -4,6 +4,8 @@
  * @module
  */
 export { DeviceError, InputError, KickdriftError, RunError } from "./kernels/core/errors.ts";
+export type { Random } from "./kernels/core/host_random.ts";
+export type { Domain } from "./kernels/core/options.ts";
 export type { ArrayData, Observer } from "./kernels/core/observer.ts";
 export { knob, ramp, sweep, times } from "./kernels/core/parameters.ts";
 export type { Knob, Multiple, Param, Ramp, RampOptions, Sweep } from "./kernels/core/parameters.ts";
@@ -12,7 +14,7 @@ export { type Experiment, experiment, type ExperimentContext } from "./lib/cli/e
 export type { Option, OptionValue, OptionValues, Schema } from "./lib/cli/flags.ts";
 export { NdArray, type Nested } from "./lib/data/nd_array.ts";
 export { Table } from "./lib/data/table.ts";
-export type { AdapterInfo } from "./lib/gpu/device.ts";
+export { type AdapterInfo, adapterInfo } from "./lib/gpu/device.ts";
 export type { Frame } from "./lib/io/frame.ts";
 export type { AtomStyle } from "./lib/io/lammps_atoms.ts";
 export { load, type LoadOptions } from "./lib/io/load.ts";

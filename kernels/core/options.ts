@@ -11,7 +11,9 @@ export function satisfying<T>(what: string, test: (value: unknown) => boolean): 
 
 /** A set of numbers, named so as to complete the sentence "x must be …". */
 export interface Domain {
+  /** Its name, such as "a positive number". */
   readonly what: string;
+  /** Whether `value` belongs to it. */
   has(value: number): boolean;
 }
 

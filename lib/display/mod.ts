@@ -8,6 +8,7 @@ export { plot } from "./figures/plot.ts";
 export type { PlotlyFigure } from "./figures/plotly.ts";
 export * from "./figures/spatial.ts";
 export type { TablePlotOptions } from "./figures/table_plot.ts";
+export type { MediaBundle } from "./html.ts";
 export { Movie, movie } from "./movie.ts";
 export { show } from "./notebook/show.ts";
 export type { Showable } from "./page.ts";

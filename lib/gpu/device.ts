@@ -85,6 +85,20 @@ export class Device {
   }
 }
 
+/**
+ * The adapter that simulations will run on, for choosing a size that suits it.
+ *
+ * @example
+ * ```ts
+ * import { adapterInfo } from "../../mod.ts";
+ *
+ * const count = (await adapterInfo()).software ? 1000 : 1_000_000;
+ * ```
+ */
+export async function adapterInfo(): Promise<AdapterInfo> {
+  return (await Device.open()).adapter;
+}
+
 async function requestDevice(): Promise<GPUDevice> {
   const request = async (requiredFeatures: GPUFeatureName[]): Promise<GPUDevice> => {
     // An adapter serves one request, even a refused one.

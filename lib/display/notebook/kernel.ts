@@ -23,6 +23,8 @@ export interface Cell {
 
 // The kernel gives no sign when a cell ends with an error. Only this much silence tells of it.
 const SILENCE_MS = 3000;
+// Twenty updates a second are smooth, and more would queue up in the browser.
+const PAUSE_MS = 50;
 
 let cell: Cell | undefined, hooked = false;
 const listeners: ((result: unknown) => void)[] = [];
@@ -37,6 +39,8 @@ function hook(): void {
     await Promise.all([...cell?.outputs.values() ?? []].map((output) => output.settled));
     cell = undefined;
     await broadcast(count, result);
+    // The kernel may otherwise report the cell as done before its result has left, and a headless run then drops it.
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     listeners.forEach((listener) => listener(result));
   };
 }
@@ -63,9 +67,6 @@ export function leaveCell(): void {
   cell = undefined;
 }
 
-// Twenty a second are smooth, and more would queue up in the browser.
-const PAUSE_MS = 50;
-
 /** An output that is replaced in place. Of the updates that come while one is being sent, only the last is kept. */
 export class Output {
   readonly #id = crypto.randomUUID();
@@ -84,7 +85,8 @@ export class Output {
   }
 
   async #send(): Promise<void> {
-    for (let next; next = this.#next;) {
+    while (this.#next) {
+      const next = this.#next;
       this.#next = undefined;
       const pause = new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
       try {
