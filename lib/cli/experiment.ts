@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import config from "../../deno.json" with { type: "json" };
 import { InputError, KickdriftError, quoted } from "../../kernels/core/errors.ts";
 import { isShowable, type Showable } from "../display/page.ts";
 import { Device } from "../gpu/device.ts";
@@ -10,6 +9,7 @@ import { type Simulation, witnesses } from "../run/simulation.ts";
 import { flagHelp, type OptionValues, parseFlags, type Schema } from "./flags.ts";
 import { ProgressBar } from "./progress_bar.ts";
 import { Report } from "./report.ts";
+import { VERSION } from "./version.ts";
 
 /** What an experiment's `run` is given beside its options. */
 export interface ExperimentContext {
@@ -73,7 +73,7 @@ export async function experiment<const S extends Schema>(script: Experiment<S>):
     const { adapter } = await Device.open();
     console.log(`Adapter: ${adapter.name}${adapter.software ? " (software: expect it to be slow)" : ""}`);
     const started = new Date().toISOString();
-    const record = { experiment: name, options, seed, adapter: adapter.name, version: config.version, started };
+    const record = { experiment: name, options, seed, adapter: adapter.name, version: VERSION, started };
     const path = async (file: string): Promise<string> => {
       if (!folder) {
         // Milliseconds keep runs that start together apart.

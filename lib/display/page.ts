@@ -34,7 +34,8 @@ export async function htmlOf(value: Showable): Promise<Markup> {
 
 /** A literal specifier would make everyone who imports the library download these 5 MB. */
 async function plotlyScript(): Promise<Markup> {
-  const { default: bundle } = await import(import.meta.url.replace(/page(?=\.[jt]s$)/, "plotly_bundle"));
+  const url = import.meta.url.replace(/page(?=\.[jt]s$)/, "plotly_bundle");
+  const { default: bundle }: typeof import("./plotly_bundle.ts") = await import(url);
   return markup`<script>${new Markup(bundle)}</script>`;
 }
 
