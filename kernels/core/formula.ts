@@ -66,11 +66,12 @@ export class Formula {
 
   static async parse(origin: string, text: string): Promise<Formula> {
     if (text.length > LONGEST) throw new InputError(`${origin} is longer than ${LONGEST} characters: split it up`);
-    if (text.trim() === "") throw new InputError(`${origin} is empty: give a formula`);
+    const oneLine = text.replace(/#.*/g, "").replace(/\s+/g, " ").replaceAll("**", "^");
+    if (oneLine.trim() === "") throw new InputError(`${origin} is empty: give a formula`);
     // A literal specifier would be downloaded even by those who never write a formula.
     const parser: Parser = await import(new URL("./formula_parser.ts", import.meta.url).href);
     try {
-      return new Formula(origin, text, parser.parse(text.replaceAll("**", "^").replace(/\s+/g, " ")), parser);
+      return new Formula(origin, text, parser.parse(oneLine), parser);
     } catch (cause) {
       throw new InputError(`${origin}: cannot read the formula ${quoted(text)}: ${(cause as Error).message}`);
     }

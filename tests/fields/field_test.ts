@@ -53,7 +53,7 @@ Deno.test("Cahn-Hilliard keeps the mean, and small waves grow at the rate kÂ² âˆ
 Deno.test("an imaginary factor differentiates, and a stage without one works point by point", async () => {
   await using sim = await onLine({ u: Math.sin, slope: 0, sum: 0 }, [
     { of: "u", into: "slope", imaginary: "kx" },
-    { of: "sum + slope * t + x", into: "sum" },
+    { of: "sum + slope * t # a comment ends with its line\n + x", into: "sum" },
   ]);
   await sim.run(3);
   assertAllClose(await values(sim, "sum"), xs.map((x) => 3 * Math.cos(x) + 3 * x), { absolute: 5e-6 });

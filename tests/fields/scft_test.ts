@@ -1,4 +1,4 @@
-import { diblock, readPscf, save, scft, scftSeries, spinodal, sweep } from "../../mod.ts";
+import { diblock, NdArray, readPscf, save, scft, scftSeries, spinodal, sweep } from "../../mod.ts";
 import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { referenceJson, referencePath, referenceTest } from "../support/reference.ts";
 import { scratchFolder } from "../support/task.ts";
@@ -51,6 +51,23 @@ Deno.test("saved fields and densities both restart a solve", async () => {
     assertClose(again.freeEnergy, first.freeEnergy, { absolute: 3e-6 });
     if (name === "a.w.rf") assert(again.iterations <= 2);
   }
+});
+
+Deno.test("cylinders in a rectangular cell relax to the hexagonal lattice", async () => {
+  const shape = [24, 42], chain = { f: 0.35, chiN: 17, N: 20 };
+  const wave = (x, y) => Math.cos(2 * y) + 2 * Math.cos(x) * Math.cos(y);
+  const data = Float64Array.from(
+    { length: 1008 },
+    (_, at) => 2 * wave(Math.PI * Math.floor(at / 42) / 12, Math.PI * (at % 42) / 21),
+  );
+  const [a, b] = [data.map((w) => -w), data].map((data) => new NdArray({ data, shape }));
+  const found = await scft({
+    ...chain,
+    start: { crystal: "rectangular", group: "", cellParameters: [1.8, 2.8], a, b },
+  });
+  const expected = await scft({ ...chain, phase: "hexagonal", points: [24] });
+  assertAllClose(found.cellParameters, [expected.cell, Math.sqrt(3) * expected.cell], { relative: 1e-3 });
+  assertClose(found.freeEnergy, expected.freeEnergy, { absolute: 2e-5 });
 });
 
 referenceTest("PSCF's hexagonal fields are a solution here, with its densities", async () => {
