@@ -68,8 +68,8 @@ export class Formula {
     if (text.length > LONGEST) throw new InputError(`${origin} is longer than ${LONGEST} characters: split it up`);
     const oneLine = text.replace(/#.*/g, "").replace(/\s+/g, " ").replaceAll("**", "^");
     if (oneLine.trim() === "") throw new InputError(`${origin} is empty: give a formula`);
-    // A literal specifier would be downloaded even by those who never write a formula.
-    const parser: Parser = await import(new URL("./formula_parser.ts", import.meta.url).href);
+    // A literal specifier would be downloaded even by those who never write a formula. Packing renames .ts to .js.
+    const parser: Parser = await import(import.meta.url.replace(/(?=\.[jt]s$)/, "_parser"));
     try {
       return new Formula(origin, text, parser.parse(oneLine), parser);
     } catch (cause) {
