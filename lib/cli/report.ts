@@ -23,7 +23,7 @@ function figuresOf(table: Table): Figure[] {
   const clock = ["time", "step"].find((name) => columns.includes(name) && varies(table, name));
   if (clock || sweptIn(table).length > 0) {
     const times = clock ? [...new Set(table.column(clock) as number[])].filter((time) => time > 0) : [];
-    const logX = times.length > 8 && times.at(-1)! > 10 * times[times.length >> 1];
+    const logX = times.length > 8 && times.at(-1)! > 4 * times[times.length >> 1];
     const wide = (name: string): boolean => {
       const ends = [rows[0][name], rows.at(-1)![name]].map(Number);
       return logX && Math.min(...ends) > 0 && Math.max(...ends) > 100 * Math.min(...ends);

@@ -1,7 +1,7 @@
 import * as kd from "../../mod.ts";
 import { secondsPerStep } from "./timing.ts";
 
-const MILLION = 2 ** 20, SECONDS = 3;
+const MILLION = 2 ** 20, SECONDS = 4;
 
 const SYSTEMS = {
   lj: [1000, "speed", (size) => ({
@@ -18,13 +18,13 @@ const SYSTEMS = {
 
 /** Stands in for the kernel: each picture is painted, compressed and serialised, but goes to no browser. */
 async function inStandInNotebook(work) {
-  const own = Object.getOwnPropertyDescriptor(Deno, "jupyter"), sent = { pictures: 0, bytes: 0 };
+  const sent = { pictures: 0, bytes: 0 };
   const display = (bundle) => {
     sent.bytes += new TextEncoder().encode(JSON.stringify(bundle)).length;
     if (bundle["image/png"]) sent.pictures++;
   };
-  Object.defineProperty(Deno, "jupyter", { value: { display }, configurable: true });
-  await work().finally(() => Object.defineProperty(Deno, "jupyter", own));
+  Deno.jupyter = { display };
+  await work().finally(() => Deno.jupyter = undefined);
   return sent;
 }
 

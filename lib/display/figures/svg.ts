@@ -10,7 +10,7 @@ import { along } from "./curves.ts";
 import { bandOf, toScale } from "./plotly.ts";
 import { heatPicture, spacePicture } from "./raster.ts";
 
-const LEFT = 78, TOP = 36, BOTTOM = HEIGHT - 55, LETTER = 7.6, LONGEST_NAME = 30;
+const LEFT = 88, TOP = 36, BOTTOM = HEIGHT - 55, LETTER = 7.6, LONGEST_NAME = 30;
 
 interface Axis {
   place(value: number): number;
@@ -35,7 +35,11 @@ function axisOf(domain: readonly number[], pixels: readonly number[], log?: bool
         ? Number(brief(value, 10)).toExponential()
         : brief(value, 12))
         .replaceAll("-", "−").replace("+", "");
-  return { place, pixels, ticks: values.map((value) => ({ value, label: label(value) })) };
+  // On a log axis, labels crowd towards the end of each decade.
+  const room = pixels[0] < pixels[1] ? LETTER * (1 + Math.max(...values.map((value) => label(value).length))) : 18;
+  let last = Infinity;
+  const apart = values.filter((value) => Math.abs(place(value) - last) >= room && (last = place(value), true));
+  return { place, pixels, ticks: apart.map((value) => ({ value, label: label(value) })) };
 }
 
 const text = (x: number, y: number, words: string | undefined, anchor = "middle"): Markup =>
@@ -57,7 +61,7 @@ function framed(x: Axis, y: Axis, { xLabel, yLabel }: Labels, contents: Markup[]
     <rect ${box} fill="none" stroke="#333"/><path d="${rules("v5", "h-5")}" stroke="#333"/>
     ${x.ticks.map(({ label }, k) => text(us[k], bottom + 21, label))}
     ${y.ticks.map(({ label }, k) => text(left - 8, vs[k] + 5, label, "end"))}
-    ${text((left + right) / 2, bottom + 44, xLabel)}${upright(left - 62, (top + bottom) / 2, yLabel)}`;
+    ${text((left + right) / 2, bottom + 44, xLabel)}${upright(left - 72, (top + bottom) / 2, yLabel)}`;
 }
 
 function stroke(path: string, { marks, color, x }: Trace): Markup {

@@ -38,7 +38,7 @@ export function watched(plan: RunPlan): RunPlan & Disposable {
     output.update(() => ({
       "text/plain": progressLine(progress) + ending,
       "text/html": markup`<progress value="${progress.done}" max="${progress.total}" style="width:16em"></progress>
-        ${progressText(progress)}${ending}`.text,
+        <span style="white-space:pre-wrap">${progressText(progress)}${ending}</span>`.text,
     }));
   };
   running.add(stop), cell.busy++;

@@ -2,7 +2,7 @@
 import { collisionLog } from "../../../kernels/billiards/observers/orbits.ts";
 import type { Body } from "../../../kernels/billiards/obstacle.ts";
 import type { Foray, Recipe, Setting } from "../../../kernels/billiards/recipe.ts";
-import { type Scene, spanOf } from "../../../kernels/billiards/scene.ts";
+import { type Scene, spanOf, wrap } from "../../../kernels/billiards/scene.ts";
 import { combine, dot, identity, latticePoints, minus, plus, type Point } from "../../../kernels/billiards/vectors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { Camera } from "../../../kernels/render/camera.ts";
@@ -18,7 +18,7 @@ const SOLID = [205, 210, 217];
 const MOST_CELLS = 24;
 
 interface Hit {
-  readonly position: Point;
+  position: Point;
   readonly body: number;
 }
 
@@ -34,6 +34,7 @@ export function billiardPicture(options: Checked): Recipe<Picture> {
           path.filter(([time]) => !Number.isNaN(time))
             .map((hit) => ({ position: hit.slice(1, 1 + dimension), body: hit.at(-1)! }))
         );
+        paths.forEach((path) => bringHome(scene, path));
         const camera = new Camera(...viewOf(scene, paths.flat()), { ...options, size });
         return new Picture(camera, (canvas) => {
           if (dimension === 2) outline(canvas, camera, scene);
@@ -48,6 +49,13 @@ export function billiardPicture(options: Checked): Recipe<Picture> {
       return { ...foray, result };
     },
   };
+}
+
+/** Moves a path by whole cells so that it starts in the first, since particles that have diffused lie far apart. */
+function bringHome(scene: Scene, path: readonly Hit[]): void {
+  if (path.length === 0) return;
+  const shift = minus(wrap(scene, path[0].position), path[0].position);
+  for (const hit of path) hit.position = plus(hit.position, shift);
 }
 
 /** The corner and edges of what to show: a closed table, or else a square or cube around the paths. */

@@ -26,7 +26,7 @@ export function flockPicture(options: Checked): FlockRecipe<Picture> {
         const spans = [0, 1].map((axis) => extent(positions.filter((_, at) => at % 2 === axis)));
         const side = Math.max(...spans.map(([low, high]) => high - low)) + 3 * radius;
         const camera = new Camera(spans.map(([low, high]) => (low + high - side) / 2), [side, side], options);
-        const reach = radius * camera.scale, thickness = Math.max(reach / 5, 1);
+        const reach = radius * camera.scale, thickness = Math.max(reach / 8, 1);
         for (let bird = 0; 2 * bird < positions.length; bird++) {
           const [x, y] = camera.project(positions.subarray(2 * bird)), ink = color ? colors[modes[bird]] : INK;
           if (reach < 2) {

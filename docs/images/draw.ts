@@ -1,0 +1,49 @@
+/** Draws the README's pictures: deno run --allow-read --allow-write docs/images/draw.ts [folder] [names] */
+import * as kd from "../../mod.ts";
+
+const { software } = await kd.adapterInfo(), size = 400;
+const [folder = import.meta.dirname, ...names] = Deno.args;
+
+/** Each gives a simulation, the steps to take, and how to draw it. A software adapter gets a mere sketch. */
+const SCENES: Record<string, () => [Promise<kd.Simulation>, number, kd.PictureOptions]> = {
+  lj: () => [
+    kd.particles({
+      start: kd.fcc({ cells: software ? 5 : 14, density: 0.8442, kT: 1.44 }),
+      stages: [kd.lennardJones({ cutoff: 2.5 })],
+      integrator: kd.velocityVerlet({ dt: 0.005 }),
+    }),
+    software ? 100 : 5000,
+    { color: "speed", range: [0, 2.8] },
+  ],
+  mips: () => [
+    kd.particles({
+      start: kd.square({ cells: software ? 20 : 150, density: 0.5 / Math.PI }),
+      stages: [kd.softSpheres({ diameter: 2, stiffness: 20 }), kd.selfPropulsion({ rotationalDiffusion: 0.005 })],
+      integrator: kd.brownian({ dt: 0.01, kT: 0 }),
+    }),
+    software ? 100 : 150_000,
+    { color: "heading" },
+  ],
+  lorentz: () => [kd.billiard({ table: kd.squareLorentzGas({ radius: 0.4 }), count: 4, seed: 2 }), 0, {
+    paths: 4,
+    collisions: 40,
+  }],
+  melt: () => [
+    kd.melt({
+      chain: kd.diblock({ a: software ? 5 : 20, b: software ? 5 : 20 }),
+      effectiveChiN: 16,
+      grid: { points: Array(3).fill(software ? 8 : 48), box: [6, 6, 6] },
+      integrator: kd.fieldLangevin({ dt: 4, nBar: 1e7 }),
+    }),
+    software ? 2 : 500,
+    { color: "phiA", colormap: "diverging", range: [-0.1, 1.1] },
+  ],
+  flock: () => [kd.vFormation({ start: 15, seed: 3 }), 5000, {}],
+};
+
+for (const name of names.length > 0 ? names : Object.keys(SCENES)) {
+  const [making, steps, options] = SCENES[name]();
+  await using sim = await making;
+  await sim.run(steps);
+  await kd.save(`${folder}/${name}.png`, (await sim.measure({ frame: kd.picture({ size, ...options }) })).frame);
+}
