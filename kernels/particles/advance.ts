@@ -2,12 +2,12 @@
 import { isFinite, type Kernel, uint, wgsl } from "../core/wgsl.ts";
 import { AtomicState, haltWord } from "./clock.ts";
 import { type Coefficients, hookFunctions } from "./hooks.ts";
+import { countMove, LONGEST_MOVE } from "./images.ts";
 import { plan } from "./neighbors/plan.ts";
 import { isBinned } from "./neighbors/search.ts";
 import { cutShort } from "./neighbors/threads.ts";
 import { traversal } from "./neighbors/traversal.ts";
-import { byId, evaluation, particleDeclarations, travelled, travelledSoFar, visitor } from "./particle.ts";
-import { LONGEST_MOVE, sixteenthsAt } from "./space.ts";
+import { evaluation, particleDeclarations, visitor } from "./particle.ts";
 import { BUILT_IN_SUMS, HOOKS, textOf } from "./stage.ts";
 
 /**
@@ -47,10 +47,7 @@ export function advanceKernel(coefficients: Coefficients, task: "step" | "settle
 
     let before = p.fixed;
     p.fixed = ${space.displaced}(before, p.shift, current.clock.step.x);
-    if (any((before ^ p.fixed) >= uvec(0x10000000u))) {
-      let sixteenths = ${sixteenthsAt}(${sixteenthsAt}(${travelledSoFar(system)}, before), p.fixed);
-      ${space.box.map((_, axis) => wgsl`${travelled}[${byId(system, axis)}] = sixteenths[${uint(axis)}];`)}
-    }
+    ${countMove(system, "before")}
     ${binned && trackDrift}`;
 
   const code = wgsl`

@@ -1,5 +1,5 @@
 /** What the kernels that run hooks have in common: the particle `p`, its neighbors, and the sum over them. */
-import { construct, define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { State } from "./clock.ts";
 import { type Coefficients, hookFunctions } from "./hooks.ts";
 import { anchorOf, anchors } from "./neighbors/grid.ts";
@@ -8,18 +8,6 @@ import { placement } from "./neighbors/threads.ts";
 import { noise } from "./noise.ts";
 import { BUILT_IN_STATE, BUILT_IN_SUMS, PER_STEP } from "./stage.ts";
 import type { System } from "./system.ts";
-
-export const travelled: Wgsl = define("travelled", wgsl`var<storage, read_write> travelled: array<i32>;`);
-
-/** The slot of axis `axis` of `p` in buffers that are kept in id order. */
-export function byId({ count, dimension }: System, axis: number): string {
-  return `${uint(dimension)} * (system * ${uint(count)} + p.id) + ${uint(axis)}`;
-}
-
-/** The sixteenths of a period that `p` had travelled at a nearby position. */
-export function travelledSoFar(system: System): Wgsl {
-  return construct("ivec", system.space.box.map((_, axis) => wgsl`${travelled}[${byId(system, axis)}]`));
-}
 
 /** Declares `p`, `loadParticle(group, thread)` and `loadNeighbor(j)`. `extra` are further members of `p`. */
 export function particleDeclarations(coefficients: Coefficients, extra: Record<string, string> = {}): Wgsl {

@@ -2,18 +2,11 @@
  * The box, and positions in it as 32-bit fixed point. An axis's period is cut into 2³² quanta, so the resolution is
  * the same everywhere, wrapping is overflow, and the minimum image is a subtraction. An axis with walls gets a period
  * of twice its edge, so that no image is ever nearer than the particle itself.
- *
- * The distance travelled is kept in sixteenths of a period. Its lowest four bits repeat the position's highest, so the
- * count still decodes with any position within 7/16 of a period, such as the one before a failed step.
  */
 import { construct, define, type Wgsl, wgsl } from "../core/wgsl.ts";
 
 const QUANTA = 2 ** 32;
 export const AXES = ["x", "y", "z"] as const;
-
-/** The longest move along an axis in one step, as a share of its period. */
-export const LONGEST_MOVE = 0.43;
-export const MAX_IMAGE = 2 ** 26;
 
 export class Space {
   readonly dimension: number;
@@ -93,20 +86,6 @@ export class Space {
     );
   }
 }
-
-export function sixteenthsOf(image: number, fixed: number): number {
-  return 16 * image + (fixed >>> 28);
-}
-
-/** `sixteenthsAt(count, fixed)`: brings a count of sixteenths up to date with a nearby position. */
-export const sixteenthsAt: Wgsl = define(
-  "sixteenthsAt",
-  wgsl`
-  fn sixteenthsAt(count: ivec, fixed: uvec) -> ivec {
-    let ahead = bitcast<ivec>((fixed & uvec(0xf0000000u)) - (bitcast<uvec>(count) << uvec(28u)));
-    return count + (ahead >> uvec(28u));
-  }`,
-);
 
 export function ballVolume(radius: number, dimension: number): number {
   return (dimension === 2 ? Math.PI : 4 / 3 * Math.PI) * radius ** dimension;

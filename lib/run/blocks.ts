@@ -88,7 +88,9 @@ export class BlockRunner {
   async *run(leg: Leg): AsyncGenerator<Outcome> {
     using scratch = this.model.workspace.child();
     const spare: GPUBuffer[] = [];
-    let recorded = leg.from, lastFinish = performance.now(), longest = Infinity;
+    let recorded = leg.from, lastFinish = performance.now();
+    // The GPU idles while the first block is recorded, so that one is short.
+    let longest = Math.ceil(this.#blockSteps / 4);
     let running: Block | undefined, reading: { block: Block; bytes: Promise<ArrayBuffer> } | undefined;
     // An error on the host is held back until the submitted blocks are accounted for.
     let failure: unknown, reached = leg.from;

@@ -1,5 +1,5 @@
 import * as kd from "../../mod.ts";
-import { assert, assertAllClose, assertClose } from "../support/assert.ts";
+import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { assertForces, directSum, ljLaw, rms, sum } from "./direct.ts";
 
 const melt = (options = {}) => ({
@@ -122,4 +122,15 @@ Deno.test("turning a knob gives what a new simulation from the same state gives"
   const [after, expected] = [await turned.run(20, { observe: state }), await fresh.run(20, { observe: state })];
   assertAllClose(after.rows[0].v.data, expected.rows[0].v.data, { absolute: 1e-5 });
   assertClose(turned.time, 31 * 0.005 + 20 * 0.002, { relative: 1e-12 });
+});
+
+Deno.test("a step that fails, however often, leaves the image counts as they were", async () => {
+  const dt = kd.knob(1);
+  await using sim = await kd.particles({
+    start: { box: [10, 10], position: [[9, 1], [1, 1]], velocity: [[4, -4], [0, 5]] },
+    integrator: kd.velocityVerlet({ dt }),
+  });
+  for (let tries = 0; tries < 3; tries++) await assertRefuses(() => sim.run(1), /particle 1 would move more than 4\.3/);
+  dt.set(0.5);
+  assertAllClose((await sim.run(10, { observe: state })).rows[0].x.data, [29, -19, 1, 26], { absolute: 1e-5 });
 });

@@ -2,7 +2,7 @@ import { checkOptions, NON_NEGATIVE } from "../../core/options.ts";
 import { wgsl } from "../../core/wgsl.ts";
 import { type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
 import { type Stage, stage } from "../stage.ts";
-import { across, direction, turned } from "./turning.ts";
+import { aboutZ, across, direction, turned } from "./turning.ts";
 
 /** Options for {@linkcode selfPropulsion}. Each is one value, or one for each type or for each particle. */
 export interface SelfPropulsionOptions {
@@ -36,14 +36,14 @@ export function selfPropulsion(options?: SelfPropulsionOptions): Stage {
     tumbleRate: particleCoefficient(NON_NEGATIVE).default(0),
   }, options);
   const diffuse = wgsl`
-    let kick = sqrt(2 * rotationalDiffusion * dt) * ${across}(p.heading, randomVector());
-    p.heading = normalize(${turned}(p.heading, ${direction}(kick, vec(0)), length(kick)));`;
-  const circle = wgsl`
-    var flat = vec(0);
-    var side = vec(0);
-    flat.x = p.heading.x; flat.y = p.heading.y;
-    side.x = -flat.y; side.y = flat.x;
-    p.heading = normalize(p.heading - flat + ${turned}(flat, side, chirality * dt));`;
+    let kick = sqrt(2 * rotationalDiffusion * dt) * randomVector();
+    if (dimension == 2) {
+      p.heading = normalize(${aboutZ}(p.heading, kick.x));
+    } else {
+      let aside = ${across}(p.heading, kick);
+      p.heading = normalize(${turned}(p.heading, ${direction}(aside, vec(0)), length(aside)));
+    }`;
+  const circle = wgsl`p.heading = normalize(${aboutZ}(p.heading, chirality * dt));`;
   // The chance is 1 − exp(−α dt), and is compared with all 32 bits, since it can be far below f32's epsilon.
   const tumble = wgsl`
     let mean = tumbleRate * dt;

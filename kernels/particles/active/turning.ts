@@ -8,10 +8,9 @@ export const turned: Wgsl = define(
   fn turned(e: vec, side: vec, angle: f32) -> vec {
     // A GPU's sine has an absolute error, which would swamp the small angle of one step. It also needs |angle| < π.
     let a2 = angle * angle;
-    let series = vec2f(1 - a2 / 2 * (1 - a2 / 12), angle * (1 - a2 / 6 * (1 - a2 / 20)));
+    if (a2 < 0.04) { return (1 - a2 / 2 * (1 - a2 / 12)) * e + angle * (1 - a2 / 6 * (1 - a2 / 20)) * side; }
     let reduced = angle - ${2 * Math.PI} * round(angle / ${2 * Math.PI});
-    let turn = select(vec2f(cos(reduced), sin(reduced)), series, a2 < 0.04);
-    return turn.x * e + turn.y * side;
+    return cos(reduced) * e + sin(reduced) * side;
   }`,
 );
 
@@ -29,4 +28,18 @@ export const across: Wgsl = define(
   wgsl`
   /// The part of v at right angles to the unit vector e.
   fn across(e: vec, v: vec) -> vec { return v - dot(v, e) * e; }`,
+);
+
+export const aboutZ: Wgsl = define(
+  "aboutZ",
+  wgsl`
+  /// Turns e anticlockwise about the z axis.
+  fn aboutZ(e: vec, angle: f32) -> vec {
+    var side = vec(0);
+    side.x = -e.y;
+    side.y = e.x;
+    var result = ${turned}(e, side, angle);
+    if (dimension == 3) { result[dimension - 1] = e[dimension - 1]; }
+    return result;
+  }`,
 );

@@ -76,7 +76,8 @@ function complete(
 ): Plan {
   const { range, skin, density } = chosen, mean = density * ballVolume(range + skin, system.dimension);
   // A few crowded particles walk the cells rather than have every list made as long as theirs.
-  const usual = mean + 2 * Math.sqrt(mean) + 4, most = 4 * mean + 32;
+  // A small system has memory to spare, and a halt for more costs it thousands of steps.
+  const usual = mean + 2 * Math.sqrt(mean) + (system.total > COST.busy ? 4 : 12), most = 4 * mean + 32;
   const room = Math.min(Math.max(usual, needed), most, system.count + 3);
   const grid = gridFor(system, range + (listed ? skin : skin / 2), capacity);
   return { ...chosen, grid, fours: listed ? Math.ceil(room / 4) : 0, mayGrow: room < most, grown: needed > usual };

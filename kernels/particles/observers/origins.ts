@@ -3,8 +3,7 @@
  * sixteenths that it had travelled, and its heading if it has one.
  */
 import { construct, define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { travelledSoFar } from "../particle.ts";
-import { sixteenthsAt } from "../space.ts";
+import { sixteenths } from "../images.ts";
 import type { System } from "../system.ts";
 import { type Recipe, storeWords } from "./recipe.ts";
 
@@ -27,11 +26,6 @@ export function originWords(system: System, planes: Uint32Array, travelled: Int3
     }
   }
   return words;
-}
-
-/** The sixteenths of a period that `p` has travelled. */
-export function sixteenths(system: System): Wgsl {
-  return wgsl`${sixteenthsAt}(${travelledSoFar(system)}, p.fixed)`;
 }
 
 /** Measures the origins of the present state. */

@@ -1,9 +1,9 @@
 import { InputError, quoted } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { sixteenths } from "../images.ts";
 import { BUILT_IN_SUMS, type FieldType } from "../stage.ts";
 import type { System } from "../system.ts";
-import { sixteenths } from "./origins.ts";
 import { particleObserver, type Recipe, storeWords } from "./recipe.ts";
 import { kinetic } from "./thermodynamics.ts";
 

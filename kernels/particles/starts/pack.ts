@@ -2,9 +2,10 @@
 import { brief, InputError, quoted } from "../../core/errors.ts";
 import { Random } from "../../core/host_random.ts";
 import type { Domain } from "../../core/options.ts";
+import { MAX_IMAGE, sixteenthsOf } from "../images.ts";
 import type { Field } from "../layout.ts";
 import { originWords } from "../observers/origins.ts";
-import { AXES, MAX_IMAGE, sixteenthsOf } from "../space.ts";
+import { AXES } from "../space.ts";
 import type { System } from "../system.ts";
 import { maxwellVelocities, randomVectors } from "./draws.ts";
 import { type CheckedStart, flatten } from "./start.ts";

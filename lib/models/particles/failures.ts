@@ -2,7 +2,7 @@
 import { brief, counted, RunError } from "../../../kernels/core/errors.ts";
 import type { Clock } from "../../../kernels/particles/clock.ts";
 import { MOST_IN_A_CELL } from "../../../kernels/particles/neighbors/binning.ts";
-import { LONGEST_MOVE } from "../../../kernels/particles/space.ts";
+import { LONGEST_MOVE } from "../../../kernels/particles/images.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 
 export const CROWDED = `a particle has too many neighbors (about ${counted(MOST_IN_A_CELL)} or more): ` +

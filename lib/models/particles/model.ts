@@ -12,6 +12,7 @@ import {
   readClock,
 } from "../../../kernels/particles/clock.ts";
 import { Coefficients } from "../../../kernels/particles/hooks.ts";
+import { uncountMove } from "../../../kernels/particles/images.ts";
 import { BOOKS_BYTES, encodePlan, type Plan, readBooks } from "../../../kernels/particles/neighbors/plan.ts";
 import { isBinned } from "../../../kernels/particles/neighbors/search.ts";
 import { originsRecipe } from "../../../kernels/particles/observers/origins.ts";
@@ -118,6 +119,7 @@ export class ParticleModel implements Model {
     if (reason === HALT.crowded) return { step, error: new RunError(`at step ${step}, ${CROWDED}`) };
     await this.#clearHalt(step);
     if (reason === HALT.blowUp) {
+      await this.#measure({ each: uncountMove(this.system), finish() {} }, step);
       const { culprit } = clocks[1 - halt % 2];
       const positions = await this.#measure(coordinates(this.system, "position"), step);
       const { data } = positions[Math.floor(culprit.index / this.system.count)];
