@@ -5,7 +5,7 @@ import { Table } from "../data/table.ts";
 import { describe } from "../display/describe.ts";
 import { DISPLAY, factsHtml, type MediaBundle } from "../display/html.ts";
 import { inNotebook } from "../display/notebook/kernel.ts";
-import { track } from "../display/notebook/memory.ts";
+import { dropTrace, track } from "../display/notebook/memory.ts";
 import { surviveInterrupts, watched } from "../display/notebook/watch.ts";
 import type { AdapterInfo } from "../gpu/device.ts";
 import type { Workspace } from "../gpu/workspace.ts";
@@ -223,7 +223,7 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
       if (this.#disposed) throw new InputError("this simulation has been disposed of: make a new one");
       return work();
     });
-    this.#queue = result.catch(() => {});
+    this.#queue = result.catch(dropTrace);
     return result;
   }
 

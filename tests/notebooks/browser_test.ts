@@ -1,0 +1,128 @@
+import { pathToFileURL } from "node:url";
+import plotly from "../../lib/display/plotly_bundle.ts";
+import { assert } from "../support/assert.ts";
+import { runDeno } from "../support/program.ts";
+import { PROJECT, scratchFolder } from "../support/task.ts";
+import { openPage, PATIENCE, screenshot } from "./browser.ts";
+import { jupyterHome, notebookOf } from "./jupyter.ts";
+
+const LABEL = "</script><b>";
+// Playwright leaves timers and pipes of its own.
+const test = (name, fn) => Deno.test({ name, fn, sanitizeOps: false, sanitizeResources: false });
+
+test("a report draws its figures with no network, and shows labels as text", async () => {
+  await using folder = await scratchFolder();
+  await runDeno(["run", "--allow-read", "--allow-write", "tests/display/reported.ts", "--out", folder.path]);
+  await using browser = await openPage();
+  const { page } = browser, trouble = [];
+  page.on("pageerror", (error) => trouble.push(error.message));
+  page.on("request", (request) => request.url().startsWith("http") && trouble.push(request.url()));
+  await page.goto(pathToFileURL(`${folder.path}/report.html`).href);
+
+  await page.locator(".scatterlayer path.js-line").waitFor();
+  await page.locator(".scatterlayer path.point").nth(2).waitFor();
+  await page.locator(".heatmaplayer image").waitFor();
+  await page.locator(".gl-container canvas").nth(2).waitFor();
+  await screenshot(page, "report");
+  assert.equal(await page.locator(".gtitle").first().textContent(), LABEL);
+  assert.equal(await page.locator(".ytitle").last().textContent(), LABEL);
+  assert.equal(await page.locator("h2", { hasText: LABEL }).count(), 1);
+  assert.equal(await page.locator("b").count(), 0);
+  assert.equal(await page.getByAltText("Picture").evaluate((image) => image.naturalWidth), 512);
+  assert.deepEqual(trouble, []);
+});
+
+/** Starts JupyterLab as a user does, and gives its address. */
+async function startLab(home) {
+  const flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", `--ServerApp.root_dir=${home.path}`];
+  const quiet = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"];
+  const args = ["notebook", ...flags, ...quiet, "--LabApp.extension_manager=readonly", "--expose-app-in-browser"];
+  const server = new Deno.Command(`${PROJECT}run`, { args, env: home.env, stdout: "null", stderr: "piped" }).spawn();
+  let log = "";
+  const address = await new Promise((resolve, reject) => {
+    const timer = setTimeout(() => (server.kill(), reject(new Error(log))), PATIENCE);
+    const write = (text) => {
+      const [, origin, token] = (log += text).match(/(http:\/\/127\.0\.0\.1:[1-9]\d*)\/lab\?token=(\w+)\s/) ?? [];
+      if (token) clearTimeout(timer), resolve({ origin, token });
+    };
+    server.stderr.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }))
+      .finally(() => (clearTimeout(timer), reject(new Error(log))));
+  });
+  return { ...address, [Symbol.asyncDispose]: () => (server.kill(), server.status) };
+}
+
+const cellsWith = (plotlyUrl) => [
+  `import * as kd from "${pathToFileURL(PROJECT)}mod.ts";
+kd.setPlotlyUrl("${plotlyUrl}");
+const sim = await kd.particles({
+  start: kd.scattered({ count: 200, box: [40, 40], spacing: 2 }),
+  stages: [kd.softSpheres(), kd.selfPropulsion()],
+  integrator: kd.brownian({ dt: 0.001, kT: 0 }),
+  replicas: 3,
+});
+sim`,
+  `const observe = { frame: kd.picture({ color: "heading", size: 240 }) };
+for await (const { frame, replica } of sim.stream(1e9, { every: 100, observe })) if (replica === 0) await kd.show(frame);`,
+  `const from = sim.step, label = "${LABEL}";
+const log = await sim.run(1e9, { every: 10, observe: { [label]: kd.meanSquaredDisplacement() } });
+await kd.show(log);
+log.plot(label, { title: label, theory: { ballistic: (t) => t * t } })`,
+  `const whole = log.length === 3 * (Math.floor(sim.step / 10) - Math.floor(from / 10));
+await sim.run(1);
+console.log("rows " + (whole && log.length > 0 ? "kept" : "lost"));`,
+];
+
+test("JupyterLab shows a live picture, a progress bar and a plotly figure, and interrupts keep the kernel", async () => {
+  const headers = { "content-type": "text/javascript", "access-control-allow-origin": "*" };
+  await using cdn = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () => new Response(plotly, { headers }),
+  );
+  await using home = await jupyterHome();
+  // `./run notebook` must put it back.
+  await Deno.remove(`${home.env.JUPYTER_DATA_DIR}/kernels`, { recursive: true });
+  const notebook = notebookOf(cellsWith(`http://127.0.0.1:${cdn.addr.port}/plotly.js`));
+  await Deno.writeTextFile(`${home.path}/live.ipynb`, JSON.stringify(notebook));
+  await using lab = await startLab(home);
+  await using browser = await openPage();
+  const { page } = browser, output = (cell) => page.locator(".jp-CodeCell").nth(cell).locator(".jp-OutputArea");
+  const command = (name) => page.evaluate((name) => void globalThis.jupyterapp.commands.execute(name), name);
+  const runCell = () => command("notebook:run-cell-and-select-next");
+  const idle = () =>
+    page.waitForFunction(() =>
+      globalThis.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === "idle"
+    );
+  const interrupt = async (cell) => {
+    await page.locator('[data-command="notebook:interrupt-kernel"]').first().click();
+    await output(cell).getByText("Interrupted").waitFor();
+    await idle();
+  };
+
+  await page.goto(`${lab.origin}/lab/tree/live.ipynb?token=${lab.token}`);
+  try {
+    await idle();
+    await runCell();
+    await output(0).getByText("200 particles").waitFor();
+
+    await runCell();
+    const first = await output(1).locator("img").getAttribute("src");
+    await page.waitForFunction((first) => (document.querySelector("img[alt^=Picture]")?.src ?? first) !== first, first);
+    await output(1).locator("progress").waitFor();
+    await interrupt(1);
+    assert.equal(await output(1).locator("img").count(), 1);
+
+    await runCell();
+    await output(2).locator("progress").waitFor();
+    await output(2).getByText(/^\s*([2-9]\d\d|[\d,]{5,})\//).waitFor();
+    await interrupt(2);
+    await output(2).locator(".scatterlayer path.js-line").first().waitFor({ state: "attached" });
+    assert.equal(await output(2).locator(".gtitle").textContent(), LABEL);
+    assert.equal(await output(2).locator("th").last().textContent(), LABEL);
+    assert.equal(await output(2).locator("b").count(), 0);
+
+    await runCell();
+    assert.match(await output(3).getByText(/rows \w+/).textContent(), /rows kept/);
+  } finally {
+    await screenshot(page, "lab");
+  }
+});
