@@ -1,5 +1,5 @@
 /** The fused step: one dispatch runs every hook of every stage and stores the result. */
-import { isFinite, type Kernel, uint, wgsl } from "../core/wgsl.ts";
+import { isFinite, type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { AtomicState, haltWord } from "./clock.ts";
 import { type Coefficients, hookFunctions } from "./hooks.ts";
 import { countMove, LONGEST_MOVE } from "./images.ts";
@@ -26,6 +26,14 @@ export function advanceKernel(coefficients: Coefficients, task: "step" | "settle
     ...stored.flatMap((f) => layout.components(f)).map((x) => `abs(${x})`),
   ];
 
+  const tooFar = [wgsl`any(abs(p.shift) > ${LONGEST_MOVE} * PERIOD)`];
+  const exceeds = (vector: string, limit: number): Wgsl => wgsl`(dot(${vector}, ${vector}) > ${limit ** 2})`;
+  if (stride < Infinity) tooFar.push(exceeds("p.shift", stride));
+  // Past this kick a steep core is beyond Verlet's limit ω dt = 2, and a pair flies apart with energy that it never had.
+  if (stride < Infinity && system.state.has("velocity")) {
+    tooFar.push(exceeds("p.force * (dt * dt / p.mass)", 0.6 * stride));
+  }
+
   const trackDrift = wgsl`
     let drift = between(p.fixed, anchor);
     // Rounded up to four bits, so that the record is seldom broken and few threads touch the one shared word.
@@ -35,9 +43,7 @@ export function advanceKernel(coefficients: Coefficients, task: "step" | "settle
   const step = wgsl`
     moveHooks();
     let finite = ${isFinite}(${magnitude.join(" + ")});
-    let tooFar = any(abs(p.shift) > ${LONGEST_MOVE} * PERIOD)${
-    stride < Infinity && wgsl` || dot(p.shift, p.shift) > ${stride ** 2}`
-  };
+    let tooFar = ${tooFar.reduce((either, or) => wgsl`${either} | ${or}`)};
     confineHooks();
     if (tooFar || !finite || !${isFinite}(${magnitude[0]})) {
       atomicMax(&next.clock.halt, ${haltWord("blowUp")});

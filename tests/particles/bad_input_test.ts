@@ -57,7 +57,7 @@ Deno.test("a system too large for the device is refused with the size that fits"
 });
 
 Deno.test("overlapping particles are named, and the start can still be read", async () => {
-  for (const gap of [0, 0.3]) {
+  for (const gap of [0, 0.3, 0.62]) {
     const position = [[1, 1], [4, 4], [7, 7], [4 + gap, 4]];
     await using sim = await kd.particles({ ...setup, start: { box: [9, 9], position } });
     await assertRefuses(() => sim.run(5), /step 1: particle 1 /, new RegExp(`particle 3, is ${gap} away`), /overlap/);

@@ -23,7 +23,9 @@ export function blowUp(
     if (i !== culprit && gap < distance) nearest = i, distance = gap;
   }
   const limit = Math.min(stride, LONGEST_MOVE * Math.min(...space.periods));
-  const fault = finite ? `would move more than ${brief(limit)}` : "gets a value that is not finite (NaN or infinite)";
+  const fault = finite
+    ? `would move more than ${brief(limit)}${stride < Infinity ? ", or is kicked too hard for this step" : ""}`
+    : "gets a value that is not finite (NaN or infinite)";
   const neighbor = nearest < 0 ? "" : ` Its nearest neighbor, ${nameOf(nearest)}, is ${brief(distance, 3)} away.`;
   return new RunError(
     `the simulation blew up in step ${step + 1}${ensemble.describe(Math.floor(index / count))}: ` +
