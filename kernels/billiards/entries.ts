@@ -1,6 +1,7 @@
 /** Turns a grid's lists into WGSL: each shape's functions, and the search for the next hit. */
+import { product } from "../core/arrays.ts";
 import { attributed, construct, link, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { type Grid, MAX_COMPILED, product, SHARED_BYTES } from "./grid.ts";
+import { type Grid, MAX_COMPILED, SHARED_BYTES } from "./grid.ts";
 import type { Body, ShapeParams, Surface } from "./obstacle.ts";
 
 export const THREADS = 256;

@@ -1,9 +1,10 @@
 /** The event loop, which every kernel that moves particles shares. A leg ends at an obstacle or at a voxel's face. */
+import { product } from "../core/arrays.ts";
 import type { Precision } from "../core/precision.ts";
 import { philox, toUniforms } from "../core/random.ts";
 import { construct, type Splice, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { Entries } from "./entries.ts";
-import { type Grid, product } from "./grid.ts";
+import type { Grid } from "./grid.ts";
 import { checkResolved, particleCode, sizesOf } from "./particle.ts";
 import { refuse } from "./scene.ts";
 import { sphereTimes } from "./shapes/ball.ts";

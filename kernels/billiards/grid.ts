@@ -3,6 +3,7 @@
  * A particle's position is kept relative to its voxel's centre, so precision does not fall as scenes grow.
  * With few obstacles the cheapest grid is a single voxel, whose list is compiled into the kernel.
  */
+import { product } from "../core/arrays.ts";
 import { counted } from "../core/errors.ts";
 import type { Body } from "./obstacle.ts";
 import { describeBody, refuse, refuseNoFreeSpace, type Scene, spanOf, unchangedAlong } from "./scene.ts";
@@ -44,8 +45,6 @@ const MAX_VOXELS = 2 ** 22;
 const MAX_ENTRIES = 2 ** 24;
 const MAX_LIST = 2000;
 const MAX_IMAGES = 4096;
-
-export const product = (counts: Point): number => counts.reduce((all, count) => all * count, 1);
 
 /** The centre of the voxel with these coordinates, which may lie outside the box. */
 export function centerOf({ origin, edges }: Voxels, at: Point): number[] {

@@ -1,8 +1,9 @@
 /** A particle in memory and in a kernel. It rests at its last event, so that sampling never touches its orbit. */
+import { product } from "../core/arrays.ts";
 import { brief } from "../core/errors.ts";
 import type { Precision } from "../core/precision.ts";
 import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { type Grid, product } from "./grid.ts";
+import type { Grid } from "./grid.ts";
 import { describeBody, refuse } from "./scene.ts";
 import { identity } from "./vectors.ts";
 

@@ -1,9 +1,9 @@
 /** Starting states: uniform in free space by rejection, with isotropic directions. */
+import { product } from "../core/arrays.ts";
 import { toUniforms } from "../core/random.ts";
 import { groupIndex, type Kernel, uint, wgsl } from "../core/wgsl.ts";
 import { THREADS } from "./entries.ts";
 import type { Flight } from "./flight.ts";
-import { product } from "./grid.ts";
 
 /** `given` starts are only checked. A `survey` also flies each one, to find the pace of events and any open side. */
 export const MODES = { random: 0, given: 1, survey: 2 } as const;

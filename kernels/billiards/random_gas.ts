@@ -1,6 +1,6 @@
 import { brief, counted, InputError } from "../core/errors.ts";
 import { Random } from "../core/host_random.ts";
-import { checkOptions, POSITIVE, wholeNumber, z } from "../core/options.ts";
+import { checkOptions, POSITIVE, whole, wholeNumber, z } from "../core/options.ts";
 import type { Param } from "../core/parameters.ts";
 import { body, Obstacle, still, surface, type SurfaceOptions } from "./obstacle.ts";
 import { BALL } from "./shapes/ball.ts";
@@ -74,7 +74,7 @@ export function randomLorentzGas(options: RandomGasOptions): BilliardTable {
     radius: still(POSITIVE).default(1),
     dimension,
     overlap: z.boolean().default(false),
-    arrangement: still({ what: "a whole number below 2³²", has: (x) => x === x >>> 0 }).default(0),
+    arrangement: still(whole(0, 2 ** 32 - 1)).default(0),
     surface,
   }, options);
   return table("randomLorentzGas", params, ({ packing, radius, arrangement }) => {

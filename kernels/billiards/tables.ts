@@ -1,6 +1,6 @@
 /** Ready tables. Their lengths may be swept. */
 import { brief, InputError } from "../core/errors.ts";
-import { checkOptions, NON_NEGATIVE, POSITIVE, wholeNumber } from "../core/options.ts";
+import { checkOptions, NON_NEGATIVE, POSITIVE, whole, wholeNumber } from "../core/options.ts";
 import type { Param } from "../core/parameters.ts";
 import { type Obstacle, type Resolve, still, surface, type SurfaceOptions } from "./obstacle.ts";
 import type { Cell } from "./scene.ts";
@@ -135,10 +135,7 @@ function ring(count: number, radius: number): Point[] {
 
 /** A regular polygon with `sides` (default 5) and its corners `radius` (default 1) from the origin. */
 export function polygonTable(options?: { sides?: Param; radius?: Param }): BilliardTable {
-  const sides = still({
-    what: "a whole number from 3 to 100000",
-    has: (x) => Number.isInteger(x) && x >= 3 && x <= 1e5,
-  });
+  const sides = still(whole(3, 100_000));
   const params = checkOptions("polygonTable", { sides: sides.default(5), radius: length(1) }, options);
   return table("polygonTable", params, ({ sides, radius }) => ({
     obstacles: [polygon({ vertices: ring(sides, radius), inside: true })],

@@ -27,9 +27,13 @@ export function numberIn(domain: Domain): z.ZodType<number, number> {
   return satisfying(domain.what, (value) => typeof value === "number" && domain.has(value));
 }
 
-export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): z.ZodType<number, number> {
+export function whole(least: number, most: number = Number.MAX_SAFE_INTEGER): Domain {
   const span = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
-  return numberIn({ what: `a whole number ${span}`, has: (x) => Number.isInteger(x) && x >= least && x <= most });
+  return { what: `a whole number ${span}`, has: (x) => Number.isInteger(x) && x >= least && x <= most };
+}
+
+export function wholeNumber(least: number, most?: number): z.ZodType<number, number> {
+  return numberIn(whole(least, most));
 }
 
 export const finite = numberIn(FINITE);

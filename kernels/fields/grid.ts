@@ -1,9 +1,9 @@
 /** Periodic meshes. Point (i, j, k) lies at (i Lx/mx, j Ly/my, k Lz/mz) and has the flat index (i my + j) mz + k. */
+import { product } from "../core/arrays.ts";
 import { counted, InputError, quoted } from "../core/errors.ts";
 import { positive, satisfying, wholeNumber, z } from "../core/options.ts";
 import type { Precision } from "../core/precision.ts";
 import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { product } from "./fft/butterflies.ts";
 
 /** A rectangular periodic mesh in one to three dimensions. */
 export interface Grid {

@@ -1,6 +1,6 @@
 /** Averages of |û(k)|² over shells of equal |k|. */
+import { product } from "../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { product } from "./fft/butterflies.ts";
 import type { Launch } from "./fft/pass.ts";
 import { planTransform } from "./fft/plan.ts";
 import type { Target } from "./fft/tile.ts";

@@ -1,4 +1,5 @@
 /** The FFT step as a stage: into ← real × F⁻¹[fourier × F of]. The multiplications ride on the transform's passes. */
+import { product } from "../core/arrays.ts";
 import type { Ensemble } from "../core/ensemble.ts";
 import { InputError, quoted } from "../core/errors.ts";
 import { Formula } from "../core/formula.ts";
@@ -6,7 +7,7 @@ import { checkOptions, z } from "../core/options.ts";
 import { Knob, type Param, param, sourceOf } from "../core/parameters.ts";
 import { philox, toNormals } from "../core/random.ts";
 import { construct, define, isFinite, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { product, times } from "./fft/butterflies.ts";
+import { times } from "./fft/butterflies.ts";
 import type { Launch } from "./fft/pass.ts";
 import { planConvolution } from "./fft/plan.ts";
 import type { Target } from "./fft/tile.ts";

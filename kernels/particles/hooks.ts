@@ -1,4 +1,5 @@
 /** Turns the stages' hooks into WGSL functions on the private variable `p`. */
+import { sum } from "../core/arrays.ts";
 import { parameters } from "../core/ensemble.ts";
 import { InputError } from "../core/errors.ts";
 import { isParam, type Param, Ramp, sourceOf } from "../core/parameters.ts";
@@ -71,10 +72,10 @@ export class Coefficients {
     if (field) return wgsl`${of}.${field.name}`;
     const place = this.#tabled.indexOf(value);
     if (place >= 0) {
-      const sizes = this.#tabled.map((table) => entriesOf(table).length), sum = (a: number, b: number): number => a + b;
-      const first = this.system.ensemble.table().length + sizes.slice(0, place).reduce(sum, 0);
+      const sizes = this.#tabled.map((table) => entriesOf(table).length);
+      const first = this.system.ensemble.table().length + sum(sizes.slice(0, place));
       const index = isMatrix(value) ? `p.kind * ${uint(value.length)} + q.kind` : `${of}.kind`;
-      return wgsl`${parameters}[${uint(first)} + system * ${uint(sizes.reduce(sum))} + ${index}]`;
+      return wgsl`${parameters}[${uint(first)} + system * ${uint(sum(sizes))} + ${index}]`;
     }
     const choose = (by: string, choices: Wgsl[]): Wgsl =>
       choices.reduce((others, choice, kind) => wgsl`select(${others}, ${choice}, ${by}.kind == ${uint(kind)})`);
@@ -114,7 +115,7 @@ export function hookFunctions(coefficients: Coefficients, hook: Hook): Wgsl {
  * The hook runs for every candidate, and its sums are put back for those out of range. Some thread of a warp is nearly
  * always in range, so a branch would save nothing, and it keeps the compiler from interleaving several pairs.
  */
-function pairCall(coefficients: Coefficients, stage: Stage, name: string): Wgsl {
+function pairCall(coefficients: Coefficients, stage: Stage, hook: string): Wgsl {
   const range = stage.range!, own = coefficients.expression(range);
   const sums = Object.keys({ ...BUILT_IN_SUMS, ...stage.sums });
   return wgsl`{
@@ -122,9 +123,9 @@ function pairCall(coefficients: Coefficients, stage: Stage, name: string): Wgsl 
     isParam(range) || isMatrix(range) ? own : wgsl`(${own} + ${coefficients.expression(range, "q")}) / 2`
   };
     let counts = distinct & (r2 < range * range);
-    ${sums.map((sum, at) => `let before${at} = p.${sum};`)}
-    ${name}(q, separation, r2);
-    ${sums.map((sum, at) => `p.${sum} = select(before${at}, p.${sum}, counts);`)}
+    ${sums.map((name, at) => `let before${at} = p.${name};`)}
+    ${hook}(q, separation, r2);
+    ${sums.map((name, at) => `p.${name} = select(before${at}, p.${name}, counts);`)}
   }`;
 }
 

@@ -1,5 +1,5 @@
 /** What the kernels that run hooks have in common: the particle `p`, its neighbors, and the sum over them. */
-import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { attributed, construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { State } from "./clock.ts";
 import { type Coefficients, hookFunctions } from "./hooks.ts";
 import { anchorOf, anchors } from "./neighbors/grid.ts";
@@ -7,7 +7,6 @@ import { isBinned } from "./neighbors/search.ts";
 import { placement } from "./neighbors/threads.ts";
 import { noise } from "./noise.ts";
 import { BUILT_IN_STATE, BUILT_IN_SUMS, PER_STEP } from "./stage.ts";
-import type { System } from "./system.ts";
 
 /** Declares `p`, `loadParticle(group, thread)` and `loadNeighbor(j)`. `extra` are further members of `p`. */
 export function particleDeclarations(coefficients: Coefficients, extra: Record<string, string> = {}): Wgsl {
@@ -31,7 +30,9 @@ export function particleDeclarations(coefficients: Coefficients, extra: Record<s
     var<storage> current: ${State};
 
     struct Particle {
-      ${members({ ...given, ...own, ...typed(layout.fields), ...extra })}
+      ${
+    attributed("the stages' state and sums", wgsl`${members({ ...given, ...own, ...typed(layout.fields), ...extra })}`)
+  }
     }
     struct Neighbor {
       ${members({ ...given, ...typed(system.shared) })}

@@ -3,6 +3,7 @@
  * the same everywhere, wrapping is overflow, and the minimum image is a subtraction. An axis with walls gets a period
  * of twice its edge, so that no image is ever nearer than the particle itself.
  */
+import { product } from "../core/arrays.ts";
 import { construct, define, type Wgsl, wgsl } from "../core/wgsl.ts";
 
 const QUANTA = 2 ** 32;
@@ -22,7 +23,7 @@ export class Space {
   }
 
   get volume(): number {
-    return this.box.reduce((volume, edge) => volume * edge);
+    return product(this.box);
   }
 
   /** A coordinate in whole quanta from the lower corner, not yet wrapped; split into periods and the rest. */

@@ -1,8 +1,9 @@
 /** The `Atoms` and `Velocities` sections of a LAMMPS data file. */
 import { counted } from "../../kernels/core/errors.ts";
+import { whole } from "../../kernels/core/options.ts";
 import { NdArray } from "../data/nd_array.ts";
 import type { Frame } from "./frame.ts";
-import { LineError, number, whole } from "./lammps_words.ts";
+import { LineError, numberFrom } from "./words.ts";
 
 /** The columns before x y z. Three image flags may follow those. */
 export const STYLES = {
@@ -17,6 +18,8 @@ export const STYLES = {
 
 /** The LAMMPS atom styles that can be read. */
 export type AtomStyle = "atomic" | "charge" | "bond" | "angle" | "molecular" | "full" | "sphere";
+
+const ID = whole(1), IMAGE = whole(-(2 ** 31), 2 ** 31 - 1);
 
 type Columns = Pick<Frame, "id" | "type" | "mass" | "position" | "image" | "velocity">;
 
@@ -47,12 +50,12 @@ export class AtomTable {
     for (let at = 0; at < words.length; at++) {
       const name = leading[at], word = words[at];
       this.#atoms[row + at] = name === "id"
-        ? whole(word, "an id", 1)
+        ? numberFrom(word, "an id", ID)
         : name === "type"
         ? typeOf(word)
         : at < plain
-        ? number(word, name ?? "a coordinate")
-        : whole(word, "an image flag", -(2 ** 31), 2 ** 31 - 1);
+        ? numberFrom(word, name ?? "a coordinate")
+        : numberFrom(word, "an image flag", IMAGE);
     }
   }
 
@@ -63,8 +66,8 @@ export class AtomTable {
     }
     const velocities = this.#velocities ??= new Float64Array(4 * this.count);
     const row = 4 * this.#nextRow("Velocities", this.#velocityRows++);
-    velocities[row] = whole(words[0], "an id", 1);
-    for (let axis = 1; axis <= 3; axis++) velocities[row + axis] = number(words[axis], "a velocity");
+    velocities[row] = numberFrom(words[0], "an id", ID);
+    for (let axis = 1; axis <= 3; axis++) velocities[row + axis] = numberFrom(words[axis], "a velocity");
   }
 
   /** The columns of a frame, in the order of the ids. */

@@ -1,9 +1,11 @@
 /** Reads the data files of LAMMPS's `read_data` and `write_data` commands. */
 import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
+import { type Domain, whole } from "../../kernels/core/options.ts";
+import { MOST_TYPES } from "../../kernels/particles/starts/start.ts";
 import type { Frame } from "./frame.ts";
 import { type AtomStyle, AtomTable, STYLES } from "./lammps_atoms.ts";
 import { PairCoefficients } from "./lammps_pairs.ts";
-import { LineError, number, whole } from "./lammps_words.ts";
+import { LineError, numberFrom } from "./words.ts";
 
 const TOPOLOGY = /^(bonds|angles|dihedrals|impropers|ellipsoids|lines|triangles|bodies)$/;
 const IGNORED_HEADER = /^((bond|angle|dihedral|improper) types|extra \w+ per atom)$/;
@@ -11,7 +13,6 @@ const IGNORED_SECTION = /^(\w+ coeffs|(bond|angle|dihedral|improper) type labels
 const SECTIONS = ["atoms", "velocities", "masses", "atom type labels", "pair coeffs", "pairij coeffs"];
 /** "1 1 0 0 0" and its line end. */
 const SHORTEST_ROW = 10;
-const MOST_TYPES = 1024;
 
 export interface DataFileOptions {
   readonly dimension: 2 | 3;
@@ -24,6 +25,7 @@ export class DataFileReader {
   #title = "";
   #count?: number;
   #types?: number;
+  #typeNumbers?: Domain;
   readonly #bounds: ([number, number] | undefined)[] = [];
   #tilt = [0, 0, 0];
   #section?: string;
@@ -83,17 +85,17 @@ export class DataFileReader {
     const values = words.findIndex((word) => /^[a-z]/i.test(word)),
       keyword = words.slice(values).join(" ").toLowerCase();
     const axis = ["xlo xhi", "ylo yhi", "zlo zhi"].indexOf(keyword);
-    if (keyword === "atoms" && values === 1) this.#count = whole(words[0], "the number of atoms", 1);
+    if (keyword === "atoms" && values === 1) this.#count = numberFrom(words[0], "the number of atoms", whole(1));
     else if (keyword === "atom types" && values === 1) {
-      this.#types = whole(words[0], "the number of types", 1, MOST_TYPES);
+      this.#types = numberFrom(words[0], "the number of types", whole(1, MOST_TYPES));
     } else if (keyword === "xy xz yz" && values === 3) {
-      this.#tilt = words.slice(0, 3).map((word) => number(word, "a tilt"));
+      this.#tilt = words.slice(0, 3).map((word) => numberFrom(word, "a tilt"));
     } else if (axis >= 0 && values === 2) {
-      const [low, high] = words.slice(0, 2).map((word) => number(word, "a bound of the box"));
+      const [low, high] = words.slice(0, 2).map((word) => numberFrom(word, "a bound of the box"));
       if (!(low < high)) throw new LineError(`the box runs from ${low} to ${high}; the upper bound must be larger`);
       this.#bounds[axis] = [low, high];
     } else if (TOPOLOGY.test(keyword)) {
-      if (number(words[0], keyword) !== 0) {
+      if (numberFrom(words[0], keyword) !== 0) {
         throw new LineError(`it has ${words[0]} ${keyword}, which no stage can act on`);
       }
     } else if (!IGNORED_HEADER.test(keyword)) throw new LineError(`${quoted(words.join(" "))} is not a header line`);
@@ -135,7 +137,7 @@ export class DataFileReader {
       case "velocities":
         return this.#atoms!.addVelocity(words);
       case "masses": {
-        const mass = number(words[1], "a mass");
+        const mass = numberFrom(words[1], "a mass");
         if (words.length > 2 || mass <= 0) throw new LineError("a row of Masses is a type and a positive mass");
         return void this.#masses.set(this.#type(words[0]), mass);
       }
@@ -149,5 +151,6 @@ export class DataFileReader {
   }
 
   /** LAMMPS counts types from 1, and we from 0. */
-  readonly #type = (word: string): number => this.#labels.get(word) ?? whole(word, "a type", 1, this.#types) - 1;
+  readonly #type = (word: string): number =>
+    this.#labels.get(word) ?? numberFrom(word, "a type", this.#typeNumbers ??= whole(1, this.#types)) - 1;
 }

@@ -1,5 +1,5 @@
 import type { Frame } from "./frame.ts";
-import { LineError, number } from "./lammps_words.ts";
+import { LineError, numberFrom } from "./words.ts";
 
 /** The `Pair Coeffs` and `PairIJ Coeffs` sections of a LAMMPS data file. */
 export class PairCoefficients {
@@ -16,7 +16,7 @@ export class PairCoefficients {
     if (!this.style && (words.length < 2 || words.length > 3)) this.style = "unnamed";
     if (!this.#isLennardJones) return;
     const values = ["epsilon", "sigma", "the cutoff"].slice(0, Math.max(words.length, 2));
-    this.#rows.set(`${Math.min(a, b)} ${Math.max(a, b)}`, values.map((what, at) => number(words[at], what)));
+    this.#rows.set(`${Math.min(a, b)} ${Math.max(a, b)}`, values.map((what, at) => numberFrom(words[at], what)));
   }
 
   lennardJones(types: number): Pick<Frame, "lennardJones" | "pairStyle"> {

@@ -7,13 +7,8 @@
  *     M values of w₋ and M of w₊, if loadType is 1
  */
 import { counted, InputError } from "../../kernels/core/errors.ts";
-import { type Domain, POSITIVE } from "../../kernels/core/options.ts";
+import { POSITIVE, whole } from "../../kernels/core/options.ts";
 import { formatColumns, Words } from "./words.ts";
-
-const whole = (least: number, most = Infinity): Domain => ({
-  what: most < Infinity ? `a whole number from ${least} to ${most}` : `a whole number of at least ${least}`,
-  has: (x) => Number.isInteger(x) && x >= least && x <= most,
-});
 
 const HEADER = [
   {

@@ -1,6 +1,6 @@
 /** PSCF's grid files: a header of keywords and values, then a line for each point, with the first index fastest. */
 import { InputError, quoted } from "../../kernels/core/errors.ts";
-import { checkValue, type Domain, POSITIVE, z } from "../../kernels/core/options.ts";
+import { checkValue, type Domain, POSITIVE, whole, z } from "../../kernels/core/options.ts";
 import { type Crystal, CRYSTALS, parameterCount } from "../../kernels/fields/polymers/cells.ts";
 import { isArrayData, NdArray } from "../data/nd_array.ts";
 import { readText } from "./disk.ts";
@@ -21,7 +21,7 @@ export interface PscfGrid {
   readonly b: NdArray;
 }
 
-const COUNT: Domain = { what: "a whole number of at least 1", has: (x) => Number.isInteger(x) && x >= 1 };
+const COUNT = whole(1);
 const exactly = (n: number, why: string): Domain => ({ what: `${n} ${why}`, has: (x) => x === n });
 
 /** Reads the fields or densities of a two-monomer system from a PSCF grid file. `scft` takes the result as `start`. */

@@ -6,6 +6,21 @@ import { type Domain, FINITE } from "../../kernels/core/options.ts";
 // Fortran writes the exponent of a double with a D.
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/i;
 
+/** A fault in a file, to which the reader adds the file's name and the line. */
+export class LineError extends Error {}
+
+export function numberFrom(word: string | undefined, name: string, domain: Domain = FINITE): number {
+  if (word === undefined) throw new LineError(`${name} is missing`);
+  const value = NUMBER.test(word) ? Number(word) || Number(word.replace(/d/i, "e")) : NaN;
+  if (domain.has(value)) return value;
+  const hint = word.includes("\0")
+    ? ": save the file as UTF-8 text"
+    : /[,;]/.test(word)
+    ? ": write decimals with a point, and put only white space between numbers"
+    : "";
+  throw new LineError(`${name} must be ${domain.what}, got ${quoted(word)}${hint}`);
+}
+
 /** Reads a text word by word. A `#` starts a comment. Errors name the file, the line and what was expected. */
 export class Words {
   readonly #pattern = /#[^\r\n]*|[^\s#]+/g;
@@ -31,14 +46,11 @@ export class Words {
 
   number(name: string, domain: Domain = FINITE, word: string | undefined = this.next()): number {
     if (word === undefined) throw new InputError(`${this.path} ends where ${name} should be: the file is incomplete`);
-    const value = NUMBER.test(word) ? Number(word.replace(/d/i, "e")) : NaN;
-    if (domain.has(value)) return value;
-    const hint = word.includes("\0")
-      ? ": save the file as UTF-8 text"
-      : /[,;]/.test(word)
-      ? ": write decimals with a point, and put only white space between numbers"
-      : "";
-    throw this.refusal(`${name} must be ${domain.what}, got ${quoted(word)}${hint}`);
+    try {
+      return numberFrom(word, name, domain);
+    } catch (error) {
+      throw this.refusal((error as LineError).message);
+    }
   }
 
   /** The rest of the text, which must be exactly `count` numbers. `what` says what they are. */

@@ -86,7 +86,10 @@ Deno.test("pair coefficients become matrices, mixed as LAMMPS mixes them", async
 
 Deno.test("a faulty file gets its name, its line and the cause", async () => {
   const faults = [
-    [CLEAN.replace("3.5", "3,5"), /melt\.data, line 17: a coordinate must be a number, got "3,5"/],
+    [
+      CLEAN.replace("3.5", "3,5"),
+      /melt\.data, line 17: a coordinate must be a finite number, got "3,5": write decimals with a point/,
+    ],
     [CLEAN.replace("3.5", "nan"), /line 17.*"nan"/],
     [CLEAN.replace("5 2 3.5", "5 3 3.5"), /line 17: a type must be a whole number from 1 to 2/],
     [CLEAN.replace("5 2 3.5", "2 2 3.5"), /two rows for atom 2/],

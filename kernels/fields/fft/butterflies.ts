@@ -1,4 +1,5 @@
 /** Transforms of a few points, written out so that they run in registers: X_k = Σ_j x_j exp(sign 2πi jk/n). */
+import { product, range } from "../../core/arrays.ts";
 import { construct, define, type Wgsl, wgsl } from "../../core/wgsl.ts";
 
 /** −1 for the forward transform and +1 for the inverse, which is not normalised. */
@@ -13,10 +14,6 @@ export const conjugate: Wgsl = define(
   "conjugate",
   wgsl`fn conjugate(a: complex) -> complex { return complex(a.x, -a.y); }`,
 );
-
-export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
-
-export const product = (numbers: readonly number[]): number => numbers.reduce((all, n) => all * n, 1);
 
 export function primeFactors(n: number): number[] {
   for (let p = 2; p * p <= n; p++) if (n % p === 0) return [p, ...primeFactors(n / p)];

@@ -1,6 +1,7 @@
 /** Transforms along an axis that no tile can hold: it is too long, or has a large prime factor. */
+import { product } from "../../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { conjugate, factorise, product, type Sign, times } from "./butterflies.ts";
+import { conjugate, factorise, type Sign, times } from "./butterflies.ts";
 import { type Constants, generatePass, type Launch, rootsOfUnity } from "./pass.ts";
 import { fitsTile, isSmooth, type Target } from "./tile.ts";
 

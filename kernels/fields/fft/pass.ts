@@ -6,9 +6,10 @@
  * That leaves the digits reversed, which the inverse, running backwards, undoes; so nothing is ever reordered. All work
  * on one digit is a phase, done in registers. Only between phases do values go through workgroup memory.
  */
+import { product, range } from "../../core/arrays.ts";
 import { BYTES, types } from "../../core/precision.ts";
 import { groupIndex, type Kernel, MAX_GROUPS, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { butterfly, conjugate, product, range, type Sign, times } from "./butterflies.ts";
+import { butterfly, conjugate, type Sign, times } from "./butterflies.ts";
 import { digitsOf, type Phase, Tiling } from "./tiling.ts";
 import { BUSY_GROUPS, type Target, type Values } from "./tile.ts";
 

@@ -1,6 +1,7 @@
 /** Whole transforms and convolutions of any size, as lists of passes. The caller's code rides on the first and last. */
+import { product } from "../../core/arrays.ts";
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { product, type Sign } from "./butterflies.ts";
+import type { Sign } from "./butterflies.ts";
 import { longTransform, scratchArray } from "./long_axis.ts";
 import { type Frame, generatePass, type Launch, type Operation, type Visit } from "./pass.ts";
 import { fitsTile, type Target } from "./tile.ts";

@@ -1,6 +1,7 @@
 /** How a pass cuts an array into tiles that fit in workgroup memory. */
+import { product, range } from "../../core/arrays.ts";
 import { BYTES, type Precision } from "../../core/precision.ts";
-import { factorise, primeFactors, product, range } from "./butterflies.ts";
+import { factorise, primeFactors } from "./butterflies.ts";
 
 // Measured on an H200: larger butterflies spill registers, and smaller ones add trips through workgroup memory.
 const LARGEST_RADIX = 16;

@@ -1,7 +1,7 @@
 /** Which thread of a pass holds which values, and where those lie in the array and in the tile. */
+import { product, range } from "../../core/arrays.ts";
 import { BYTES } from "../../core/precision.ts";
 import { type Splice, uint, wgsl } from "../../core/wgsl.ts";
-import { product, range } from "./butterflies.ts";
 import type { Operation, Pass } from "./pass.ts";
 import { chooseTile, type Side, type Target, withPartner } from "./tile.ts";
 

@@ -7,9 +7,9 @@
  * finishes a bond, multiplies by h and starts the next bond. Up to the middle of the chain each step keeps B q or B r;
  * from there on it multiplies with what the other end kept. An odd chain gets a last bead with h = 1 and no density.
  */
+import { product, range } from "../../core/arrays.ts";
 import { type Precision, twoTo } from "../../core/precision.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { product, range } from "../fft/butterflies.ts";
 import { type Constants, type Frame, generatePass, type Launch, type Operation, type Visit } from "../fft/pass.ts";
 import { planConvolution } from "../fft/plan.ts";
 import { fitsTile, type Target } from "../fft/tile.ts";

@@ -6,8 +6,8 @@
  * and a discrete one q_(t+1) = h F⁻¹ g F q_t. Every factor is applied as x + (factor − 1) x, the Gaussian too. Rounding
  * errors then scale with the change in a step, and a thousand small steps are as exact as a hundred.
  */
+import { product, range } from "../../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { product, range } from "../fft/butterflies.ts";
 import type { Launch } from "../fft/pass.ts";
 import { planConvolution } from "../fft/plan.ts";
 import type { Target } from "../fft/tile.ts";

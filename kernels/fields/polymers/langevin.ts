@@ -3,12 +3,12 @@
  *
  *     w₋ ← w₋ − Δ (φ₋ + 2 w₋/X) + (η_(s−1) + η_s)/2        ⟨η²⟩ = 2 M Δ / (√N̄ V)
  */
+import { product, range } from "../../core/arrays.ts";
 import type { Ensemble } from "../../core/ensemble.ts";
 import type { Param } from "../../core/parameters.ts";
 import { expm1 } from "../../core/precision.ts";
 import { philox, toNormals } from "../../core/random.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { product, range } from "../fft/butterflies.ts";
 import type { Launch } from "../fft/pass.ts";
 import type { Grid } from "../grid.ts";
 import { perPoint } from "../sweeps.ts";

@@ -7,9 +7,9 @@
  * With φ₋/φ₊ rather than φ₋, an error in w₊ does not show in the second residual where a domain is pure. That keeps
  * plain iteration stable at large χN.
  */
+import { product, range } from "../../core/arrays.ts";
 import { expm1, exponential, logarithm } from "../../core/precision.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { product, range } from "../fft/butterflies.ts";
 import type { Launch } from "../fft/pass.ts";
 import { indexing } from "../grid.ts";
 import { perPoint, perSystem, Sum } from "../sweeps.ts";

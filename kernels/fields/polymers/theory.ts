@@ -1,5 +1,5 @@
 /** Closed forms for the uniform melt, in f64 on the host. Lengths are in units of R0 = a√N. */
-import { product } from "../fft/butterflies.ts";
+import { product } from "../../core/arrays.ts";
 import type { Grid } from "../grid.ts";
 
 /** D_n = [n + 2 Σ_(j<n) (n − j) g^j] / N² with g = exp(−k²/6N). The closed form of the sum cancels at small k. */

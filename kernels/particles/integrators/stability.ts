@@ -1,3 +1,4 @@
+import { sum } from "../../core/arrays.ts";
 import { brief } from "../../core/errors.ts";
 import type { StageSetting } from "../stage.ts";
 
@@ -7,7 +8,7 @@ import type { StageSetting } from "../stage.ts";
  */
 export function stiffestMode({ stages, box, extremes }: StageSetting): number {
   const springs = stages.map(({ stiffness }) => stiffness === undefined ? 0 : extremes(stiffness).most);
-  return (box.length === 2 ? 6 : 8) * springs.reduce((a, b) => a + b);
+  return (box.length === 2 ? 6 : 8) * sum(springs);
 }
 
 /** The complaint about a step of `dt`, if it reaches `limit`. */

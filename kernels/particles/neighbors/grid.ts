@@ -5,6 +5,7 @@
  * A sparse box is folded: several slices of it share one grid. That only adds candidates, which the distance test
  * drops, and keeps the number of cells in proportion to the number of particles.
  */
+import { product } from "../../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { System } from "../system.ts";
 import { plan } from "./plan.ts";
@@ -39,7 +40,7 @@ export function gridFor({ space, dimension }: System, reach: number, capacity = 
 }
 
 export function cellCount({ cells }: Grid): number {
-  return cells.reduce((product, n) => product * n);
+  return product(cells);
 }
 
 /** Each particle's position when it was last binned, with its id in the last word. */

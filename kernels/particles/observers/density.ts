@@ -1,4 +1,5 @@
 /** Observers of the counts of particles in a grid of equal boxes. */
+import { product } from "../../core/arrays.ts";
 import { counted, InputError } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, positive, wholeNumber, z } from "../../core/options.ts";
@@ -32,13 +33,13 @@ function counting<T>(
 ): Recipe<T> {
   const edge = (40 * space.volume / count) ** (1 / dimension);
   const shape = typeof cells === "object" ? cells : space.box.map((length) => cells ?? Math.ceil(length / edge));
-  const words = shape.reduce((a, b) => a * b, 1);
+  const words = product(shape);
   if (shape.length !== dimension || words > MOST_BOXES) {
     throw new InputError(
       `${name}: cells needs ${dimension} numbers whose product is at most ${counted(MOST_BOXES)}, got ${shape}`,
     );
   }
-  const strides = shape.map((_, axis) => uint(shape.slice(0, axis).reduce((a, b) => a * b, 1)));
+  const strides = shape.map((_, axis) => uint(product(shape.slice(0, axis))));
   return {
     words,
     zeroed: true,

@@ -1,4 +1,5 @@
 /** Energies, temperature, pressure and momentum. All are totals over one system. */
+import { sum } from "../../core/arrays.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, z } from "../../core/options.ts";
 import { isParam } from "../../core/parameters.ts";
@@ -75,7 +76,7 @@ export function pressure(options?: PressureOptions): Observer<number> {
   const withKinetic = checked("pressure", options);
   return particleObserver("pressure", (system) => {
     const diagonal = stress(system, AXES.slice(0, system.dimension).map((axis) => axis + axis), withKinetic);
-    return { ...diagonal, finish: (result) => diagonal.finish(result).reduce((a, b) => a + b) / system.dimension };
+    return { ...diagonal, finish: (result) => sum(diagonal.finish(result)) / system.dimension };
   });
 }
 

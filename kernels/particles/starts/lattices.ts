@@ -1,3 +1,4 @@
+import { product } from "../../core/arrays.ts";
 import { checkOptions, positive, wholeNumber, z } from "../../core/options.ts";
 import type { Param } from "../../core/parameters.ts";
 import { type Start, temperatureOption } from "./start.ts";
@@ -21,7 +22,6 @@ function lattice(name: string, shape: number[], basis: number[][], options: Latt
     kT: temperatureOption,
   }, options);
   const repeats = shape.map((_, axis) => typeof cells === "number" ? cells : cells[axis]);
-  const product = (factors: number[]): number => factors.reduce((a, b) => a * b);
   const edges = shape.map((ratio) => ratio * (basis.length / density / product(shape)) ** (1 / dimension));
   // Centred, so that no site lies on a wall.
   const margins = shape.map((_, axis) => (1 - Math.max(...basis.map((site) => site[axis]))) / 2);

@@ -1,7 +1,7 @@
 /** Writes a start into the words that the GPU holds. */
 import { brief, InputError, quoted } from "../../core/errors.ts";
 import { Random } from "../../core/host_random.ts";
-import type { Domain } from "../../core/options.ts";
+import { type Domain, whole } from "../../core/options.ts";
 import { MAX_IMAGE, sixteenthsOf } from "../images.ts";
 import type { Field } from "../layout.ts";
 import { originWords } from "../observers/origins.ts";
@@ -17,10 +17,6 @@ export interface PackedStart {
   readonly origins: Uint32Array<ArrayBuffer>;
 }
 
-const whole = (least: number, most: number): Domain => ({
-  what: `a whole number from ${least} to ${most}`,
-  has: (x) => Number.isInteger(x) && x >= least && x <= most,
-});
 const DOMAINS: Record<string, Domain> = { i32: whole(-(2 ** 31), 2 ** 31 - 1), u32: whole(0, 2 ** 32 - 1) };
 
 export function packStart(system: System, start: CheckedStart): PackedStart {

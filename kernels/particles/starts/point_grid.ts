@@ -1,3 +1,4 @@
+import { product } from "../../core/arrays.ts";
 /** Finds points that are closer than `spacing` on the host, while they are being placed in a periodic box. */
 export class PointGrid {
   /** From the point that {@linkcode overlapping} last found to the one that it was asked about. */
@@ -11,7 +12,7 @@ export class PointGrid {
     const count = x.length / box.length;
     let width = spacing || Infinity;
     const cellsAt = (): number[] => box.map((edge) => Math.max(1, Math.floor(edge / width)));
-    while (cellsAt().reduce((a, b) => a * b) > 4 * count) width *= 1.2;
+    while (product(cellsAt()) > 4 * count) width *= 1.2;
     Object.assign(this.#cells, cellsAt());
     this.#first = new Int32Array(this.#cells[0] * this.#cells[1] * this.#cells[2]).fill(-1);
     this.#next = new Int32Array(count);

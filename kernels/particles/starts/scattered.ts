@@ -1,3 +1,4 @@
+import { product } from "../../core/arrays.ts";
 import { brief, counted, InputError } from "../../core/errors.ts";
 import { checkOptions, nonNegative, wholeNumber, z } from "../../core/options.ts";
 import type { Param } from "../../core/parameters.ts";
@@ -45,7 +46,7 @@ export function scattered(options: ScatteredOptions): Start {
   }, options);
   const dimension = box.length, radius = Math.min(...box) / 2;
   const packing = count * ballVolume(spacing / 2, dimension) /
-    (round ? ballVolume(radius, dimension) : box.reduce((a, b) => a * b));
+    (round ? ballVolume(radius, dimension) : product(box));
   const tooDense = (): InputError =>
     new InputError(
       `scattered: ${counted(count)} particles at spacing ${spacing} would fill ${brief(packing, 3)} of the space, ` +

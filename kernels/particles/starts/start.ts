@@ -4,10 +4,12 @@ import type { ArrayData } from "../../core/observer.ts";
 import {
   checkOptions,
   type Domain,
+  FINITE,
   finite,
   NON_NEGATIVE,
   POSITIVE,
   positive,
+  whole,
   wholeNumber,
   z,
 } from "../../core/options.ts";
@@ -55,15 +57,13 @@ export interface Start {
 /** Columns of files that no stage needs. */
 const CARRIED = ["id", "molecule", "charge", "diameter", "tilt", "pairStyle", "lennardJones"];
 
-const MOST_TYPES = 1024;
+export const MOST_TYPES = 1024;
 
 export const boxOption: z.ZodType<number[]> = z.array(positive).refine(
   (edges) => edges.length === 2 || edges.length === 3,
   "must list two or three edges",
 );
 export const temperatureOption: z.ZodType<Param | undefined> = param(NON_NEGATIVE).optional();
-
-const ANY: Domain = { what: "a finite number", has: (x) => Math.abs(x) < 3.4e38 };
 
 /** A start, checked as far as that is cheap. Positions are drawn only once the system is known to fit the device. */
 export class CheckedStart {
@@ -98,15 +98,18 @@ export class CheckedStart {
     this.count = count ?? Math.ceil(flatten("position", position, box.length).length / box.length);
     if (this.count === 0) throw new InputError("start: position is empty; it needs at least one particle");
 
-    const limit = types ?? MOST_TYPES;
-    const known = (x: number): boolean => Number.isInteger(x) && x >= 0 && x < limit;
-    this.type = this.column("type", 1, { what: `a whole number from 0 to ${limit - 1}`, has: known });
+    this.type = this.column("type", 1, whole(0, (types ?? MOST_TYPES) - 1));
     this.types = types ?? 1 + extreme(Math.max, this.type ?? [0]);
     this.mass = this.#masses();
   }
 
   /** The entry `name`, flat and checked, with `width` numbers for each particle. */
-  column(name: string, width: number, domain = ANY, value: unknown = this.given[name]): ArrayLike<number> | undefined {
+  column(
+    name: string,
+    width: number,
+    domain: Domain = FINITE,
+    value: unknown = this.given[name],
+  ): ArrayLike<number> | undefined {
     if (value === undefined) return;
     const flat = typeof value === "number" && width === 1
       ? new Float64Array(this.count).fill(value)

@@ -1,9 +1,10 @@
 /** The generated FFT on arrays from the host. */
+import { product, range } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { checkOptions, wholeNumber, z } from "../../../kernels/core/options.ts";
 import type { Precision } from "../../../kernels/core/precision.ts";
 import { wgsl } from "../../../kernels/core/wgsl.ts";
-import { product, range, type Sign } from "../../../kernels/fields/fft/butterflies.ts";
+import type { Sign } from "../../../kernels/fields/fft/butterflies.ts";
 import { scratchArray } from "../../../kernels/fields/fft/long_axis.ts";
 import { planTransform } from "../../../kernels/fields/fft/plan.ts";
 import { isList, precision, requireFinite } from "../../../kernels/fields/grid.ts";

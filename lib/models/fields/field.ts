@@ -1,4 +1,5 @@
 /** Fields that evolve by spectral steps. */
+import { product, range } from "../../../kernels/core/arrays.ts";
 import { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { counted, InputError, quoted, RunError } from "../../../kernels/core/errors.ts";
 import { Random } from "../../../kernels/core/host_random.ts";
@@ -6,7 +7,6 @@ import { checkOptions, checkValue, finite, nonNegative, satisfying, z } from "..
 import { type Param, timeStep } from "../../../kernels/core/parameters.ts";
 import { BYTES, type Precision } from "../../../kernels/core/precision.ts";
 import { link } from "../../../kernels/core/wgsl.ts";
-import { product, range } from "../../../kernels/fields/fft/butterflies.ts";
 import type { Launch } from "../../../kernels/fields/fft/pass.ts";
 import { type FieldValues, fieldValues, type Grid, grid, precision, sample } from "../../../kernels/fields/grid.ts";
 import { meshValues } from "../../../kernels/fields/observers.ts";

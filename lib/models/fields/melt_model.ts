@@ -1,11 +1,11 @@
 /** The host's side of L-FTS: buffers, the queue of rounds, and what to do when they stop. */
+import { product, range } from "../../../kernels/core/arrays.ts";
 import { type Ensemble, parameters } from "../../../kernels/core/ensemble.ts";
 import { counted, RunError } from "../../../kernels/core/errors.ts";
 import type { Observer } from "../../../kernels/core/observer.ts";
 import type { Param } from "../../../kernels/core/parameters.ts";
 import { BYTES } from "../../../kernels/core/precision.ts";
 import { link, wgsl } from "../../../kernels/core/wgsl.ts";
-import { product, range } from "../../../kernels/fields/fft/butterflies.ts";
 import { meanOf, sample } from "../../../kernels/fields/grid.ts";
 import type { SaddleQuantity } from "../../../kernels/fields/observers.ts";
 import {

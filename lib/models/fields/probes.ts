@@ -1,8 +1,8 @@
 /** Observers on a mesh, for `melt` and `field` alike. */
+import { product, range } from "../../../kernels/core/arrays.ts";
 import { Formula } from "../../../kernels/core/formula.ts";
 import type { Observer } from "../../../kernels/core/observer.ts";
 import { define, uint, type Wgsl, wgsl } from "../../../kernels/core/wgsl.ts";
-import { product, range } from "../../../kernels/fields/fft/butterflies.ts";
 import type { Launch } from "../../../kernels/fields/fft/pass.ts";
 import type { Grid } from "../../../kernels/fields/grid.ts";
 import type { Recipe, SaddleQuantity } from "../../../kernels/fields/observers.ts";

@@ -1,6 +1,6 @@
 /** Solves the SCFT equations on one mesh, for one set of parameters after another. */
+import { product, range } from "../../../kernels/core/arrays.ts";
 import { BYTES } from "../../../kernels/core/precision.ts";
-import { product, range } from "../../../kernels/fields/fft/butterflies.ts";
 import {
   ARRAY,
   BATCH,
