@@ -1,8 +1,7 @@
 /** An experiment's report.html, put together from what the experiment saves, prints and runs. */
 import { brief, counted, KickdriftError } from "../../kernels/core/errors.ts";
 import { Table } from "../data/table.ts";
-import type { Figure } from "../display/figures/figure.ts";
-import { measuredIn, plottable, sweptIn, varies } from "../display/figures/table_plot.ts";
+import { evenly } from "../display/figures/thin.ts";
 import { factsHtml, type Markup, markup } from "../display/html.ts";
 import { htmlOf, isShowable, page, type Showable } from "../display/page.ts";
 import type { Picture } from "../display/picture.ts";
@@ -10,36 +9,18 @@ import { picture } from "../display/pictures/observer.ts";
 import { cellText } from "../display/table_view.ts";
 import type { Progress } from "../run/run_options.ts";
 import type { Simulation } from "../run/simulation.ts";
+import { figuresOf, isMesh, type Mesh, meshView } from "./report_figures.ts";
 
-const MOST_PLOTS = 12, MOST_PICTURES = 4, MOST_SYSTEMS = 64;
+const MOST_PICTURES = 4, MOST_SYSTEMS = 64;
 /** The first of these that a model has colours its picture. */
 const COLORS: Record<string, string[]> = { Particles: ["heading", "speed"] };
-
-/** Each measured column against time or a swept parameter; in a narrow table, the last column against the one before. */
-function figuresOf(table: Table): Figure[] {
-  const { columns, rows } = table;
-  if (rows.length === 0) return [];
-  const measured = measuredIn(table).filter((name) => plottable(table, name).length > 0);
-  const clock = ["time", "step"].find((name) => columns.includes(name) && varies(table, name));
-  if (clock || sweptIn(table).length > 0) {
-    const times = clock ? [...new Set(table.column(clock) as number[])].filter((time) => time > 0) : [];
-    const logX = times.length > 8 && times.at(-1)! > 4 * times[times.length >> 1];
-    const wide = (name: string): boolean => {
-      const ends = [rows[0][name], rows.at(-1)![name]].map(Number);
-      return logX && Math.min(...ends) > 0 && Math.max(...ends) > 100 * Math.min(...ends);
-    };
-    return measured.filter((name) => name !== "step" && name !== "time").slice(0, MOST_PLOTS)
-      .map((name) => table.plot(name, { logX, logY: wide(name) }));
-  }
-  if (rows.length < 3 || measured.length < 2 || measured.length > 3) return [];
-  const [x, y] = measured.slice(-2), ordered = rows.every((row, k) => k === 0 || row[x]! > rows[k - 1][x]!);
-  return [table.plot(y, { x, marks: ordered ? "line" : "points" })];
-}
 
 export class Report {
   readonly #lines: string[] = [];
   readonly #saved = new Map<string, Showable>();
   readonly #added = new Map<string, readonly Showable[]>();
+  /** The last few that were saved, each with its file. */
+  #meshes: [Mesh, string][] = [];
   readonly #runs: Progress[] = [];
   #last?: { facts: Record<string, string>; pictures: [caption: string, Picture][] };
   readonly #start = performance.now();
@@ -50,6 +31,9 @@ export class Report {
 
   save(file: string, value: unknown): void {
     if (isShowable(value)) this.#saved.set(file, value);
+    else if (isMesh(value)) {
+      this.#meshes = [...this.#meshes.filter(([mesh]) => mesh !== value).slice(1 - MOST_PICTURES), [value, file]];
+    }
   }
 
   add(heading: string, values: readonly Showable[]): void {
@@ -69,7 +53,8 @@ export class Report {
     for (const color of [...COLORS[facts.Model] ?? [], undefined]) {
       try {
         const frames = [(await sim.measure({ frame: picture({ color }) })).frame].flat();
-        const first = [...systems.keys()].filter((k) => systems[k].replica === 0).slice(0, MOST_PICTURES);
+        const settings = [...systems.keys()].filter((k) => systems[k].replica === 0);
+        const first = evenly(settings.length, MOST_PICTURES).map((k) => settings[k]);
         const caption = ({ replica: _, ...swept }: Record<string, number>): string => cellText(swept);
         return void last.pictures.push(...first.map((k): [string, Picture] => [caption(systems[k]), frames[k]]));
       } catch (error) {
@@ -111,6 +96,10 @@ export class Report {
       const { facts, pictures } = this.#last, drawn = await all(pictures.map(([, frame]) => frame));
       const captioned = drawn.map((image, k) => markup`<div><div>${pictures[k][0]}</div>${image}</div>`);
       parts.push(section("The simulation at its end", [factsHtml(facts)], captioned));
+    }
+    for (const [mesh, file] of this.#meshes) {
+      const skew = mesh.crystal === "hexagonal" ? ", with the cell's axes drawn at right angles" : "";
+      parts.push(section(file + skew, await all(meshView(mesh))));
     }
     for (const [file, value] of this.#saved) {
       parts.push(section(file, await all(value instanceof Table ? figuresOf(value as Table) : []), await all([value])));

@@ -10,13 +10,17 @@ import { along } from "./curves.ts";
 import { bandOf, toScale } from "./plotly.ts";
 import { heatPicture, spacePicture } from "./raster.ts";
 
-const LEFT = 88, TOP = 36, BOTTOM = HEIGHT - 55, LETTER = 7.6, LONGEST_NAME = 30;
+const LEFT = 88, TOP = 36, BOTTOM = HEIGHT - 55, LETTER = 7.6, LONGEST_NAME = 36;
 
 interface Axis {
   place(value: number): number;
   readonly pixels: readonly number[];
+  /** What the ticks leave out, to follow the label. */
+  readonly note: string;
   readonly ticks: readonly { value: number; label: string }[];
 }
+
+const signed = (number: string): string => number.replaceAll("-", "−").replace("e+", "e");
 
 function power(exponent: number): string {
   return `10${[...String(exponent)].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(sign)] ?? "⁻").join("")}`;
@@ -27,19 +31,20 @@ function axisOf(domain: readonly number[], pixels: readonly number[], log?: bool
   const decades = log ? Math.log10(domain[1] / domain[0]) : 0, all = place.ticks(decades > 1 ? 8 : 6);
   const leading = (value: number): number => Number(value.toExponential(3).split("e")[0]);
   const values = decades > 1 ? all.filter((value) => (decades > 2.5 ? [1] : [1, 2, 5]).includes(leading(value))) : all;
-  const largest = Math.max(...values.map(Math.abs));
-  const label = (value: number): string =>
-    decades > 2.5
-      ? power(Math.round(Math.log10(value)))
-      : (value !== 0 && (largest >= 1e6 || largest < 1e-3)
-        ? Number(brief(value, 10)).toExponential()
-        : brief(value, 12))
-        .replaceAll("-", "−").replace("+", "");
+  // Values that differ only in late digits, such as a conserved energy, are counted from the first.
+  const offset = !log && Math.abs(domain[0]) > 1e4 * (domain[1] - domain[0]) ? values[0] ?? 0 : 0;
+  const largest = Math.max(...values.map((value) => Math.abs(value - offset)));
+  const label = (value: number): string => {
+    if (decades > 2.5) return power(Math.round(Math.log10(value)));
+    const short = Number(brief(value - offset, offset ? 3 : 10));
+    return signed(short !== 0 && (largest >= 1e6 || largest < 1e-3) ? short.toExponential() : String(short));
+  };
   // On a log axis, labels crowd towards the end of each decade.
   const room = pixels[0] < pixels[1] ? LETTER * (1 + Math.max(...values.map((value) => label(value).length))) : 18;
   let last = Infinity;
   const apart = values.filter((value) => Math.abs(place(value) - last) >= room && (last = place(value), true));
-  return { place, pixels, ticks: apart.map((value) => ({ value, label: label(value) })) };
+  const note = offset ? signed(` ${offset > 0 ? "-" : "+"} ${brief(Math.abs(offset), 15)}`) : "";
+  return { place, pixels, note, ticks: apart.map((value) => ({ value, label: label(value) })) };
 }
 
 const text = (x: number, y: number, words: string | undefined, anchor = "middle"): Markup =>
@@ -49,7 +54,7 @@ const upright = (x: number, y: number, words?: string): Markup =>
   markup`<g transform="translate(${x} ${y}) rotate(-90)">${text(0, 0, words)}</g>`;
 
 /** Grid, contents, frame, ticks and labels. */
-function framed(x: Axis, y: Axis, { xLabel, yLabel }: Labels, contents: Markup[]): Markup {
+function framed(x: Axis, y: Axis, { xLabel = "", yLabel = "" }: Labels, contents: Markup[]): Markup {
   const [left, right] = x.pixels, [bottom, top] = y.pixels;
   const us = x.ticks.map(({ value }) => x.place(value)), vs = y.ticks.map(({ value }) => y.place(value));
   const rules = (down: string, across: string): string =>
@@ -61,7 +66,9 @@ function framed(x: Axis, y: Axis, { xLabel, yLabel }: Labels, contents: Markup[]
     <rect ${box} fill="none" stroke="#333"/><path d="${rules("v5", "h-5")}" stroke="#333"/>
     ${x.ticks.map(({ label }, k) => text(us[k], bottom + 21, label))}
     ${y.ticks.map(({ label }, k) => text(left - 8, vs[k] + 5, label, "end"))}
-    ${text((left + right) / 2, bottom + 44, xLabel)}${upright(left - 72, (top + bottom) / 2, yLabel)}`;
+    ${text((left + right) / 2, bottom + 44, xLabel + x.note)}${
+    upright(left - 72, (top + bottom) / 2, yLabel + y.note)
+  }`;
 }
 
 function stroke(path: string, { marks, color, x }: Trace): Markup {
@@ -87,7 +94,7 @@ function drawTrace(trace: Trace, x: Axis, y: Axis, logY?: boolean): Markup {
 function curves(chart: Curves): Markup {
   const { traces, logX, logY, yRange } = chart, named = traces.filter(({ name }) => name);
   const names = named.map(({ name }) => name!.length > LONGEST_NAME ? `${name!.slice(0, LONGEST_NAME - 1)}…` : name!);
-  const right = Math.round(WIDTH - Math.max(24, ...names.map(({ length }) => 52 + LETTER * length)));
+  const right = Math.round(WIDTH - Math.max(24, ...names.map(({ length }) => 52 + 0.85 * LETTER * length)));
   const values = [
     traces.flatMap(({ x }) => x),
     traces.flatMap((trace) => trace.error ? bandOf(trace, logY).flat() : trace.y),
@@ -104,16 +111,18 @@ function curves(chart: Curves): Markup {
       sample = trace.marks === "points" ? `M${right + 24} ${row}h0` : `M${right + 12} ${row}h26`;
     return markup`${stroke(sample, trace)}${text(right + 44, row + 5, names[k], "start")}`;
   });
-  return markup`${framed(x, y, chart, traces.map((trace) => drawTrace(trace, x, y, logY)))}${legend}`;
+  return markup`${
+    framed(x, y, chart, traces.map((trace) => drawTrace(trace, x, y, logY)))
+  }<g font-size="12">${legend}</g>`;
 }
 
 function colorBar({ name, colormap, range }: ColorScale, left: number): Markup {
-  const { ticks, place } = axisOf(range, [BOTTOM, TOP]);
+  const { ticks, place, note } = axisOf(range, [BOTTOM, TOP]);
   const colors = stops(colormap).map(([offset, color]) => markup`<stop offset="${offset}" stop-color="${color}"/>`);
   return markup`<linearGradient id="${colormap}" x2="0" y1="1">${colors}</linearGradient>
     <rect x="${left}" y="${TOP}" width="14" height="${BOTTOM - TOP}" fill="url(#${colormap})" stroke="#333"/>
     ${ticks.map(({ value, label }) => text(left + 19, place(value) + 5, label, "start"))}
-    ${upright(left + 84, (TOP + BOTTOM) / 2, name)}`;
+    ${upright(left + 84, (TOP + BOTTOM) / 2, name + note)}`;
 }
 
 async function image(picture: Picture, [left, top, width, height]: number[]): Promise<Markup> {

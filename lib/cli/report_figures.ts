@@ -1,0 +1,75 @@
+/** The figures that a report makes of what was saved, knowing nothing of what it means. */
+import type { ArrayData } from "../../kernels/core/observer.ts";
+import { isArrayData } from "../data/nd_array.ts";
+import type { Table } from "../data/table.ts";
+import type { Figure } from "../display/figures/figure.ts";
+import { plot } from "../display/figures/plot.ts";
+import { measuredIn, plottable, sweptIn, varies } from "../display/figures/table_plot.ts";
+import type { Showable } from "../display/page.ts";
+import { meshPicture } from "../display/pictures/mesh.ts";
+
+const MOST_PLOTS = 12, MOST_CURVES = 10;
+
+/** On log axes where the samples were taken at ever longer intervals. */
+function overTime(table: Table, clock: string, measured: string[]): Figure[] {
+  const { rows } = table, times = [...new Set(table.column(clock) as number[])].filter((time) => time > 0);
+  const logX = times.length > 8 && times.at(-1)! > 4 * times[times.length >> 1];
+  // A table without keys may name its parts, each with its own clock, in a column of text.
+  const by = table.keys.length > 0 ? undefined : table.columns.find((name) => typeof rows[0][name] === "string");
+  return measured.map((name) => {
+    const ends = [rows.find((row) => row[clock] as number > 0) ?? rows[0], rows.at(-1)!].map((row) =>
+      Number(row[name])
+    );
+    return table.plot(name, {
+      by,
+      marks: "line",
+      logX,
+      logY: logX && Math.min(...ends) > 0 && Math.max(...ends) > 100 * Math.min(...ends),
+    });
+  });
+}
+
+/** Each measured column against time, a swept parameter, or a first column that runs one way. */
+export function figuresOf(table: Table): Figure[] {
+  const { columns, rows } = table;
+  // Coordinates are better seen in the picture.
+  if (rows.length === 0 || (columns.includes("x") && columns.includes("y") && table.keys.length === 0)) return [];
+  const measured = measuredIn(table).filter((name) =>
+    name !== "step" && name !== "time" && plottable(table, name).length > 0
+  )
+    .slice(0, MOST_PLOTS);
+  const clock = ["time", "step"].find((name) => columns.includes(name) && varies(table, name));
+  if (clock) return overTime(table, clock, measured);
+  if (sweptIn(table).length > 0) return measured.map((name) => table.plot(name));
+
+  const arrays = measured.filter((name) => (rows[0][name] as ArrayData).axis);
+  const [first, ...others] = measured.filter((name) => typeof rows[0][name] === "number" && varies(table, name));
+  if (table.keys.length > 0 || others.length === 0) return arrays.map((name) => table.plot(name));
+  const values = table.column(first) as number[],
+    signs = new Set(values.slice(1).map((x, k) => Math.sign(x - values[k])));
+  if (signs.size === 1) return others.map((name) => table.plot(name, { x: first }));
+  if (others.length !== 2) return [];
+  const by = new Set(values).size <= MOST_CURVES ? first : undefined;
+  return [table.plot(others[1], { x: others[0], by, marks: "points" })];
+}
+
+/** Fields as they are saved for VTK. */
+export type Mesh = { readonly box: readonly number[] } & Record<string, unknown>;
+
+export const isMesh = (value: unknown): value is Mesh =>
+  Array.isArray(Object(value).box) && fieldsOf(value as Mesh).length > 0;
+
+/** Particles also come with a box and arrays. */
+function fieldsOf(mesh: Mesh): [string, ArrayData][] {
+  return Object.entries("position" in mesh ? {} : mesh).filter((entry): entry is [string, ArrayData] =>
+    isArrayData(entry[1]) && entry[1].shape.length === mesh.box.length
+  );
+}
+
+/** A composition if there is one, or else the first field. */
+export function meshView(mesh: Mesh): Showable[] {
+  const fields = fieldsOf(mesh), [name, values] = fields.find(([name]) => name.startsWith("phi")) ?? fields[0];
+  if (values.shape.length > 1) return [meshPicture(values, mesh.box, name, { size: 400 })];
+  const x = Array.from(values.data, (_, point) => point * mesh.box[0] / values.data.length);
+  return [plot({ x, y: values.data }, { yLabel: name })];
+}
