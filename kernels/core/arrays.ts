@@ -1,3 +1,10 @@
 export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 export const sum = (terms: readonly number[]): number => terms.reduce((all, term) => all + term, 0);
 export const product = (factors: readonly number[]): number => factors.reduce((all, factor) => all * factor, 1);
+
+/** The least or the most of `values`, which may be too many to spread into a call. */
+export function extreme(pick: (a: number, b: number) => number, values: ArrayLike<number>): number {
+  let result = values[0];
+  for (let at = 1; at < values.length; at++) result = pick(result, values[at]);
+  return result;
+}

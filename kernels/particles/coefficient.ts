@@ -1,4 +1,5 @@
 /** Parameters that may differ between particles, types or pairs of types. */
+import { extreme } from "../core/arrays.ts";
 import { type Domain, FINITE, z } from "../core/options.ts";
 import { isParam, largest, type Param, param, smallest, times, valuesOf } from "../core/parameters.ts";
 
@@ -24,8 +25,21 @@ export function variablesOf(value: Coefficient): Param[] {
   return ArrayBuffer.isView(value) ? [] : entriesOf(value).filter((entry) => typeof entry !== "number");
 }
 
-export const most = (value: Coefficient): number => largest(entriesOf(value));
-export const least = (value: Coefficient): number => smallest(entriesOf(value));
+const thinned = new WeakMap<object, readonly Param[]>();
+
+/** The entries that can be the least or the most: of all plain numbers, only those two. Lists may be millions long. */
+export function extremeEntries(value: Coefficient): readonly Param[] {
+  if (isParam(value)) return [value];
+  if (!thinned.has(value)) {
+    const numbers = ArrayBuffer.isView(value) ? value : entriesOf(value).filter((entry) => typeof entry === "number");
+    const ends = numbers.length > 0 ? [extreme(Math.min, numbers), extreme(Math.max, numbers)] : [];
+    thinned.set(value, [...ends, ...variablesOf(value)]);
+  }
+  return thinned.get(value)!;
+}
+
+export const most = (value: Coefficient): number => largest(extremeEntries(value));
+export const least = (value: Coefficient): number => smallest(extremeEntries(value));
 
 export function scaled(factor: number, value: PairCoefficient): PairCoefficient {
   return isMatrix(value) ? value.map((row) => row.map((entry) => times(factor, entry))) : times(factor, value);

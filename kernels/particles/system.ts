@@ -2,7 +2,7 @@
 import type { Ensemble, NamedParam } from "../core/ensemble.ts";
 import { brief, counted, InputError, quoted } from "../core/errors.ts";
 import { isParam, type Param } from "../core/parameters.ts";
-import { type Coefficient, entriesOf, isMatrix, most, variablesOf } from "./coefficient.ts";
+import { type Coefficient, extremeEntries, isMatrix, most, variablesOf } from "./coefficient.ts";
 import { type Field, Layout } from "./layout.ts";
 import type { Search } from "./neighbors/search.ts";
 import { AXES, type Space } from "./space.ts";
@@ -133,7 +133,7 @@ export class System {
     }
     for (let system = 0; system < this.ensemble.size; system += this.ensemble.replicas) {
       const extremes = (value: Coefficient): { least: number; most: number } => {
-        const ends = entriesOf(value).flatMap((entry) =>
+        const ends = extremeEntries(value).flatMap((entry) =>
           [0, Infinity].map((at) => this.ensemble.value(entry, system, at))
         );
         return { least: ends.reduce((a, b) => Math.min(a, b)), most: ends.reduce((a, b) => Math.max(a, b)) };
@@ -178,7 +178,7 @@ export class System {
           "give a value for each type, or a number for each particle",
       );
     }
-    const same = (other: Coefficient): boolean => entriesOf(other).every((entry, at) => entry === value[at]);
+    const same = (other: Coefficient): boolean => (other as number[]).every((entry, at) => entry === value[at]);
     const twin = [...this.perParticle].find(([other]) => same(other))?.[1];
     this.perParticle.set(value, twin ?? { name: `param_${this.perParticle.size}`, type: "f32" });
     return this.perParticle.get(value)!.name;

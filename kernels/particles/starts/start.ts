@@ -1,4 +1,5 @@
 /** The state that a particle simulation starts from. */
+import { extreme } from "../../core/arrays.ts";
 import { counted, InputError, quoted } from "../../core/errors.ts";
 import type { ArrayData } from "../../core/observer.ts";
 import {
@@ -149,12 +150,6 @@ export class CheckedStart {
 /** Names a particle in a message: its place in the arrays, and its id in the file that it came from. */
 function namer(ids?: ArrayLike<number>): (particle: number) => string {
   return (index) => `particle ${index}${ids ? ` (id ${ids[index]} in the file)` : ""}`;
-}
-
-export function extreme(pick: (a: number, b: number) => number, values: ArrayLike<number>): number {
-  let result = values[0];
-  for (let at = 1; at < values.length; at++) result = pick(result, values[at]);
-  return result;
 }
 
 export function flatten(name: string, value: unknown, width: number): ArrayLike<number> {

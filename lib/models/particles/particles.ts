@@ -1,3 +1,4 @@
+import { extreme } from "../../../kernels/core/arrays.ts";
 import { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { counted, DeviceError, InputError, quoted } from "../../../kernels/core/errors.ts";
 import { checkValue, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
@@ -9,7 +10,7 @@ import { originWidth } from "../../../kernels/particles/observers/origins.ts";
 import { perParticle } from "../../../kernels/particles/observers/per_particle.ts";
 import { ballVolume, Space } from "../../../kernels/particles/space.ts";
 import { isStage, type Stage, stage, stageOption } from "../../../kernels/particles/stage.ts";
-import { CheckedStart, extreme, type Start } from "../../../kernels/particles/starts/start.ts";
+import { CheckedStart, type Start } from "../../../kernels/particles/starts/start.ts";
 import { longestRange, namedParams, System } from "../../../kernels/particles/system.ts";
 import { NdArray } from "../../data/nd_array.ts";
 import { Device } from "../../gpu/device.ts";
