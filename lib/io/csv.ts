@@ -2,17 +2,24 @@
 import { csvFormatRows } from "npm:d3-dsv@3.0.1";
 import { isArrayData } from "../data/nd_array.ts";
 import type { Table } from "../data/table.ts";
+import { joinPieces, ROWS_IN_A_PIECE } from "./words.ts";
 
 /** A table as CSV. An array or a record in a cell takes one column for each entry: `P.xy`, `p[0]`, `D.error`. */
-export function formatCsv(table: Table<object>): string {
-  const rows = table.rows.map((row) =>
-    new Map(table.columns.flatMap((name) => entries(name, (row as Record<string, unknown>)[name])))
-  );
-  const names = new Set<string>(rows.length > 0 ? [] : table.columns);
-  for (const row of rows) for (const name of row.keys()) names.add(name);
-  const header = [...names];
-  const lines = [header, ...rows.map((row) => header.map((name) => row.get(name)))];
-  return `${csvFormatRows(lines.map((line) => line.map(asCell)))}\n`;
+export function formatCsv({ columns, rows: given }: Table<object>): Uint8Array {
+  const rows = given as readonly Record<string, unknown>[];
+  const nested = rows.some((row) => columns.some((name) => typeof row[name] === "object"));
+  const flat = nested
+    ? rows.map((row) => Object.fromEntries(columns.flatMap((name) => entries(name, row[name]))))
+    : rows;
+  const names = new Set(nested ? [] : columns);
+  for (const row of nested ? flat : []) for (const name in row) names.add(name);
+  const header = [...names],
+    text = (lines: unknown[][]): string => `${csvFormatRows(lines.map((line) => line.map(asCell)))}\n`;
+  const pieces = [text([header])];
+  for (let first = 0; first < flat.length; first += ROWS_IN_A_PIECE) {
+    pieces.push(text(flat.slice(first, first + ROWS_IN_A_PIECE).map((row) => header.map((name) => row[name]))));
+  }
+  return joinPieces(pieces);
 }
 
 function entries(name: string, value: unknown): [string, unknown][] {

@@ -71,7 +71,7 @@ export class Words {
   }
 }
 
-const ROWS_IN_A_PIECE = 65_536;
+export const ROWS_IN_A_PIECE = 65_536;
 
 /** The columns side by side, with enough digits to read the same numbers back. It comes in pieces, as strings are limited. */
 export function* formatColumns(columns: readonly (Float32Array | Float64Array)[], gap = " "): Generator<string> {
