@@ -156,7 +156,7 @@ function surface(chart: Isosurface): Parts {
     showscale: false,
     colorscale: [[0, SURFACE_COLOR], [1, SURFACE_COLOR]],
     flatshading: false,
-    lighting: { ambient: 0.5, diffuse: 0.9, specular: 0.3, roughness: 0.4, fresnel: 0.5 },
+    lighting: { ambient: 0.55, diffuse: 0.7, specular: 0.2, roughness: 0.5, fresnel: 0.3 },
   };
   const levels = { isomin: level, isomax: level, surface: { count: 1 } };
   return { data: [{ type: "isosurface", x, y, z, value: rounded(data, 3), ...levels, ...look }], layout: space(chart) };
