@@ -65,7 +65,7 @@ export function spectralStep(options: SpectralStepOptions): SpectralStep {
 /** The fields that stages work on. One that a stage writes has two copies, so that a failed step leaves the last whole. */
 export class FieldSpace {
   /** The first array of each field in the buffer `values`, and the number of arrays. */
-  readonly slots = new Map<string, number>();
+  readonly slots: Map<string, number> = new Map();
   readonly arrays: number = 0;
 
   constructor(

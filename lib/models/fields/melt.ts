@@ -10,11 +10,14 @@ import { type MeltOptions, MeltSetup } from "./melt_options.ts";
 const NAMES = ["wMinus", "wPlus", "phiMinus", "phiPlus", "wA", "wB", "phiA", "phiB"] as const;
 
 /** The fields of a melt: wA = w₊ + w₋ and wB = w₊ − w₋; φ₋ = φA − φB and φ₊ = φA + φB. */
-export type MeltField = typeof NAMES[number];
+export type MeltField = "wMinus" | "wPlus" | "phiMinus" | "phiPlus" | "wA" | "wB" | "phiA" | "phiB";
 
 /** A fluctuating diblock melt. Made by {@linkcode melt}. It always stands at a saddle point. */
 export class MeltSimulation extends Simulation {
-  /** Its checked options. @internal */
+  /**
+   * Its checked options.
+   * @internal
+   */
   readonly setup: MeltSetup;
 
   /** @internal */

@@ -60,7 +60,7 @@ export interface MeltOptions extends ModelOptions {
 
 /** The checked options of a melt. */
 export class MeltSetup {
-  readonly options;
+  readonly options: MeltOptions & Required<Pick<MeltOptions, "saddle" | "start" | "precision" | "schedule" | "seed">>;
   readonly dynamics: Dynamics;
   readonly ensemble: Ensemble;
   readonly #contacts: number;
