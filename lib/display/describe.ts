@@ -1,19 +1,25 @@
-/** What a simulation says about itself. Only types are imported from the models, which are built on `Simulation`. */
+/** What a simulation says about itself. */
+import type { Setting } from "../../kernels/billiards/recipe.ts";
 import { brief, counted } from "../../kernels/core/errors.ts";
 import { isParam } from "../../kernels/core/parameters.ts";
 import type { Grid } from "../../kernels/fields/grid.ts";
+import type { Diblock } from "../../kernels/fields/polymers/chain.ts";
 import type { Stage } from "../../kernels/particles/stage.ts";
+import type { System } from "../../kernels/particles/system.ts";
 import { megabytes } from "../gpu/workspace.ts";
-import type { BilliardModel } from "../models/billiards/model.ts";
-import type { MeltModel } from "../models/fields/melt_model.ts";
-import type { ParticleModel } from "../models/particles/model.ts";
 import type { Model } from "../run/model.ts";
 import type { Simulation } from "../run/simulation.ts";
 
-type AnyModel =
-  & Model
-  & Partial<Pick<ParticleModel, "system"> & Pick<BilliardModel, "arenas"> & Pick<MeltModel, "setup">>
-  & { readonly grid?: Grid; readonly stages?: readonly { name: string }[] };
+type Named = { readonly name: string };
+
+/** What the particle, billiard, melt and field models have beyond the common contract. */
+interface AnyModel extends Model {
+  readonly system?: System;
+  readonly arenas?: readonly { setting: Setting }[];
+  readonly setup?: { options: { grid: Grid; chain: Diblock; saddle: Named; integrator: Named } };
+  readonly grid?: Grid;
+  readonly stages?: readonly Named[];
+}
 
 const product = (sizes: readonly number[]): string => sizes.map((size) => brief(size)).join(" × ");
 

@@ -1,8 +1,8 @@
 /** A run in a notebook gets a progress bar, and ends when the user interrupts the kernel. */
 import { KickdriftError } from "../../../kernels/core/errors.ts";
-import { progressLine, progressText } from "../../cli/progress_bar.ts";
 import type { Progress, RunPlan } from "../../run/run_options.ts";
 import { markup } from "../html.ts";
+import { progressLine, progressText } from "../progress.ts";
 import { activeCell, currentCell, inNotebook, leaveCell, Output } from "./kernel.ts";
 
 /** Shorter runs show no bar. */
