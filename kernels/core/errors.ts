@@ -23,6 +23,11 @@ export function counted(value: number): string {
   return value.toLocaleString("en-US");
 }
 
+/** The edges of a box or a mesh, as in "8 × 8 × 4.38". */
+export function extents(sizes: readonly number[]): string {
+  return sizes.map((size) => brief(size)).join(" × ");
+}
+
 /** A value as a message quotes it. */
 export function quoted(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);

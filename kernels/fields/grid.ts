@@ -1,6 +1,6 @@
 /** Periodic meshes. Point (i, j, k) lies at (i Lx/mx, j Ly/my, k Lz/mz) and has the flat index (i my + j) mz + k. */
 import { product } from "../core/arrays.ts";
-import { counted, InputError, quoted } from "../core/errors.ts";
+import { counted, extents, InputError, quoted } from "../core/errors.ts";
 import { positive, satisfying, wholeNumber, z } from "../core/options.ts";
 import type { Precision } from "../core/precision.ts";
 import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
@@ -104,4 +104,8 @@ export function indexing(points: readonly number[]): { indicesOf: Wgsl; frequenc
     }`,
   );
   return { indicesOf, frequenciesOf };
+}
+
+export function describeGrid({ points, box }: Grid): string {
+  return `${extents(points)} points in a box of ${extents(box)}`;
 }

@@ -1,6 +1,7 @@
 /** The stage contract. Built-in stages and a user's are both made by {@linkcode stage}. */
-import { InputError, quoted } from "../core/errors.ts";
+import { brief, InputError, quoted } from "../core/errors.ts";
 import { checkOptions, NON_NEGATIVE, POSITIVE, positive, satisfying, wholeNumber, z } from "../core/options.ts";
+import { isParam } from "../core/parameters.ts";
 import { link, Wgsl } from "../core/wgsl.ts";
 import { type Coefficient, coefficient } from "./coefficient.ts";
 
@@ -165,6 +166,13 @@ function breach(stage: Stage): string | undefined {
   if (/\brandom\w*\(/.test(textOf(stage.pair))) return "pair cannot draw random numbers: draw them in force or move";
   const unread = membersOf("q", stage.pair).find((name) => !GIVEN.includes(name) && !stage.reads.includes(name));
   if (unread) return `pair reads q.${unread}: add ${quoted(unread)} to reads`;
+}
+
+/** A stage with its parameters, as in "wca(epsilon: 1, sigma: sweep)". */
+export function stageText({ name, params }: Stage): string {
+  const valueText = (value: unknown): string =>
+    typeof value === "number" ? brief(value) : isParam(value) ? value.constructor.name.toLowerCase() : "[…]";
+  return `${name}(${Object.entries(params).map(([key, value]) => `${key}: ${valueText(value)}`).join(", ")})`;
 }
 
 /** The text of `code` and of all that it calls, without comments. */

@@ -17,6 +17,10 @@ export interface Model {
   readonly ensemble: Ensemble;
   /** The time that one step takes. */
   readonly dt: Param;
+  /** Its size and its parts, as a notebook or a report shows them. */
+  readonly facts: Readonly<Record<string, string>>;
+  /** For a model on a mesh: the edges of its box. */
+  readonly meshBox?: readonly number[];
   /** The shader that takes a step. */
   readonly source: string;
   /** A number of steps that even a software adapter does in well under a second; later blocks are sized by timing. */

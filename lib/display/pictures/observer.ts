@@ -1,7 +1,6 @@
 import type { ArrayData, Observer } from "../../../kernels/core/observer.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import type { Developed, Model } from "../../run/model.ts";
-import { gridOf } from "../describe.ts";
 import type { Picture } from "../picture.ts";
 import { billiardPicture } from "./billiards.ts";
 import { flockPicture } from "./flock.ts";
@@ -47,7 +46,7 @@ export function picture(options?: PictureOptions): Observer<Picture> {
     develop(value: unknown, model: Model) {
       const values = value as ArrayData;
       if (!values.shape) return value as Picture;
-      return meshPicture(values, gridOf(model)?.box ?? values.shape, String(checked.color ?? "phiA"), checked);
+      return meshPicture(values, model.meshBox!, String(checked.color ?? "phiA"), checked);
     },
   };
   return observer;

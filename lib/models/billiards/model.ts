@@ -100,6 +100,15 @@ export class BilliardModel implements Model {
     for (const [power, tick] of this.ticks.entries()) await this.workspace.write(tick.stride, stride(power, laps));
   }
 
+  get facts(): Model["facts"] {
+    const { count, grid: { scene } } = this.arenas[0].setting;
+    const kinds = [...Map.groupBy(scene.bodies, ({ shape }) => shape.name)];
+    return {
+      Size: `${counted(count)} particles in ${scene.dimension} dimensions`,
+      Obstacles: kinds.map(([name, { length }]) => `${counted(length)} × ${name}`).join(", "),
+    };
+  }
+
   advance(commands: Commands, from: number, to: number): void {
     const longest = Math.min(Math.max(Math.floor(0.5 / this.#load), 1), 2 ** POWERS - 1);
     for (let pieces = Math.ceil((to - from) / longest); pieces > 0; pieces--) {

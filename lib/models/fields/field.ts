@@ -8,7 +8,15 @@ import { type Param, timeStep } from "../../../kernels/core/parameters.ts";
 import { BYTES, type Precision } from "../../../kernels/core/precision.ts";
 import { link } from "../../../kernels/core/wgsl.ts";
 import type { Launch } from "../../../kernels/fields/fft/pass.ts";
-import { type FieldValues, fieldValues, type Grid, grid, precision, sample } from "../../../kernels/fields/grid.ts";
+import {
+  describeGrid,
+  type FieldValues,
+  fieldValues,
+  type Grid,
+  grid,
+  precision,
+  sample,
+} from "../../../kernels/fields/grid.ts";
 import { meshValues } from "../../../kernels/fields/observers.ts";
 import { FieldSpace, type SpectralStep, tick } from "../../../kernels/fields/spectral_step.ts";
 import type { NdArray } from "../../data/nd_array.ts";
@@ -111,6 +119,8 @@ async function build(launcher: Launcher, space: FieldSpace, state: FieldOptions[
     workspace,
     ensemble,
     dt: space.dt,
+    facts: { Size: describeGrid(grid), Stages: stages.map(({ name }) => name).join(", ") },
+    meshBox: grid.box,
     source: passes.map(({ kernel }) => link(kernel.code)).join("\n\n"),
     firstBlock: Math.min(64, 2 ** 18 / (systems * size * stages.length)),
     status: [{ buffer: buffers.clock, bytes: 8 }, { buffer: buffers.fault, bytes: 8 }],

@@ -6,7 +6,7 @@ import type { Observer } from "../../../kernels/core/observer.ts";
 import type { Param } from "../../../kernels/core/parameters.ts";
 import { BYTES } from "../../../kernels/core/precision.ts";
 import { link, wgsl } from "../../../kernels/core/wgsl.ts";
-import { meanOf, sample } from "../../../kernels/fields/grid.ts";
+import { describeGrid, meanOf, sample } from "../../../kernels/fields/grid.ts";
 import type { SaddleQuantity } from "../../../kernels/fields/observers.ts";
 import {
   beadWords,
@@ -148,6 +148,18 @@ export class MeltModel implements Model {
     const system = solves.findIndex(hasFailed), { saddle, precision } = this.setup.options;
     const why = explainFailure(solves[system], saddle.tolerance, precision, gentler);
     return new RunError(`no saddle point was found ${when}${this.ensemble.describe(system)}: ${why}`);
+  }
+
+  get meshBox(): readonly number[] {
+    return this.setup.options.grid.box;
+  }
+
+  get facts(): Model["facts"] {
+    const { grid, chain, saddle, integrator } = this.setup.options;
+    return {
+      Size: describeGrid(grid),
+      Stages: `diblock(a: ${chain.a}, b: ${chain.b}), ${saddle.name}, ${integrator.name}`,
+    };
   }
 
   advance(commands: Commands, from: number, to: number): void {

@@ -1,5 +1,5 @@
 import type { Ensemble } from "../../../kernels/core/ensemble.ts";
-import { RunError } from "../../../kernels/core/errors.ts";
+import { counted, extents, RunError } from "../../../kernels/core/errors.ts";
 import type { Observer } from "../../../kernels/core/observer.ts";
 import { Knob, type Param, sourceOf } from "../../../kernels/core/parameters.ts";
 import { advanceKernel } from "../../../kernels/particles/advance.ts";
@@ -18,6 +18,7 @@ import { isBinned } from "../../../kernels/particles/neighbors/search.ts";
 import { originsRecipe } from "../../../kernels/particles/observers/origins.ts";
 import { coordinates } from "../../../kernels/particles/observers/per_particle.ts";
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
+import { stageText } from "../../../kernels/particles/stage.ts";
 import { packStart } from "../../../kernels/particles/starts/pack.ts";
 import type { CheckedStart } from "../../../kernels/particles/starts/start.ts";
 import { namedParams, type System } from "../../../kernels/particles/system.ts";
@@ -95,6 +96,14 @@ export class ParticleModel implements Model {
       steps: bindings.map((buffers) => slabs.over(step, buffers)),
       settles: settle ? bindings.map((buffers) => slabs.over(settle, buffers)) : undefined,
     }, packed.origins);
+  }
+
+  get facts(): Model["facts"] {
+    const { count, space, stages } = this.system;
+    return {
+      Size: `${counted(count)} particles in a box of ${extents(space.box)}`,
+      Stages: stages.map(stageText).join(", "),
+    };
   }
 
   advance(commands: Commands, from: number, to: number): void {
