@@ -16,19 +16,16 @@ import {
   walls,
 } from "../mod.ts";
 
-/** One value, or a matrix from its upper triangle in the order 1-1, 1-2, …, 2-2, … */
-function byPair(name: string, values: number[], types: number): number | number[][] {
-  if (values.length === 1) return values[0];
-  if (values.length !== types * (types + 1) / 2) {
+/** A matrix from one value, or from its upper triangle in the order 1-1, 1-2, …, 2-2, … */
+function byPair(name: string, values: number[], types: number): number[][] {
+  if (values.length !== 1 && values.length !== types * (types + 1) / 2) {
     throw new InputError(
       `--${name} has ${values.length} values; give one, or one for each pair of the ${types} type(s)`,
     );
   }
-  const entry = (a: number, b: number): number => values[a * types - a * (a + 1) / 2 + b];
-  return Array.from(
-    { length: types },
-    (_, a) => Array.from({ length: types }, (_, b) => a < b ? entry(a, b) : entry(b, a)),
-  );
+  const entry = (a: number, b: number): number => values[a * types - a * (a + 1) / 2 + b] ?? values[0];
+  const row = (a: number): number[] => Array.from({ length: types }, (_, b) => entry(Math.min(a, b), Math.max(a, b)));
+  return Array.from({ length: types }, (_, a) => row(a));
 }
 
 await experiment({
@@ -60,15 +57,14 @@ await experiment({
     if (frame?.pairStyle && !frame.lennardJones && !(given.includes("epsilon") && given.includes("sigma"))) {
       throw new InputError(`${input} has coefficients for ${frame.pairStyle}, not lj/cut: give --epsilon and --sigma`);
     }
-    const coefficient = (name: "epsilon" | "sigma" | "cutoff"): number | number[][] | undefined =>
+    const stated = (name: "epsilon" | "sigma" | "cutoff"): number[][] | undefined =>
       given.includes(name) ? byPair(name, options[name], frame?.types ?? 1) : frame?.lennardJones?.[name];
-    const smooth = frame?.pairStyle?.startsWith("lj/smooth/linear") && !given.includes("shift");
-    const potential = {
-      epsilon: coefficient("epsilon"),
-      sigma: coefficient("sigma"),
-      cutoff: coefficient("cutoff"),
-      shift: smooth || options.shift === "force" ? "force" as const : options.shift === "energy",
-    };
+    const ones = byPair("sigma", [1], frame?.types ?? 1), sigma = stated("sigma") ?? ones;
+    const cutoff = stated("cutoff") ?? sigma.map((row) => row.map((length) => options.cutoff[0] * length));
+    const coefficients = { epsilon: stated("epsilon") ?? ones, sigma, cutoff };
+    const smooth = given.includes("shift")
+      ? options.shift === "force"
+      : frame?.pairStyle?.startsWith("lj/smooth/linear");
 
     await using sim = await particles({
       start: !frame
@@ -76,20 +72,29 @@ await experiment({
         : given.includes("kT")
         ? { ...frame, velocity: undefined, kT }
         : frame,
-      stages: [lennardJones(potential)],
+      stages: [lennardJones({ ...coefficients, shift: smooth ? "force" : options.shift === "energy" })],
       integrator: velocityVerlet({ dt }),
       boundary: options.boundary === "walls" ? walls() : periodic(),
       seed,
     });
     print(`${sim.count} particles in a box of ${sim.box.map((edge) => edge.toPrecision(5)).join(" × ")}`);
-    const { epsilon = 1, sigma = 1, cutoff } = potential, text = JSON.stringify;
-    print(`epsilon ${text(epsilon)}, sigma ${text(sigma)}, cutoff ${text(cutoff) ?? "2.5 σ"}`);
+    print(
+      Object.entries(coefficients).map(([name, rows]) => `${name} ${rows.flatMap((row, a) => row.slice(a))}`).join(
+        "; ",
+      ),
+    );
 
     const observe = { T: temperature(), U: potentialEnergy(), K: kineticEnergy(), E: totalEnergy(), P: pressure() };
     const log = await sim.run(steps, { every, initial: true, observe, ...monitor });
     await save("log.csv", log);
 
-    await save("final.data", { ...await sim.frame(), ...frame && { id: frame.id } });
+    await save("final.data", {
+      ...frame,
+      ...await sim.frame(),
+      ...frame && { id: frame.id },
+      lennardJones: coefficients,
+      pairStyle: smooth ? "lj/smooth/linear" : "lj/cut",
+    });
 
     print(["step", "T", "U/N", "E/N", "P"].map((name) => name.padStart(12)).join(""));
     for (const { step, T, U, E, P } of new Set([log.rows[0], log.rows.at(-1)!])) {

@@ -21,6 +21,9 @@ export type AtomStyle = "atomic" | "charge" | "bond" | "angle" | "molecular" | "
 
 const ID = whole(1), IMAGE = whole(-(2 ** 31), 2 ** 31 - 1);
 
+/** Mass over density in style `sphere`. For a point particle, LAMMPS takes the density column as the mass. */
+export const sphereVolume = (diameter: number): number => Math.PI / 6 * diameter ** 3 || 1;
+
 type Columns = Pick<Frame, "id" | "type" | "mass" | "position" | "image" | "velocity">;
 
 export class AtomTable {
@@ -88,11 +91,8 @@ export class AtomTable {
 
     const extras = leading.flatMap((name, at) => ["id", "type"].includes(name) ? [] : [[name, atoms(at)] as const]);
     const { density, ...kept } = Object.fromEntries(extras);
-    const massOf = (i: number): number => {
-      if (!density) return masses.get(type.data[i]) ?? 1;
-      // For a point particle, LAMMPS reads this column as the mass.
-      return density.data[i] * (Math.PI / 6 * kept.diameter.data[i] ** 3 || 1);
-    };
+    const massOf = (i: number): number =>
+      density ? density.data[i] * sphereVolume(kept.diameter.data[i]) : masses.get(type.data[i]) ?? 1;
     return {
       id,
       type,

@@ -38,8 +38,9 @@ Deno.test("lj takes a file's pair coefficients, unless flags replace them", asyn
   await using folder = await scratchFolder();
   const lines = "pair,2 atoms,2 atom types,0 9 xlo xhi,0 9 ylo yhi,Pair Coeffs,1 1 1,2 9 1,Atoms,1 1 1 1 0,2 2 2.5 1 0";
   await Deno.writeTextFile(`${folder.path}/pair`, lines.replaceAll(",", "\n"));
-  for (const [flags, epsilon] of [["", 3], [" --epsilon 1,2,9", 2]]) {
-    await succeeds("lj", `--input ${folder.path}/pair --dimension 2 --steps 0 --force${flags}`, folder.path);
+  // The last run starts from what the one before it wrote.
+  for (const [file, flags, epsilon] of [["pair", "", 3], ["pair", " --epsilon 1,2,9", 2], ["final.data", "", 2]]) {
+    await succeeds("lj", `--input ${folder.path}/${file} --dimension 2 --steps 0 --force${flags}`, folder.path);
     const [{ U }] = await rowsOf(`${folder.path}/log.csv`);
     assertClose(U, 4 * epsilon * (1.5 ** -12 - 1.5 ** -6), { relative: 1e-5 });
   }

@@ -1,4 +1,4 @@
-import { fcc, load, particles, save, velocityVerlet } from "../../mod.ts";
+import { fcc, load, NdArray, particles, save, velocityVerlet } from "../../mod.ts";
 import { assert, assertRefuses } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
 import { scratchFolder } from "../support/task.ts";
@@ -132,4 +132,19 @@ Deno.test("a saved frame loads back with every digit, and continues the run", as
   await using again = await particles({ start: await load(`${folder.path}/end.data`), integrator: velocityVerlet() });
   assert((await sim.read("image")).data.some(Boolean));
   assert.deepEqual(await again.frame(), await sim.frame());
+});
+
+Deno.test("charges, masses that differ within a type, and pair coefficients survive saving", async () => {
+  await using folder = await scratchFolder();
+  const clean = await read(`${CLEAN}\nPair Coeffs # lj/cut\n\n1 1 1 2.5\n2 4 0.25 3\n`);
+  const column = (...data) => new NdArray({ data: Float64Array.from(data), shape: [3] });
+  for (
+    const extra of [{ charge: column(1, -1, 0), molecule: column(1, 1, 2) }, {
+      mass: column(1, 2, 3),
+      diameter: column(0, 0, 0),
+    }]
+  ) {
+    await save(`${folder.path}/saved.data`, { ...clean, ...extra });
+    assert.deepEqual(await load(`${folder.path}/saved.data`), { ...clean, ...extra });
+  }
 });
