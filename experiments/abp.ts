@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { summary, swimmers, varied } from "./common.ts";
+import { summary, swimmers, varied, withLast } from "./common.ts";
 
 const BOUNDARIES = {
   "periodic": kd.periodic(),
@@ -63,7 +63,7 @@ await kd.experiment({
       fluctuations: kd.numberFluctuations(),
     };
     const every = options.logSpaced ? kd.logSpaced() : options.every;
-    const log = await sim.run(steps, { every, initial: true, observe, ...monitor });
+    const log = await sim.run(steps, { every: withLast(every, steps), initial: true, observe, ...monitor });
     await save("log.csv", log);
     if (replicas > 1) await save("mean.csv", log.average());
     const structure = { density: kd.densityHistogram(), clusters: kd.clusterSizes() };

@@ -1,5 +1,5 @@
 import { boids, brownian, clusterSizes, experiment, particles, polarOrder, scattered } from "../mod.ts";
-import { summary, swimmers, varied } from "./common.ts";
+import { summary, swimmers, varied, withLast } from "./common.ts";
 
 await experiment({
   name: "boids",
@@ -26,7 +26,7 @@ await experiment({
       seed,
     });
     const observe = { order: polarOrder(), flocks: clusterSizes() };
-    const log = await sim.run(steps, { every, initial: true, observe, ...monitor });
+    const log = await sim.run(steps, { every: withLast(every, steps), initial: true, observe, ...monitor });
     await save("log.csv", log);
     if (replicas > 1) await save("mean.csv", log.average());
     await save("particles.csv", await swimmers(sim));

@@ -1,5 +1,5 @@
 /** What several experiments share. */
-import { type Param, type Particles, sweep, Table } from "../mod.ts";
+import { InputError, type Param, type Particles, type Schedule, sweep, Table } from "../mod.ts";
 
 /** A flag with several values becomes a sweep. */
 export function varied<Name extends string>(flags: Record<Name, number[]>): Record<Name, Param> {
@@ -7,6 +7,15 @@ export function varied<Name extends string>(flags: Record<Name, number[]>): Reco
     [name, values],
   ) => [name, values.length > 1 ? sweep(values) : values[0]]);
   return Object.fromEntries(entries);
+}
+
+/** Samples as `every` says, and after the last step too. */
+export function withLast(every: number | Schedule, steps: number): Schedule {
+  if (typeof every === "number" && !(Number.isInteger(every) && every >= 1)) {
+    throw new InputError(`--every must be a whole number of at least 1, got ${every}`);
+  }
+  const next: Schedule = typeof every === "number" ? (step) => step + every - step % every : every;
+  return (step) => step < steps ? Math.min(next(step), steps) : Infinity;
 }
 
 /** A row for each particle of each system, with its position and heading. */

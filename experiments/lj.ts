@@ -15,6 +15,7 @@ import {
   velocityVerlet,
   walls,
 } from "../mod.ts";
+import { withLast } from "./common.ts";
 
 /** A matrix from one value, or from its upper triangle in the order 1-1, 1-2, …, 2-2, … */
 function byPair(name: string, values: number[], types: number): number[][] {
@@ -85,7 +86,7 @@ await experiment({
     );
 
     const observe = { T: temperature(), U: potentialEnergy(), K: kineticEnergy(), E: totalEnergy(), P: pressure() };
-    const log = await sim.run(steps, { every, initial: true, observe, ...monitor });
+    const log = await sim.run(steps, { every: withLast(every, steps), initial: true, observe, ...monitor });
     await save("log.csv", log);
 
     await save("final.data", {

@@ -1,5 +1,5 @@
 import { brownian, experiment, InputError, particles, polarOrder, scattered, vicsek } from "../mod.ts";
-import { summary, swimmers, varied } from "./common.ts";
+import { summary, swimmers, varied, withLast } from "./common.ts";
 
 await experiment({
   name: "vicsek",
@@ -27,7 +27,12 @@ await experiment({
       replicas,
       seed,
     });
-    const log = await sim.run(steps, { every, initial: true, observe: { order: polarOrder() }, ...monitor });
+    const log = await sim.run(steps, {
+      every: withLast(every, steps),
+      initial: true,
+      observe: { order: polarOrder() },
+      ...monitor,
+    });
     const means = log.filter(({ step }) => step >= log.rows.at(-1)!.step / 3).average({ overTime: true });
     await save("log.csv", log);
     await save("order.csv", means);

@@ -16,7 +16,7 @@ async function succeeds(name, flags, out) {
 Deno.test("lj melts a crystal, records how, and carries on from its own data file", async () => {
   await using folder = await scratchFolder();
   const [first, second] = [`${folder.path}/first`, `${folder.path}/second`];
-  const { stdout, stderr } = await succeeds("lj", "--cells 4 --steps 20 --every 10 --seed 5", first);
+  const { stdout, stderr } = await succeeds("lj", "--cells 4 --steps 20 --every 15 --seed 5", first);
   assert.match(stdout, /Adapter: \S+/);
   assert.match(stderr, /20\/20 .* steps\/s/);
   const { options, seed, adapter, version } = JSON.parse(await Deno.readTextFile(`${first}/run.json`));
