@@ -1,5 +1,5 @@
 /** Turns a grid's lists into WGSL: each shape's functions, and the search for the next hit. */
-import { product } from "../core/arrays.ts";
+import { product, sum } from "../core/arrays.ts";
 import { attributed, construct, link, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { type Grid, MAX_COMPILED, SHARED_BYTES } from "./grid.ts";
 import type { Body, ShapeParams, Surface } from "./obstacle.ts";
@@ -53,7 +53,7 @@ export class Entries {
       return shape.loops ?? (/\b(for|while|loop)\s*[({]/.test(text.join()) ? 100 : 0);
     });
     // A search asks each entry for "time" and "inside", and a bounce calls up to four more hooks.
-    return (this.#compiled ? 0 : longestList + 1) + (2 * longestList + 4) * own.reduce((sum, n) => sum + n, 0);
+    return (this.#compiled ? 0 : longestList + 1) + (2 * longestList + 4) * sum(own);
   }
 
   /** The contents of the `entries` buffer. */

@@ -1,5 +1,5 @@
 /** Starting states: uniform in free space by rejection, with isotropic directions. */
-import { product } from "../core/arrays.ts";
+import { product, sum } from "../core/arrays.ts";
 import { toUniforms } from "../core/random.ts";
 import { groupIndex, type Kernel, uint, wgsl } from "../core/wgsl.ts";
 import { THREADS } from "./entries.ts";
@@ -16,7 +16,7 @@ const FRONTS = 4;
 
 /** How many turns a scout flies: enough to cross the box. */
 export function scoutTurns({ grid, maxTurns }: Flight): number {
-  return Math.min(64 + 2 * grid.counts.reduce((sum, count) => sum + count), Math.floor(maxTurns / 2) - 2);
+  return Math.min(64 + 2 * sum(grid.counts), Math.floor(maxTurns / 2) - 2);
 }
 
 export function placeKernel(flight: Flight): Kernel {

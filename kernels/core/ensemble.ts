@@ -90,11 +90,16 @@ export class Ensemble {
     for (const knob of this.#applied.keys()) this.#applied.set(knob, knob.value);
   }
 
+  /** The number of values in {@linkcode table}. */
+  get tableLength(): number {
+    return this.size * this.#variables.length;
+  }
+
   /** The start of the `parameters` buffer that {@linkcode expression} reads: a row for each system. */
   table(): Float32Array<ArrayBuffer> | Float64Array<ArrayBuffer> {
     const width = this.#variables.length;
     const values = Float64Array.from(
-      { length: this.size * width },
+      { length: this.tableLength },
       (_, at) => this.value(this.#variables[at % width], Math.floor(at / width)),
     );
     return this.precision === "f32" ? new Float32Array(values) : values;

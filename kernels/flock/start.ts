@@ -1,3 +1,4 @@
+import { product } from "../core/arrays.ts";
 import type { Ensemble } from "../core/ensemble.ts";
 import { counted, InputError, quoted } from "../core/errors.ts";
 import { Random } from "../core/host_random.ts";
@@ -26,7 +27,7 @@ export function checkStart(start: FlockStart, ensemble: Ensemble, seed: number, 
   }
   const { data, shape } = "shape" in start ? start : flatten(start);
   const count = shape.at(-2)!, fitting = [[count, 2], [ensemble.size, count, 2]];
-  if (!fitting.some((allowed) => allowed.join() === shape.join()) || data.length !== shape.reduce((a, b) => a * b)) {
+  if (!fitting.some((allowed) => allowed.join() === shape.join()) || data.length !== product(shape)) {
     throw new InputError(
       `vFormation: start has ${data.length} numbers in the shape ${quoted(shape)}: give the shape [birds, 2], or ` +
         `[${ensemble.size}, birds, 2] for a flock in each system`,

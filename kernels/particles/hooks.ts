@@ -73,7 +73,7 @@ export class Coefficients {
     const place = this.#tabled.indexOf(value);
     if (place >= 0) {
       const sizes = this.#tabled.map((table) => entriesOf(table).length);
-      const first = this.system.ensemble.table().length + sum(sizes.slice(0, place));
+      const first = this.system.ensemble.tableLength + sum(sizes.slice(0, place));
       const index = isMatrix(value) ? `p.kind * ${uint(value.length)} + q.kind` : `${of}.kind`;
       return wgsl`${parameters}[${uint(first)} + system * ${uint(sum(sizes))} + ${index}]`;
     }

@@ -6,7 +6,7 @@
  * That leaves the digits reversed, which the inverse, running backwards, undoes; so nothing is ever reordered. All work
  * on one digit is a phase, done in registers. Only between phases do values go through workgroup memory.
  */
-import { product, range } from "../../core/arrays.ts";
+import { product, range, sum } from "../../core/arrays.ts";
 import { BYTES, types } from "../../core/precision.ts";
 import { groupIndex, type Kernel, MAX_GROUPS, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { butterfly, conjugate, type Sign, times } from "./butterflies.ts";
@@ -67,7 +67,7 @@ export interface Launch {
 /** exp(−2πi j/n) for j < n, for one length after the other. */
 export function rootsOfUnity(lengths: readonly number[]): Constants {
   const values = (): Float64Array => {
-    const table = new Float64Array(2 * lengths.reduce((sum, n) => sum + n));
+    const table = new Float64Array(2 * sum(lengths));
     let at = 0;
     for (const n of lengths) {
       for (let j = 0; j < n; j++) {

@@ -1,3 +1,4 @@
+import { sum } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { isArrayData } from "../../data/nd_array.ts";
@@ -41,7 +42,7 @@ export class BlockAverage {
 
   /** The mean of each entry. */
   get mean(): Float64Array {
-    return this.#byEntry((sums) => sums.reduce((a, b) => a + b) / this.#count);
+    return this.#byEntry((sums) => sum(sums) / this.#count);
   }
 
   /** The standard error of each mean. It is too small unless a block is longer than the correlation time. */

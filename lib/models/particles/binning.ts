@@ -75,8 +75,9 @@ export class Binning {
         lists: builder ? slabs.over(builder, all) : () => [],
       });
     }
-    await slabs.resize(firstPlan(system, capacity, 0).fours);
-    return new Binning(workspace, system, slabs, buffers, capacity, passes);
+    const binning = new Binning(workspace, system, slabs, buffers, capacity, passes);
+    await slabs.resize(binning.plan.fours);
+    return binning;
   }
 
   /** Bins the start, whose particles are in id order. */
@@ -84,7 +85,7 @@ export class Binning {
     const { total, count } = this.system, anchors = new Uint32Array(4 * total);
     for (let i = 0; i < total; i++) anchors[4 * i + 3] = i % count;
     await this.workspace.write(this.buffers.anchors, anchors);
-    await this.restart(0);
+    await this.#adopt(this.plan);
   }
 
   /** Records the passes that are due before the step from `step`. */
