@@ -11,6 +11,7 @@ import type { AdapterInfo } from "../gpu/device.ts";
 import type { Workspace } from "../gpu/workspace.ts";
 import { BlockRunner, type Sample, sampleNow } from "./blocks.ts";
 import type { Developed, Model, Probe } from "./model.ts";
+import { flushing, recorded } from "./recorder.ts";
 import {
   checkObservers,
   type Observers,
@@ -104,12 +105,14 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
       const log = new Table([...this.#keys, ...Object.keys(plan.observe)], rows, this.#keys);
       using scratch = this.#model.workspace.child();
       const probe = await this.#probe(plan.observe, scratch), report = reporter(plan);
-      const keep = (sample: Sample): void => this.#rows<O>(plan, sample).forEach((row) => rows.push(row));
-      if (plan.initial) keep(await this.#sample(probe));
+      await using _files = flushing(plan.observe);
+      const keep = async (sample: Sample): Promise<void> =>
+        (await this.#rows<O>(plan, sample)).forEach((row) => rows.push(row));
+      if (plan.initial) await keep(await this.#sample(probe));
       const sampling = { probe, schedule: plan.schedule };
       for await (const { step, samples, error } of this.#runner.run({ ...plan, sampling, report })) {
         this.#step = step;
-        samples.forEach(keep);
+        for (const sample of samples) await keep(sample);
         if (error) throw error instanceof RunError ? Object.defineProperty(error, "log", { value: log }) : error;
       }
       return log;
@@ -129,8 +132,9 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
       return [plan, await this.#probe(plan.observe, scratch)] as const;
     });
     const { schedule, signal } = plan, report = reporter(plan);
+    await using _files = flushing(plan.observe);
     try {
-      if (plan.initial) yield* this.#rows<O>(plan, await this.exclusively(() => this.#sample(probe)));
+      if (plan.initial) yield* await this.#rows<O>(plan, await this.exclusively(() => this.#sample(probe)));
       // The GPU runs ahead for as long as the reader has left the simulation alone.
       let lead = 0;
       while (this.#step < plan.to && !signal?.aborted) {
@@ -153,7 +157,7 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
             for (const sample of value.samples) {
               this.#step = sample.step;
               if (sample.step === to) this.#ahead = undefined;
-              yield* this.#rows<O>(plan, sample);
+              yield* await this.#rows<O>(plan, sample);
               if (disturbed()) break blocks;
             }
           }
@@ -254,7 +258,8 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
   #measure(observers: Observers): Promise<unknown[][]> {
     return this.exclusively(async () => {
       using scratch = this.#model.workspace.child();
-      const { values } = await this.#sample(await this.#probe(observers, scratch));
+      await using _files = flushing(observers);
+      const values = await recorded(observers, await this.#sample(await this.#probe(observers, scratch)));
       return values.map((bySystem) => bySystem.map(wrapArray));
     });
   }
@@ -276,7 +281,8 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
     return sampleNow(this.#model.workspace, probe, this.#step);
   }
 
-  #rows<O extends Observers>({ observe }: RunPlan, { step, values }: Sample): Row<O>[] {
+  async #rows<O extends Observers>({ observe }: RunPlan, sample: Sample): Promise<Row<O>[]> {
+    const { step } = sample, values = await recorded(observe, sample);
     return this.#epoch.times.map((_, system) => {
       const measured = Object.keys(observe).map((name, at) => [name, wrapArray(values[at][system])]);
       const labels = this.#model.ensemble.labels(system);

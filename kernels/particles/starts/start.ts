@@ -15,6 +15,7 @@ import {
   z,
 } from "../../core/options.ts";
 import { type Param, param } from "../../core/parameters.ts";
+import { CARRIED } from "./carried.ts";
 
 /** A number or a vector for each particle: a flat list, a list of vectors, or an array that `read` or `load` gave. */
 export type PerParticle = ArrayLike<number> | readonly ArrayLike<number>[] | ArrayData;
@@ -54,9 +55,6 @@ export interface Start {
   /** The initial values of any other state that the stages keep: one number, or an entry for each particle. */
   readonly [state: string]: unknown;
 }
-
-/** Columns of files that no stage needs. */
-const CARRIED = ["id", "molecule", "charge", "diameter", "tilt", "pairStyle", "lennardJones"];
 
 export const MOST_TYPES = 1024;
 
@@ -133,7 +131,7 @@ export class CheckedStart {
   checkNames(state: Iterable<string>): void {
     const known = ["box", "origin", "position", "count", "image", "velocity", "kT", "type", "types", "mass", "heading"];
     const usable = [...new Set([...known, ...state])];
-    const unknown = Object.keys(this.given).find((name) => ![...usable, ...CARRIED].includes(name));
+    const unknown = Object.keys(this.given).find((name) => ![...usable, "tilt", ...CARRIED].includes(name));
     if (unknown) throw new InputError(`start: unknown entry ${quoted(unknown)}; the entries are: ${usable.join(", ")}`);
   }
 

@@ -1,0 +1,30 @@
+import type { Observer } from "../../kernels/core/observer.ts";
+import type { Sample } from "./blocks.ts";
+import type { Observers } from "./run_options.ts";
+
+/** An observer that writes to a file as a run goes. Only samples that become rows reach it, each once and in order. */
+export interface Recorder<T = unknown> extends Observer<T> {
+  /** Takes what was measured for each system, and returns what stands in their rows. @internal */
+  record(measured: unknown[], step: number): Promise<T[]>;
+  /** Resolves once all that was recorded is on disk. @internal */
+  flush(): Promise<void>;
+}
+
+function isRecorder(observer: Observer): observer is Recorder {
+  return "record" in observer;
+}
+
+/** A sample's values, once the recorders among `observers` have taken theirs. */
+export async function recorded(observers: Observers, { step, values }: Sample): Promise<unknown[][]> {
+  const kept = [...values];
+  for (const [at, observer] of Object.values(observers).entries()) {
+    if (isRecorder(observer)) kept[at] = await observer.record(values[at], step);
+  }
+  return kept;
+}
+
+/** Flushes the recorders among `observers` when it goes out of scope. */
+export function flushing(observers: Observers): AsyncDisposable {
+  const recorders = Object.values(observers).filter(isRecorder);
+  return { [Symbol.asyncDispose]: async () => void await Promise.all(recorders.map((each) => each.flush())) };
+}
