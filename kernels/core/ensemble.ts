@@ -56,6 +56,15 @@ export class Ensemble {
     return [...this.#axes.values()].map(({ column }) => column);
   }
 
+  /** The sweeps, the slowest first. */
+  get sweeps(): Sweep[] {
+    return [...this.#axes.keys()];
+  }
+
+  get knobs(): Knob[] {
+    return [...this.#applied.keys()];
+  }
+
   replicaOf(system: number): number {
     return system % this.replicas;
   }
