@@ -1,11 +1,13 @@
 /** What a model gives the run loop. Everything else about running is written once, around this. */
 import type { Ensemble } from "../../kernels/core/ensemble.ts";
 import { InputError, type RunError } from "../../kernels/core/errors.ts";
-import type { Observer } from "../../kernels/core/observer.ts";
+import type { ArrayData, Observer } from "../../kernels/core/observer.ts";
 import { checkOptions, satisfying, seed, wholeNumber, type z } from "../../kernels/core/options.ts";
 import type { Param } from "../../kernels/core/parameters.ts";
 import type { Commands } from "../gpu/commands.ts";
 import type { Workspace } from "../gpu/workspace.ts";
+import type { Json } from "../io/checkpoint.ts";
+import type { Saved } from "./saved.ts";
 
 /**
  * A model that cannot go on, because a buffer is full or a value is not finite, halts on the GPU: it keeps the state
@@ -46,6 +48,34 @@ export interface Model {
 
   /** Called when the ensemble's knobs have new values, which the GPU has not yet seen. */
   retune(step: number): Promise<void>;
+
+  readonly checkpoints?: Checkpoints;
+}
+
+/**
+ * A model's side of checkpoints. Step, time, knobs and `replicas` are dealt with around it. What it gives is a file
+ * format, which later releases must open on any GPU: docs/checkpoints.md lists every name.
+ */
+export interface Checkpoints {
+  /**
+   * What the user set and a restored run must share: `model` (the public function's name), sizes, stages, parameters
+   * and `seed`. It is plain data, which may hold `Param`s and typed arrays; long lists are reduced to a checksum. It
+   * holds no shader text and nothing that depends on the adapter. An option added later is left out at its default.
+   */
+  settings(): { readonly model: string } & Readonly<Record<string, unknown>>;
+
+  /**
+   * All that decides the future at `step`, bit for bit: named physical arrays in id order, each with a first axis over
+   * the systems, and small `values`. Taking it must not change the trajectory.
+   */
+  take(step: number): Promise<{ arrays: Record<string, ArrayData>; values?: Record<string, Json> }>;
+
+  /**
+   * Reads and checks all that it needs of a checkpoint with the same settings, and changes nothing. The function that
+   * it returns puts the model at `saved.step`, also if it had halted. By then the ensemble has the checkpoint's knob
+   * values, and that function must write them to the GPU: `retune` is not called.
+   */
+  accept(saved: Saved): () => Promise<void>;
 }
 
 export interface Halt {

@@ -1,4 +1,4 @@
-import { InputError, RunError } from "../../kernels/core/errors.ts";
+import { InputError, quoted, RunError } from "../../kernels/core/errors.ts";
 import type { ArrayData, Observer } from "../../kernels/core/observer.ts";
 import { isArrayData, NdArray } from "../data/nd_array.ts";
 import { Table } from "../data/table.ts";
@@ -9,7 +9,9 @@ import { dropTrace, track } from "../display/notebook/memory.ts";
 import { surviveInterrupts, watched } from "../display/notebook/watch.ts";
 import type { AdapterInfo } from "../gpu/device.ts";
 import type { Workspace } from "../gpu/workspace.ts";
+import { Checkpoint, type CheckpointDescription } from "../io/checkpoint.ts";
 import { BlockRunner, type Sample, sampleNow } from "./blocks.ts";
+import { difference, identify } from "./identity.ts";
 import type { Developed, Model, Probe } from "./model.ts";
 import { flushing, recorded } from "./recorder.ts";
 import {
@@ -21,6 +23,7 @@ import {
   type RunPlan,
   type Values,
 } from "./run_options.ts";
+import { Saved } from "./saved.ts";
 import { Snapshot } from "./snapshot.ts";
 
 // How far a stream lets the GPU run ahead of its reader: a pause each time, against a replay if the reader steps in.
@@ -179,6 +182,45 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
     const checked = checkObservers("measure", observers), values = await this.#measure(checked);
     const entries = Object.keys(checked).map((name, at) => [name, values[at].length > 1 ? values[at] : values[at][0]]);
     return Object.fromEntries(entries);
+  }
+
+  /** All that decides its future, for `save` and {@linkcode restore}. */
+  checkpoint(): Promise<Checkpoint> {
+    return this.exclusively(async () => {
+      const { ensemble, checkpoints } = this.#model, { step, time } = this;
+      const { arrays, values = {} } = await checkpoints!.take(step);
+      const epochTime = { data: new Float64Array(this.#epoch.times), shape: [ensemble.size] };
+      const knobs = ensemble.knobs.map((knob) => ensemble.value(knob, 0));
+      return new Checkpoint(
+        { version: 1, simulation: this.#identity(), step, time, knobs, epochStep: this.#epoch.step, values },
+        Object.fromEntries(Object.entries({ ...arrays, epochTime }).map(([name, array]) => [name, new NdArray(array)])),
+      );
+    });
+  }
+
+  /** Goes back, or forward, to a checkpoint of a simulation with the same settings. Its knobs are set as they were. */
+  restore(checkpoint: Checkpoint): Promise<void> {
+    return this.exclusively(async () => {
+      if (!(checkpoint instanceof Checkpoint)) {
+        throw new InputError(`restore: expected a checkpoint, as in await load("run.npz"), got ${quoted(checkpoint)}`);
+      }
+      const { ensemble, checkpoints } = this.#model, { simulation, step, epochStep, knobs } = checkpoint.description;
+      const differs = difference(simulation, this.#identity());
+      if (differs) throw new InputError(`restore: the checkpoint is of another simulation: ${differs}`);
+      const saved = new Saved(checkpoint), times = [...saved.finite("epochTime", Float64Array, [ensemble.size])];
+      const commit = checkpoints!.accept(saved);
+      ensemble.knobs.forEach((knob, at) => knob.set(knobs[at]));
+      ensemble.applyKnobs();
+      await commit();
+      this.#step = step, this.#epoch = { step: epochStep, times };
+    });
+  }
+
+  #identity(): CheckpointDescription["simulation"] {
+    const { ensemble, checkpoints } = this.#model;
+    if (!checkpoints) throw new InputError("this model has no checkpoints");
+    const settings = { ...checkpoints.settings(), replicas: ensemble.replicas };
+    return identify(settings, ensemble) as CheckpointDescription["simulation"];
   }
 
   /** An array observer's value, with a first axis over the systems if there are several. @internal */

@@ -1,0 +1,115 @@
+/**
+ * NumPy's .npz files: a zip archive of arrays, of any size. `save` gets a file's contents from {@linkcode formatNpz},
+ * for a record of arrays, a table or a checkpoint. `load` calls {@linkcode readNpz}, which gives a `Checkpoint` or a
+ * record of arrays.
+ */
+import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
+import type { ArrayData } from "../../kernels/core/observer.ts";
+import { isArrayData } from "../data/nd_array.ts";
+import { Table } from "../data/table.ts";
+import { Checkpoint } from "./checkpoint.ts";
+import { type Contents, sizeOf } from "./disk.ts";
+import { type NpyPieces, npyPieces, NpyReader, type NpyValue, unreadable } from "./npy.ts";
+
+const loadZip = () => import("npm:@zip.js/zip.js@2.25.1/lib/zip-core-native.js");
+
+// Deflate cannot shrink data by more than this factor.
+const MOST_COMPRESSION = 1032;
+const PIECE_BYTES = 2 ** 22;
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value) &&
+  !isArrayData(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+
+/** A record inside another, or a list of records, gives an array for each entry: `D.value`, `D.error`. */
+function arraysOf(name: string, value: unknown): [string, NpyPieces][] {
+  const within = (entries: [string, unknown][]) => entries.flatMap(([key, part]) => arraysOf(`${name}.${key}`, part));
+  if (value === undefined) return [];
+  if (isRecord(value)) return within(Object.entries(value));
+  const list = Array.isArray(value) ? value : [], sample = list.find((item) => item !== undefined);
+  // A gap in a column is NaN among numbers and empty among texts.
+  const gap = typeof sample === "string" ? "" : NaN;
+  const pieces = npyPieces(list.includes(undefined) ? list.map((item) => item ?? gap) : value);
+  if (pieces) {
+    const { axis, labels } = (sample ?? value) as Partial<ArrayData>;
+    return [[name, pieces], ...within([["labels", labels], [axis?.name ?? "", axis?.values]])];
+  }
+  if (list.length > 0 && list.every((item) => isRecord(item) || Array.isArray(item))) {
+    const keys = new Set(list.flatMap((item) => Object.keys(item)));
+    return within([...keys].map((key) => [key, list.map((item) => Object(item)[key])]));
+  }
+  throw new InputError(
+    `save: ${quoted(name)} holds ${quoted(value)}, and an .npz file takes numbers, texts and arrays of one shape`,
+  );
+}
+
+/** The contents of an .npz file, or nothing if `value` is of another kind. A table gives an array for each column. */
+export function formatNpz(value: unknown): Contents | undefined {
+  const record = value instanceof Checkpoint
+    ? value.toRecord()
+    : value instanceof Table
+    ? Object.fromEntries(value.columns.map((name) => [name, value.column(name)]))
+    : value;
+  if (!isRecord(record)) return;
+  const arrays = Object.entries(record).flatMap(([name, entry]) => arraysOf(name, entry));
+  return async (path) => {
+    const { ZipWriter } = await loadZip();
+    using file = await Deno.open(path, { write: true, create: true, truncate: true });
+    const sink = new WritableStream<Uint8Array>({
+      async write(piece) {
+        for (let at = 0; at < piece.length;) at += await file.write(piece.subarray(at));
+      },
+    });
+    // Floats hardly compress. With a fixed date, the same arrays give the same file.
+    const options = { level: 0, useWebWorkers: false, lastModDate: new Date(1980, 0, 1), extendedTimestamp: false };
+    const archive = new ZipWriter(sink, options);
+    for (const [name, [header, data]] of arrays) {
+      const pieces = [header];
+      for (let at = 0; at < data.length; at += PIECE_BYTES) pieces.push(data.subarray(at, at + PIECE_BYTES));
+      const source = { readable: ReadableStream.from(pieces), size: header.length + data.length };
+      await archive.add(`${name}.npy`, source);
+    }
+    await archive.close();
+    await file.sync();
+  };
+}
+
+/** Every array in an .npz file, by name. Each is tested against its checksum. */
+export async function readArrays(path: string): Promise<Record<string, NpyValue>> {
+  const { Reader, ZipReader } = await loadZip(), size = await sizeOf(path);
+  const arrays: [string, NpyValue][] = [];
+  try {
+    using file = await Deno.open(path);
+    const source = Object.assign(new Reader(path), {
+      size,
+      readUint8Array(from: number, length: number): Promise<Uint8Array> {
+        const bytes = new Uint8Array(Math.max(Math.min(length, size - from), 0));
+        file.seekSync(Math.min(from, size), Deno.SeekMode.Start);
+        for (let at = 0; at < bytes.length;) at += file.readSync(bytes.subarray(at)) ?? bytes.length;
+        return Promise.resolve(bytes);
+      },
+    });
+    const entries = await new ZipReader(source, { useWebWorkers: false, checkSignature: true }).getEntries();
+    const claimed = entries.reduce((sum, { compressedSize }) => sum + compressedSize, 0);
+    if (claimed > size) throw new Error(`its entries claim ${counted(claimed)} bytes, and it has ${counted(size)}`);
+    for (const entry of entries) {
+      if (entry.directory) continue;
+      const { filename, compressedSize, uncompressedSize, compressionMethod } = entry;
+      if (uncompressedSize > compressedSize * (compressionMethod === 0 ? 1 : MOST_COMPRESSION)) {
+        throw new Error(`${quoted(filename)} claims ${counted(uncompressedSize)} bytes, more than it can hold`);
+      }
+      const reader = new NpyReader(`${quoted(filename)} in ${path}`, uncompressedSize);
+      await entry.getData(new WritableStream({ write: (piece) => reader.write(piece) }));
+      arrays.push([filename.replace(/\.npy$/, ""), reader.finish()]);
+    }
+  } catch (cause) {
+    const fromSystem = /\(os error/.test((cause as Error).message);
+    throw unreadable(path, cause, fromSystem ? "" : ". It is cut off, damaged or no .npz file");
+  }
+  return Object.fromEntries(arrays);
+}
+
+export async function readNpz(path: string): Promise<Checkpoint | Record<string, NpyValue>> {
+  const arrays = await readArrays(path);
+  return Checkpoint.fromRecord(arrays, path) ?? arrays;
+}
