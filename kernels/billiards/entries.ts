@@ -141,10 +141,9 @@ export class Entries {
     return wgsl`${this.#shared && [`if (${needed}) {`, copies, "}", "workgroupBarrier();"]}`;
   }
 
-  #search(): Wgsl {
+  /** Statements that `meet` each entry in the list of the voxel `at`. `first` is set where none can have come before. */
+  each(meet: (entry: Wgsl | string, index: string, first: boolean) => Wgsl): Wgsl {
     const { counts, longestList, owners } = this.grid, quads = this.#quads;
-    const meet = (entry: Wgsl | string, index: string, first: boolean): Wgsl =>
-      wgsl`hit = ${first ? "" : "earlier(hit, "}meet(${entry}, ${index}, x, v, margin)${first ? "" : ")"};`;
     if (this.#compiled) {
       const table = [...this.table()];
       const quad = (at: number): Wgsl => construct("quad", table.slice(4 * at, 4 * at + 4));
@@ -170,6 +169,8 @@ export class Entries {
       this.#shared && `var<workgroup> ${name}Here: array<${type}, ${uint(length)}>;`,
     ]);
     const quads = Array.from({ length: this.#quads }, (_, k) => `quad${k}`);
+    const meet = (entry: Wgsl | string, index: string, first: boolean): Wgsl =>
+      wgsl`hit = ${first ? "" : "earlier(hit, "}meet(${entry}, ${index}, x, v, margin)${first ? "" : ")"};`;
     return wgsl`
       struct Entry { ${quads.map((name) => `${name}: quad`).join(", ")} }
       ${buffers}
@@ -194,7 +195,7 @@ export class Entries {
       /// The first obstacle on a ray from x, among those that the voxel lists.
       fn nextHit(x: vec, v: vec, at: vecu, margin: real) -> Hit {
         var hit = Hit(NEVER, Entry(), 0u, false);
-        ${this.#search()}
+        ${this.each(meet)}
         return hit;
       }`;
   }

@@ -4,19 +4,19 @@ import { control } from "./clock.ts";
 import { THREADS } from "./entries.ts";
 import type { Flight } from "./flight.ts";
 import { sizesOf } from "./particle.ts";
-import type { Foray } from "./recipe.ts";
+import type { Excursion } from "./recipe.ts";
 
-export function copiesOf({ particles }: Foray<unknown>): number {
+export function copiesOf({ particles }: Excursion): number {
   return typeof particles === "number" ? particles : particles.length;
 }
 
-export function copyBytes({ precision }: Flight, { memory }: Foray<unknown>): number {
+export function copyBytes({ precision }: Flight, { memory }: Excursion): number {
   const { quad, state } = sizesOf(precision);
   return state + quad * (1 + memory.length);
 }
 
 /** One round of at most `turns` turns. `copies` and `output` start as zeros. */
-export function forayKernel(flight: Flight, foray: Foray<unknown>, turns: number): Kernel {
+export function forayKernel(flight: Flight, foray: Excursion, turns: number): Kernel {
   const { particles, memory, terms, output } = foray, each = uint(copiesOf(foray));
   const index = typeof particles === "number" ? "slot" : `CHOSEN[slot]`;
   const code = wgsl`

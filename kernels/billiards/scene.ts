@@ -53,6 +53,10 @@ export function unchangedAlong({ shape, params }: Body, edge: Point): boolean {
   return shape.endless !== undefined && norm(without(edge, shape.endless(params))) <= 1e-12 * norm(edge);
 }
 
+export function cornersOf({ corner, edges }: Scene): Point[] {
+  return latticePoints(edges.map(() => 0), edges.map(() => 1)).map((at) => plus(corner, combine(at, edges)));
+}
+
 export function wrap({ corner, edges, duals, periodic }: Scene, x: Point): number[] {
   const offset = minus(x, corner);
   return minus(x, combine(duals.map((dual, k) => periodic[k] ? Math.floor(dot(dual, offset)) : 0), edges));
@@ -106,7 +110,7 @@ function closedRanges(bodies: readonly Body[], walls: Wall[], axes: Point[], per
   const outline = bodies.filter(({ shape }) => shape.faces);
   const far = FAR * inAxes.reduce((most, { offset }) => Math.max(most, Math.abs(offset)), 1);
   const horizon = identity(closed.length).flatMap((n) => [n, scaled(-1, n)]).map((normal) => ({ normal, offset: far }));
-  const corners = cornersOf([...inAxes, ...horizon], closed.length);
+  const corners = verticesOf([...inAxes, ...horizon], closed.length);
   const noRoom = "its walls leave no room between them. A plane's normal points out of the table";
   if (corners.length === 0) refuseNoFreeSpace(noRoom);
   const near = corners.filter((corner) => norm(corner) < far / 2);
@@ -127,7 +131,7 @@ function closedRanges(bodies: readonly Body[], walls: Wall[], axes: Point[], per
 }
 
 /** The corners of the polytope that half-spaces leave free. */
-function cornersOf(walls: Wall[], dimension: number): Point[] {
+function verticesOf(walls: Wall[], dimension: number): Point[] {
   const corners: Point[] = [];
   const choose = (chosen: Wall[], from: number): void => {
     if (chosen.length < dimension) {

@@ -1,5 +1,6 @@
 import type { ArrayData, Observer } from "../core/observer.ts";
 import { define, type Kernel, uint, wgsl } from "../core/wgsl.ts";
+import type { Developing } from "../render/drawing.ts";
 import type { FlockDesign } from "./parameters.ts";
 import { overFlocks, positions, TALLIES } from "./passes.ts";
 import { FLOCK_MODES } from "./rule.ts";
@@ -19,6 +20,12 @@ export interface Readings {
 export interface FlockRecipe<T = unknown> {
   readonly needs: readonly (keyof Readings)[];
   value(readings: Readings): T;
+}
+
+/** The recipe of `picture()`. What it needs stays on the GPU. */
+export interface FlockPicture<T = unknown> {
+  readonly needs: readonly "modes"[];
+  drawing(count: number): Developing<T>;
 }
 
 function observer<T>(name: string, recipe: FlockRecipe<T>): Observer<T> {

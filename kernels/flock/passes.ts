@@ -77,7 +77,7 @@ export function surveyKernel(design: FlockDesign, search: Search): Kernel {
   return passKernel("survey", design, search, body);
 }
 
-const modes = define("modes", wgsl`var<storage, read_write> modes: array<u32>;`);
+export const modes: Wgsl = define("modes", wgsl`var<storage, read_write> modes: array<u32>;`);
 const tallies = define("tallies", wgsl`var<storage, read_write> tallies: array<atomic<u32>>;`);
 
 const ENDINGS = {

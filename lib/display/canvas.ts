@@ -1,8 +1,10 @@
 import type { Camera } from "../../kernels/render/camera.ts";
-import { LAMP } from "../../kernels/render/splat.ts";
+import { LAMP } from "../../kernels/render/layer.ts";
+import { lightOf, nearnessOf, VALUE_BITS, valueOf } from "../../kernels/render/pixel.ts";
 import type { Rgb } from "./colors.ts";
 
 export const INK: Rgb = [51, 51, 51];
+export const PAPER: Rgb = [255, 255, 255];
 
 /** How bright a surface is, given the cosine of its angle to the lamp. */
 export const brightness = (light: number): number => 0.4 + 0.7 * Math.max(light, 0);
@@ -20,6 +22,21 @@ export class Canvas {
   paint(pixel: number, color: Rgb, opacity = 1, light = 1): void {
     const { pixels } = this, at = 4 * pixel;
     for (let k = 0; k < 3; k++) pixels[at + k] += opacity * (light * color[k] - pixels[at + k]);
+  }
+
+  /**
+   * Paints a layer that the GPU drew. With `shade`, which gives a brightness, its pixels are solid. Without, their light
+   * says how much of the pixel is covered.
+   */
+  develop(words: Uint32Array, colorOf: (value: number) => Rgb, shade?: (light: number, near: number) => number): void {
+    const colors: (Rgb | undefined)[] = Array(VALUE_BITS + 1);
+    for (let pixel = 0; pixel < words.length; pixel++) {
+      const word = words[pixel];
+      if (word === 0) continue;
+      const color = colors[word & VALUE_BITS] ??= colorOf(valueOf(word));
+      if (shade) this.paint(pixel, color, 1, shade(lightOf(word), nearnessOf(word)));
+      else this.paint(pixel, color, lightOf(word));
+    }
   }
 
   /** Calls `visit` with the centre of each pixel in a rectangle. */

@@ -43,11 +43,16 @@ export function rgb(css: string): Rgb {
   return css.startsWith("#") ? [...Uint8Array.fromHex(css.slice(1))] : css.match(/\d+/g)!.map(Number);
 }
 
+/** The colour of a whole number. */
+export const category = (value: number): Rgb => rgb(CATEGORIES[Math.abs(Math.round(value) || 0) % CATEGORIES.length]);
+
+export const mix = (a: Rgb, b: Rgb, share: number): Rgb => a.map((part, k) => part + share * (b[k] - part));
+
 const palettes: Partial<Record<Colormap, Rgb[]>> = {};
 
 export function painter({ colormap, range: [low, high] }: ColorScale): (value: number) => Rgb {
+  if (colormap === "categories") return category;
   const palette = palettes[colormap] ??= Array.from({ length: 256 }, (_, k) => rgb(MAPS[colormap](k / 255)));
-  if (colormap === "categories") return (value) => palette[Math.abs(Math.round(value) || 0) % CATEGORIES.length];
   return (value) => palette[Math.min(Math.max(Math.round(255 * (value - low) / (high - low)) || 0, 0), 255)];
 }
 

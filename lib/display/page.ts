@@ -18,12 +18,13 @@ section { display: flex; flex-wrap: wrap; gap: 1em; align-items: flex-start; mar
 section > * { max-width: 100%; overflow-x: auto }`;
 
 /** What a page can hold. */
-export type Showable = Figure | Picture | Movie | Table<object>;
+export type Showable = Figure | Picture | Promise<Picture> | Movie | Table<object>;
 
 export const isShowable = (value: unknown): value is Showable =>
   [Figure, Picture, Movie, Table].some((kind) => value instanceof kind);
 
-export async function htmlOf(value: Showable): Promise<Markup> {
+export async function htmlOf(given: Showable): Promise<Markup> {
+  const value = await given;
   if (value instanceof Table) return tableHtml(value);
   if (value instanceof Figure) return figureHtml(await value.svg(), value.plotly(), markup`globalThis.Plotly`);
   const html = (await value[DISPLAY]())["text/html"] as string | undefined;

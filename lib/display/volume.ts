@@ -1,7 +1,7 @@
-/** Values on a periodic mesh, drawn as a plane, as the faces of their box, or as a surface of equal value. */
+/** Values on a periodic mesh, and the static image of a surface of equal value. */
 import type { ArrayData } from "../../kernels/core/observer.ts";
 import type { Camera } from "../../kernels/render/camera.ts";
-import { LAMP } from "../../kernels/render/splat.ts";
+import { LAMP } from "../../kernels/render/layer.ts";
 import { brightness, type Canvas } from "./canvas.ts";
 import type { Rgb } from "./colors.ts";
 
@@ -27,36 +27,18 @@ export function interpolated({ data, shape }: ArrayData, box: readonly number[])
   };
 }
 
-/** Calls `visit` for each line of sight through a box at the origin: where it enters, by which face, and how long it is. */
-function rays(
-  canvas: Canvas,
-  camera: Camera,
-  visit: (pixel: number, entry: number[], face: number, length: number) => void,
-) {
+/** Calls `visit` for each line of sight through a box at the origin: where it enters, and how long it is. */
+function rays(canvas: Canvas, camera: Camera, visit: (pixel: number, entry: number[], length: number) => void) {
   const { box, axes: [, , toward] } = camera;
   canvas.within(0, 0, canvas.width, canvas.height, (column, row, pixel) => {
     const point = camera.unproject(column, row);
-    let near = Infinity, far = -Infinity, face = 0;
+    let near = Infinity, far = -Infinity;
     for (let axis = 0; axis < box.length; axis++) {
       const a = -point[axis] / toward[axis], b = (box[axis] - point[axis]) / toward[axis];
-      if (Math.max(a, b) < near) near = Math.max(a, b), face = axis;
-      far = Math.max(far, Math.min(a, b));
+      near = Math.min(near, Math.max(a, b)), far = Math.max(far, Math.min(a, b));
     }
-    if (near > far) {
-      visit(
-        pixel,
-        box.length === 2 ? point : point.map((x, k) => x + near * toward[k]),
-        face,
-        near - far,
-      );
-    }
+    if (near > far) visit(pixel, point.map((x, k) => x + near * toward[k]), near - far);
   });
-}
-
-export function paintFaces(canvas: Canvas, camera: Camera, field: Field, colorOf: (value: number) => Rgb): void {
-  const lights = camera.box.length === 2 ? [1, 1] : [0.78, 0.9, 1];
-  rays(canvas, camera, (pixel, [x, y, z = 0], face) => canvas.paint(pixel, colorOf(field(x, y, z)), 1, lights[face]));
-  canvas.frame(camera, "front");
 }
 
 /** Marches along each line of sight, `step` at a time, to the first crossing of `level`. */
@@ -64,7 +46,7 @@ export function paintSurface(canvas: Canvas, camera: Camera, field: Field, level
   const { axes } = camera, [dx, dy, dz] = axes[2];
   const lamp = [0, 1, 2].map((k) => LAMP.reduce((sum: number, share, axis) => sum + share * axes[axis][k], 0));
   canvas.frame(camera, "back");
-  rays(canvas, camera, (pixel, [x0, y0, z0], _, length) => {
+  rays(canvas, camera, (pixel, [x0, y0, z0], length) => {
     const excess = (t: number): number => field(x0 - t * dx, y0 - t * dy, z0 - t * dz) - level;
     for (let from = 0, before = excess(0); from < length; from += step) {
       const to = Math.min(from + step, length), after = excess(to);

@@ -5,19 +5,9 @@ import { painter } from "../../lib/display/colors.ts";
 import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
 import { scratchFolder } from "../support/task.ts";
+import { colorAt, draw, inked, WHITE } from "./pixels.ts";
 
-const WHITE = [255, 255, 255];
-const draw = async (sim, options) => (await sim.measure({ frame: kd.picture(options) })).frame;
 const resting = (start, more) => kd.particles({ start, integrator: kd.brownian({ dt: 0.01, kT: 0 }), ...more });
-
-function colorAt({ pixels, width }, [column, row]) {
-  const at = 4 * (Math.floor(row) * width + Math.floor(column));
-  return [...pixels.subarray(at, at + 3)];
-}
-
-function inked({ pixels }) {
-  return pixels.filter((value, at) => at % 4 === 0 && Math.min(value, pixels[at + 1], pixels[at + 2]) < 200).length;
-}
 
 Deno.test("a camera keeps the whole box in view, and lengths across the view to scale", () =>
   forAll(
@@ -78,35 +68,6 @@ Deno.test("particles smaller than a pixel cover as much as they should, in each 
   const covered = 1 - Math.exp(-count * Math.PI * radius ** 2 / side ** 2);
   for (const frame of frames) assertClose(inked(frame) / 1e4, covered, { absolute: 4 * Math.sqrt(covered / 1e4) });
   assert.notDeepEqual(frames[0].pixels, frames[1].pixels);
-});
-
-Deno.test("a billiard's picture has its obstacles, and paths that stay out of them", async () => {
-  await using sim = await kd.billiard({ table: kd.sinaiTable({ radius: 0.25 }), count: 3 });
-  const frame = await draw(sim, { size: 100, collisions: 100 });
-  let colored = 0;
-  for (let row = 3; row < 97; row++) {
-    for (let column = 3; column < 97; column++) {
-      const [red, green, blue] = colorAt(frame, [column, row]), apart = Math.hypot(column - 49.5, row - 49.5);
-      if (apart < 22) assert.deepEqual([red, green, blue], [205, 210, 217]);
-      if (Math.abs(red - blue) > 40 || Math.abs(red - green) > 40) colored++;
-    }
-  }
-  assert(colored > 2000);
-});
-
-Deno.test("a field's slice shows the values on that plane", async () => {
-  const q = (x, _, z) => Math.cos(2 * Math.PI * x / 4) + 3 * z;
-  await using sim = await kd.field({
-    grid: { points: [8, 8, 8], box: [4, 2, 1] },
-    state: { q },
-    stages: [kd.spectralStep({ of: "q", fourier: "1" })],
-  });
-  const frame = await draw(sim, { size: 200, color: "q", slice: { axis: "z", at: 0.25 } }),
-    colorOf = painter(frame.scale);
-  assertAllClose(frame.scale.range, [-3.625, 3.625], { absolute: 1e-5 }, "the greatest value and its negative");
-  assertAllClose(colorAt(frame, [100, 50]), colorOf(q(2, 0, 0.25)), { absolute: 4 });
-  assertAllClose(colorAt(frame, [52, 50]), colorOf(q(1, 0, 0.25)), { absolute: 4 });
-  await assertRefuses(() => draw(sim), /name the field/);
 });
 
 Deno.test("a flock's pictures make a GIF, and leave its flight as it was", async () => {

@@ -6,8 +6,8 @@ import { uint, wgsl } from "../../core/wgsl.ts";
 import type { Grid } from "../grid.ts";
 import { direction } from "../obstacle.ts";
 import { type Foray, observer, type Setting } from "../recipe.ts";
-import { describeBody, type Scene, wrap } from "../scene.ts";
-import { combine, dot, latticePoints, leftOf, minus, perpendicular, plus, type Point } from "../vectors.ts";
+import { cornersOf, describeBody, type Scene, wrap } from "../scene.ts";
+import { dot, latticePoints, leftOf, minus, perpendicular, plus, type Point } from "../vectors.ts";
 import { howMany } from "./options.ts";
 
 /** Which collisions to record. */
@@ -128,7 +128,7 @@ function boundarySection({ scene }: Grid): Section {
       : "a boundary in three dimensions has no arc length";
     throw new InputError(`poincareSection: ${cause}: give a plane`);
   }
-  const corners = latticePoints([0, 0], [1, 1]).map((at) => plus(scene.corner, combine(at, scene.edges)));
+  const corners = cornersOf(scene);
   let laid = 0;
   const starts = scene.bodies.map(({ shape, center, params }) => {
     const lengths = corners.map((corner) => shape.arcLength!(minus(corner, center), params));

@@ -1,6 +1,6 @@
 /** The parts of static images that are pixels rather than lines. */
 import { Camera } from "../../../kernels/render/camera.ts";
-import { CATEGORIES, extent, painter, rgb } from "../colors.ts";
+import { category, extent, painter, rgb } from "../colors.ts";
 import { Picture } from "../picture.ts";
 import { interpolated, paintSurface } from "../volume.ts";
 import { type Cloud, dotSize, type Heat, type Isosurface, SURFACE_COLOR } from "./chart.ts";
@@ -30,7 +30,7 @@ export function spacePicture(chart: Cloud | Isosurface, size: number): { picture
     const { groups, joined, colored } = chart, colorOf = colored && painter(colored.scale);
     canvas.frame(camera, "back");
     groups.forEach((group, k) => {
-      const points = group.map((point) => camera.project(point)), color = rgb(CATEGORIES[k % CATEGORIES.length]);
+      const points = group.map((point) => camera.project(point)), color = category(k);
       points.forEach((point, at) => {
         if (!joined) canvas.ball(point, 0.8 * dotSize(points.length), colorOf?.(colored!.values[at]) ?? color);
         else if (at > 0) canvas.line(points[at - 1], point, color, 1.5);

@@ -1,34 +1,51 @@
 import { InputError } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
-import type { Recipe } from "../../../kernels/fields/observers.ts";
-import { Camera } from "../../../kernels/render/camera.ts";
+import { define, wgsl } from "../../../kernels/core/wgsl.ts";
+import type { Developing } from "../../../kernels/render/drawing.ts";
+import { type Mesh, meshDrawing, type MeshPicture, rangeOf } from "../../../kernels/render/mesh.ts";
+import { Device } from "../../gpu/device.ts";
+import { prepareDrawing } from "../../gpu/draw.ts";
+import { Workspace } from "../../gpu/workspace.ts";
 import { painter, scaleFor } from "../colors.ts";
 import { Picture } from "../picture.ts";
-import { type Field, interpolated, paintFaces } from "../volume.ts";
 import { type Checked, onlyOwn } from "./options.ts";
 
-/** The values to draw. `usual` is the model's default field. */
-export function meshRecipe(options: Checked, usual?: string): Recipe {
-  onlyOwn("a mesh", options, "color", "colormap", "range", "slice");
-  const formula = options.color ?? usual;
-  if (typeof formula === "string") return { kind: "values", formula };
-  throw new InputError('picture: name the field to draw, as in picture({ color: "q" })');
+function drawingOf(mesh: Mesh, name: string, options: Checked): Developing<Picture> {
+  return {
+    ...meshDrawing(mesh, options),
+    develop: (exposure) =>
+      new Picture(exposure.camera, (canvas) => {
+        const [low, high] = rangeOf(options, exposure), scale = scaleFor(name, [low, high], options);
+        const colorOf = painter(scale);
+        canvas.develop(exposure.layers[0], (share) => colorOf(low + share * (high - low)), (light) => light);
+        canvas.frame(exposure.camera, "front");
+        return scale;
+      }),
+  };
 }
 
-/** A mesh with one or two axes of several points is drawn flat; a single axis makes a strip. */
-export function meshPicture(values: ArrayData, edges: readonly number[], name: string, options: Checked): Picture {
-  const { slice } = options, whole = interpolated(values, edges), cut = slice ? "xyz".indexOf(slice.axis) : -1;
-  const kept = values.shape.flatMap((points, axis) => points > 1 && axis !== cut ? [axis] : []);
-  const box = kept.length > 1 ? kept.map((axis) => edges[axis]) : [1, 0.25].map((share) => share * edges[kept[0] ?? 0]);
-  const point = [0, 1, 2].map((axis) => axis === cut ? (slice!.at ?? 0.5) * (edges[cut] ?? 0) : 0);
-  const field: Field = kept.length === 3 ? whole : (...at) => {
-    kept.forEach((axis, k) => point[axis] = at[k]);
-    return whole(point[0], point[1], point[2]);
-  };
-  const camera = new Camera(box.map(() => 0), box, options);
-  return new Picture(camera, (canvas) => {
-    const scale = scaleFor(name, values.data, options);
-    paintFaces(canvas, camera, field, painter(scale));
-    return scale;
-  });
+/** `usual` is the model's default field. */
+export function meshRecipe(options: Checked, usual?: string): MeshPicture<Picture> {
+  onlyOwn("a mesh", options, "color", "colormap", "range", "slice");
+  const formula = options.color ?? usual;
+  if (typeof formula !== "string") {
+    throw new InputError('picture: name the field to draw, as in picture({ color: "q" })');
+  }
+  return { kind: "picture", formula, drawing: (mesh) => drawingOf(mesh, formula, options) };
+}
+
+/** A picture of values that are on the host. */
+export async function meshPicture(
+  { data, shape }: ArrayData,
+  box: readonly number[],
+  name: string,
+  options: Checked,
+): Promise<Picture> {
+  using workspace = new Workspace(await Device.open());
+  const value = wgsl`${define("values", wgsl`var<storage> values: array<f32>;`)}[point]`;
+  const drawing = drawingOf({ points: shape, box, precision: "f32", value }, name, options);
+  const values = await workspace.buffer("a field to draw", new Float32Array(data));
+  const drawn = await prepareDrawing(workspace, drawing, 1, { values });
+  await workspace.run(drawn.record);
+  return drawn.value(new DataView(await workspace.read(drawn.output)), 0);
 }

@@ -1,10 +1,9 @@
-import type { ArrayData, Observer } from "../../../kernels/core/observer.ts";
+import type { Observer } from "../../../kernels/core/observer.ts";
 import type { System } from "../../../kernels/particles/system.ts";
-import type { Developed, Model } from "../../run/model.ts";
 import type { Picture } from "../picture.ts";
 import { billiardPicture } from "./billiards.ts";
 import { flockPicture } from "./flock.ts";
-import { meshPicture, meshRecipe } from "./mesh.ts";
+import { meshRecipe } from "./mesh.ts";
 import { checkPicture, type PictureOptions } from "./options.ts";
 import { particlePicture } from "./particles.ts";
 
@@ -28,7 +27,7 @@ import { particlePicture } from "./particles.ts";
 export function picture(options?: PictureOptions): Observer<Picture> {
   const checked = checkPicture(options);
   // Getters, so that only the model that is observed has its say about the options.
-  const observer: Developed<Picture> & Record<string, unknown> = {
+  const observer: Observer<Picture> & Record<string, unknown> = {
     name: "picture",
     particles: (system: System) => particlePicture(system, checked),
     get billiard() {
@@ -42,11 +41,6 @@ export function picture(options?: PictureOptions): Observer<Picture> {
     },
     get field() {
       return meshRecipe(checked);
-    },
-    develop(value: unknown, model: Model) {
-      const values = value as ArrayData;
-      if (!values.shape) return value as Picture;
-      return meshPicture(values, model.meshBox!, String(checked.color ?? "phiA"), checked);
     },
   };
   return observer;

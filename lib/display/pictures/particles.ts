@@ -9,12 +9,19 @@ import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
 import { kinetic } from "../../../kernels/particles/observers/thermodynamics.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import { Camera } from "../../../kernels/render/camera.ts";
-import { lightOf, nearnessOf, splat, unpackValue } from "../../../kernels/render/splat.ts";
+import { Layer } from "../../../kernels/render/layer.ts";
+import { valuesIn } from "../../../kernels/render/pixel.ts";
 import { recipeFor } from "../../run/model.ts";
-import { brightness, type Canvas } from "../canvas.ts";
-import { type ColorOptions, type ColorScale, painter, type Rgb, scaleFor } from "../colors.ts";
+import { brightness } from "../canvas.ts";
+import { type ColorOptions, painter, scaleFor } from "../colors.ts";
 import { Picture } from "../picture.ts";
 import { type Checked, onlyOwn } from "./options.ts";
+
+/** In pixels. One thread draws a whole particle, and a software adapter ends its loops after 65,535 turns. */
+const MAX_RADIUS = 100;
+
+/** Darker towards the back, which shows depth where spheres are too small to be shaded. */
+const shade = (light: number, near: number): number => brightness(light) * (0.55 + 0.7 * near);
 
 interface Quantity extends ColorOptions {
   readonly value: Wgsl;
@@ -73,41 +80,25 @@ export function particlePicture(system: System, options: Checked): Recipe<Pictur
   const radius = options.radius
     ? wgsl`${options.radius * camera.scale}`
     : wgsl`max(${radiusOf(system)} * ${camera.scale}, ${visible})`;
-  const value = wgsl`${own.value} - ${zero}`;
+  const layer = new Layer(camera, { pixels: "results", first: "first", depth: camera.depth + 2 * MAX_RADIUS });
+  const middle = layer.project(wgsl`p.position - ${construct("vec", camera.box.map((edge) => edge / 2))}`);
   return {
     words,
     zeroed: true,
-    each: splat(camera, { pixels: wgsl`results`, first: wgsl`first`, position: wgsl`p.position`, radius, value }),
+    each: wgsl`
+      let shownValue = ${own.value} - ${zero};
+      let shownRadius = min(${radius}, ${MAX_RADIUS});
+      ${layer.ball({ middle, radius: "shownRadius", value: "shownValue" })}`,
     finish(result) {
       const pixels = result.words.slice();
       return new Picture(camera, (canvas) => {
-        const values = new Map(codesIn(pixels).map((code) => [code, zero + unpackValue(code)]));
-        return develop(canvas, camera, pixels, values, scaleFor(name, values.values(), { colormap, range }));
+        const values = range ?? valuesIn(pixels).map((value) => zero + value);
+        const scale = scaleFor(name, values, { colormap, range }), colorOf = painter(scale);
+        canvas.frame(camera, "back");
+        canvas.develop(pixels, (value) => colorOf(zero + value), system.dimension === 3 ? shade : undefined);
+        canvas.frame(camera, "front");
+        return scale;
       });
     },
   };
-}
-
-function codesIn(pixels: Uint32Array): number[] {
-  const seen = new Uint8Array(2 ** 16), codes: number[] = [];
-  for (let pixel = 0; pixel < pixels.length; pixel++) {
-    const code = pixels[pixel] & 0xffff;
-    if (pixels[pixel] !== 0 && !seen[code]) seen[code] = 1, codes.push(code);
-  }
-  return codes;
-}
-
-function develop(canvas: Canvas, camera: Camera, pixels: Uint32Array, values: Map<number, number>, scale: ColorScale) {
-  const colorOf = painter(scale), colors: Rgb[] = Array(2 ** 16), flat = camera.box.length === 2;
-  values.forEach((value, code) => colors[code] = colorOf(value));
-  canvas.frame(camera, "back");
-  for (let pixel = 0; pixel < pixels.length; pixel++) {
-    const word = pixels[pixel];
-    if (word === 0) continue;
-    if (flat) canvas.paint(pixel, colors[word & 0xffff], lightOf(word));
-    // Darker towards the back, which shows depth where spheres are too small to be shaded.
-    else canvas.paint(pixel, colors[word & 0xffff], 1, brightness(lightOf(word)) * (0.55 + 0.7 * nearnessOf(word)));
-  }
-  canvas.frame(camera, "front");
-  return scale;
 }

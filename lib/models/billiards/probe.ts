@@ -3,10 +3,11 @@ import { readClock, readStatus } from "../../../kernels/billiards/clock.ts";
 import { THREADS } from "../../../kernels/billiards/entries.ts";
 import { copiesOf, copyBytes, forayKernel } from "../../../kernels/billiards/foray.ts";
 import { lapOf, sizesOf } from "../../../kernels/billiards/particle.ts";
-import type { Average, Foray, Recipe } from "../../../kernels/billiards/recipe.ts";
+import type { Average, Excursion, Foray, Pictured, Recipe } from "../../../kernels/billiards/recipe.ts";
 import { brief, InputError } from "../../../kernels/core/errors.ts";
 import type { Observer } from "../../../kernels/core/observer.ts";
 import type { Commands } from "../../gpu/commands.ts";
+import { prepareDrawing } from "../../gpu/draw.ts";
 import { reduceRows } from "../../gpu/reduce.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import { type Probe, recipeFor } from "../../run/model.ts";
@@ -52,7 +53,8 @@ async function averageReadings(arena: Arena, averages: Average<unknown>[], works
   }));
 }
 
-async function forayReading(arena: Arena, name: string, foray: Foray<unknown>, workspace: Workspace): Promise<Reading> {
+/** The commands that fly the copies, and the buffer that they fill with `bytes` for each replica. */
+async function prepareExcursion(arena: Arena, name: string, foray: Excursion, workspace: Workspace) {
   const { flight, replicas, pace } = arena, each = copiesOf(foray), total = each * replicas;
   if (pace * foray.time > MAX_FORAY_TURNS) {
     throw new InputError(
@@ -61,23 +63,43 @@ async function forayReading(arena: Arena, name: string, foray: Foray<unknown>, w
     );
   }
   const turns = turnsFor(flight, 2 * total), rounds = Math.ceil((4 * pace * foray.time + EXTRA_TURNS) / turns);
-  const counts = foray.output?.type === "atomic<u32>", Numbers = counts ? Uint32Array : realsOf(flight);
+  const counts = foray.output?.type === "atomic<u32>";
   const bytes = foray.output ? foray.output.length * (counts ? 4 : sizesOf(flight.precision).quad) : 32 * each;
   const copies = await workspace.buffer(`the particles that ${name}() follows`, copyBytes(flight, foray) * total);
   const output = await workspace.buffer(`the results of ${name}()`, bytes * replicas);
   const kernel = forayKernel(flight, foray, turns);
   const round = await workspace.prepare(kernel, { ...arena.buffers, copies, output }, Math.ceil(total / THREADS));
-  const reduced = await reduceRows(workspace, "sum", {
-    input: output,
-    rows: 2 * replicas,
-    length: foray.output ? 1 : each,
-  });
+  const record = (commands: Commands): void => {
+    commands.clear(copies);
+    commands.clear(output);
+    commands.dispatch(Array(rounds).fill(round));
+  };
+  return { output, bytes, record };
+}
+
+async function pictureReading(arena: Arena, name: string, picture: Pictured, workspace: Workspace): Promise<Reading> {
+  const { output, record } = await prepareExcursion(arena, name, picture.excursion, workspace);
+  const drawn = await prepareDrawing(workspace, picture.drawing, arena.replicas, { ...arena.buffers, output });
+  return {
+    outputs: [drawn.output],
+    record(commands) {
+      record(commands);
+      drawn.record(commands);
+    },
+    value: ([view], replica) => drawn.value(view, replica),
+  };
+}
+
+async function forayReading(arena: Arena, name: string, foray: Foray<unknown>, workspace: Workspace): Promise<Reading> {
+  const { output, bytes, record } = await prepareExcursion(arena, name, foray, workspace);
+  const Numbers = foray.output?.type === "atomic<u32>" ? Uint32Array : realsOf(arena.flight);
+  const length = foray.output ? 1 : copiesOf(foray);
+  const reduced = await reduceRows(workspace, "sum", { input: output, rows: 2 * arena.replicas, length });
   return {
     outputs: [reduced.output],
     record(commands) {
-      commands.clear(copies);
-      commands.clear(output);
-      commands.dispatch([...Array(rounds).fill(round), ...reduced.dispatches]);
+      record(commands);
+      commands.dispatch(reduced.dispatches);
     },
     value([view], replica, { time }) {
       const from = view.byteOffset + replica * bytes;
@@ -99,6 +121,10 @@ async function readingsOf(arena: Arena, observers: readonly Observer[], workspac
         "known" in plan
           ? { outputs: [], value: () => plan.known }
           : await forayReading(arena, observers[k].name, plan, workspace),
+      );
+    } else if ("drawn" in recipe) {
+      readings.push(
+        await pictureReading(arena, observers[k].name, recipe.drawn(arena.flight, arena.setting), workspace),
       );
     } else readings.push("array" in recipe ? arrayReading(arena, recipe.array) : averages.shift()!);
   }

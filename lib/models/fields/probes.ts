@@ -8,8 +8,10 @@ import type { Grid } from "../../../kernels/fields/grid.ts";
 import type { Recipe, SaddleQuantity } from "../../../kernels/fields/observers.ts";
 import { shellKernels, type Shells, shellsOf } from "../../../kernels/fields/shells.ts";
 import { type Extent, perPoint, perSystem, Sum } from "../../../kernels/fields/sweeps.ts";
+import type { MeshPicture } from "../../../kernels/render/mesh.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import type { Bindings } from "../../gpu/compile.ts";
+import { type Drawn, prepareDrawing } from "../../gpu/draw.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import { type Probe, recipeFor } from "../../run/model.ts";
 import { Launcher, type Reals } from "./launcher.ts";
@@ -40,16 +42,19 @@ export interface Observable {
 const output = define("output", wgsl`var<storage, read_write> output: array<real>;`);
 const knownShells = new WeakMap<Grid, Shells>();
 
+/** A bare name needs no parser, which is slow to load. */
+async function expression({ symbols, extent }: Observable, name: string, formula: string): Promise<Wgsl> {
+  if (Object.hasOwn(symbols, formula)) return symbols[formula];
+  return (await Formula.parse(name, formula)).toWgsl(symbols, extent.precision);
+}
+
 async function reading(model: Observable, launcher: Launcher, name: string, recipe: Recipe): Promise<Reading> {
   if (recipe.kind === "saddle") return model.saddle!(recipe.quantity);
-  const { extent, grid, symbols } = model, { systems, size } = extent;
+  const { extent, grid } = model, { systems, size } = extent;
   const { formula, scale } = recipe.formula === undefined
     ? model.scattering()
     : { formula: recipe.formula, scale: Number };
-  // A bare name needs no parser, which is slow to load.
-  const value = Object.hasOwn(symbols, formula)
-    ? symbols[formula]
-    : (await Formula.parse(name, formula)).toWgsl(symbols, extent.precision);
+  const value = await expression(model, name, formula);
   const build = async (width: number, launches: Launch[], decode: Reading["decode"], own = {}): Promise<Reading> => {
     const output = await launcher.buffer(`the results of ${name}`, systems * width);
     return {
@@ -85,25 +90,37 @@ async function reading(model: Observable, launcher: Launcher, name: string, reci
   );
 }
 
+interface Part extends Omit<Drawn<unknown>, "value"> {
+  value(output: DataView<ArrayBuffer>, system: number, step: number): unknown;
+}
+
+async function partOf(model: Observable, launcher: Launcher, observer: Observer): Promise<Part> {
+  const recipe = recipeFor<Recipe | MeshPicture>(model.key, observer), { precision, systems } = model.extent;
+  if (recipe.kind === "picture") {
+    const value = await expression(model, observer.name, recipe.formula);
+    const drawing = recipe.drawing({ points: model.shape, box: model.grid.box, precision, value });
+    return prepareDrawing(launcher.workspace, drawing, systems, model.buffers);
+  }
+  const { dispatches, output, width, decode } = await reading(model, launcher, observer.name, recipe);
+  return {
+    output,
+    record: (commands) => commands.dispatch(dispatches),
+    value: (view, system, step) =>
+      decode(launcher.view(view, (system + 1) * width).subarray(system * width), system, step),
+  };
+}
+
 export async function probeMesh(
   model: Observable,
   observers: readonly Observer[],
   workspace: Workspace,
 ): Promise<Probe> {
-  const launcher = new Launcher(workspace, model.extent.precision), readings: Reading[] = [];
-  for (const observer of observers) {
-    readings.push(await reading(model, launcher, observer.name, recipeFor(model.key, observer)));
-  }
-  const { systems } = model.extent, dispatches = readings.flatMap(({ dispatches }) => dispatches);
+  const launcher = new Launcher(workspace, model.extent.precision), parts: Part[] = [];
+  for (const observer of observers) parts.push(await partOf(model, launcher, observer));
   return {
-    outputs: readings.map(({ output }) => output),
-    record: (commands) => commands.dispatch(dispatches),
+    outputs: parts.map(({ output }) => output),
+    record: (commands) => parts.forEach(({ record }) => record(commands)),
     decode: (views, step) =>
-      readings.map(({ width, decode }, at) => {
-        const values = launcher.view(views[at], systems * width);
-        return range(systems).map((system) =>
-          decode(values.subarray(system * width, (system + 1) * width), system, step)
-        );
-      }),
+      parts.map(({ value }, at) => range(model.extent.systems).map((system) => value(views[at], system, step))),
   };
 }

@@ -1,9 +1,15 @@
 import type { Observer } from "../../../kernels/core/observer.ts";
-import { extremesKernel, type FlockRecipe, type Readings } from "../../../kernels/flock/observers.ts";
+import {
+  extremesKernel,
+  type FlockPicture,
+  type FlockRecipe,
+  type Readings,
+} from "../../../kernels/flock/observers.ts";
 import type { FlockDesign } from "../../../kernels/flock/parameters.ts";
 import { TALLIES } from "../../../kernels/flock/passes.ts";
 import { CLOCK_BYTES } from "../../../kernels/flock/rule.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
+import { type Drawn, prepareDrawing } from "../../gpu/draw.ts";
 import { reduceRows } from "../../gpu/reduce.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import { type Probe, recipeFor } from "../../run/model.ts";
@@ -24,8 +30,9 @@ export async function flockProbe(
   workspace: Workspace,
 ): Promise<Probe> {
   const { design, state } = subject, { count, ensemble: { size: systems } } = design;
-  const recipes = observers.map((observer) => recipeFor<FlockRecipe>("vFormation", observer));
-  const needs = [...new Set(recipes.flatMap((recipe) => recipe.needs))];
+  const recipes = observers.map((observer) => recipeFor<FlockRecipe | FlockPicture>("vFormation", observer));
+  const needs = recipes.flatMap((recipe) => recipe.needs);
+  const readBack = [...new Set(recipes.flatMap((recipe) => "drawing" in recipe ? [] : recipe.needs))];
   const buffers: Partial<Record<keyof Readings, GPUBuffer>> = { ...state }, dispatches: Dispatch[] = [];
 
   if (needs.includes("extremes")) {
@@ -42,6 +49,12 @@ export async function flockProbe(
     dispatches.push(...passes.survey, await passes.decision("foresee", buffers));
   }
 
+  const pictures = new Map<FlockPicture, Drawn<unknown>>();
+  for (const recipe of recipes.filter((recipe) => "drawing" in recipe)) {
+    pictures.set(recipe, await prepareDrawing(workspace, recipe.drawing(count), systems, buffers));
+  }
+  const outputs = [...readBack.map((name) => buffers[name]!), ...pictures.values().map(({ output }) => output)];
+
   const layouts = {
     positions: [Float32Array, 2 * count],
     extremes: [Float32Array, 4],
@@ -50,18 +63,23 @@ export async function flockProbe(
     clocks: [Uint32Array, CLOCK_BYTES / 4],
   } as const;
   return {
-    outputs: needs.map((name) => buffers[name]!),
+    outputs,
     record(commands) {
       if (buffers.tallies) commands.clear(buffers.tallies);
       commands.dispatch(dispatches);
+      pictures.forEach(({ record }) => record(commands));
     },
-    decode(outputs) {
+    decode(views) {
       const flocks = Array.from({ length: systems }, (_, system) =>
-        Object.fromEntries(needs.map((name, at) => {
-          const [Numbers, length] = layouts[name], { buffer, byteOffset } = outputs[at];
+        Object.fromEntries(readBack.map((name, at) => {
+          const [Numbers, length] = layouts[name], { buffer, byteOffset } = views[at];
           return [name, new Numbers(buffer, byteOffset + 4 * length * system, length)];
         })) as unknown as Readings);
-      return recipes.map((recipe) => flocks.map(recipe.value));
+      return recipes.map((recipe) => {
+        if ("value" in recipe) return flocks.map(recipe.value);
+        const { output, value } = pictures.get(recipe)!;
+        return flocks.map((_, system) => value(views[outputs.indexOf(output)], system));
+      });
     },
   };
 }

@@ -1,0 +1,143 @@
+/** The rasteriser: disks, spheres, lines and specks, as statements for any compute shader. */
+import { construct, type Splice, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import type { Camera } from "./camera.ts";
+import { pixelWord } from "./pixel.ts";
+
+/** The direction of the lamp: to the right, down and towards the viewer. */
+export const LAMP = [-0.4, -0.5, 0.768] as const;
+
+/** How opaque one, two, three or more specks make a pixel. */
+const SPECKS = [0.6, 0.84, 0.94, 1];
+
+/**
+ * How many threads must share a shape that may fill the picture. A software adapter ends a thread's loops after 65,535
+ * turns.
+ */
+export function lanesFor({ width, height }: Camera): number {
+  return Math.ceil(width * height / 2 ** 14);
+}
+
+export interface LayerOptions {
+  /** An array of `atomic<u32>`, and the index in it of the first pixel. */
+  readonly pixels: Splice;
+  readonly first: Splice;
+  /** How far the shapes reach along the line of sight, in pixels, centred on the box. */
+  readonly depth?: number;
+  /** How many threads share each shape. They tell themselves apart by a variable `lane`. */
+  readonly lanes?: number;
+}
+
+/** One word for each of a camera's pixels. Points are a column, a row and a nearness, and all lengths are in pixels. */
+export class Layer {
+  constructor(readonly camera: Camera, readonly options: LayerOptions) {}
+
+  /** The point that shows a `position`, which is measured from the middle of the camera's box. */
+  project(position: Splice): Wgsl {
+    const { width, height, scale, axes, box } = this.camera;
+    const columns = box.flatMap((_, k) => axes.map((axis) => scale * axis[k]));
+    return wgsl`(${construct(`mat${box.length}x3f`, columns)} * (${position}) + vec3f(${width / 2}, ${height / 2}, 0))`;
+  }
+
+  /** A pointer to the pixel at `at`, a vec2i. */
+  #pixel(at: string): Wgsl {
+    const { pixels, first } = this.options;
+    return wgsl`&${pixels}[${first} + u32(${at}.y) * ${uint(this.camera.width)} + u32(${at}.x)]`;
+  }
+
+  #nearness(pixels: string): Wgsl {
+    return wgsl`(0.5 + (${pixels}) / ${this.options.depth ?? 1})`;
+  }
+
+  get #last(): string {
+    return `vec2i(${this.camera.width - 1}, ${this.camera.height - 1})`;
+  }
+
+  /** The head of a loop over this lane's share of the whole numbers from `low` to `high`. */
+  #share(name: string, low: string, high: string): string {
+    const { lanes = 1 } = this.options;
+    return `for (var ${name} = ${low}${lanes > 1 ? " + i32(lane)" : ""}; ${name} <= ${high}; ${name} += ${lanes})`;
+  }
+
+  /** Sets the pixel at `at`, a vec2i, unless it shows something nearer. */
+  put(at: string, { near, light, value }: Record<"near" | "light" | "value", Splice>): Wgsl {
+    return wgsl`atomicMax(${this.#pixel(at)}, ${pixelWord}(${near}, ${light}, ${value}));`;
+  }
+
+  /** A disk, or in three dimensions a lit sphere. `value` may depend on the pixel's `light`. */
+  ball({ middle, radius, value }: Record<"middle" | "radius" | "value", Splice>): Wgsl {
+    const flat = this.camera.box.length === 2;
+    const disk = wgsl`
+      // A disk too small to outline takes the pixels whose centres it covers, so that grey levels show the density.
+      let light = select(step(apart, size), saturate(size + 0.5 - apart), size > 1.5);
+      if (light < 0.05) { continue; }
+      let near = 1 - apart / (size + 1);`;
+    const sphere = wgsl`
+      if (apart > size) { continue; }
+      let normal = vec3f(offset, sqrt(max(size * size - apart * apart, 0.0))) / size;
+      let light = saturate(dot(normal, ${construct("vec3f", LAMP)}));
+      let near = ${this.#nearness("middle.z + normal.z * size")};`;
+    return wgsl`{
+      let middle = ${middle};
+      let size = max(${radius}, 1e-3);
+      let low = max(vec2i(ceil(middle.xy - size - ${flat ? 1 : 0.5})), vec2i(0));
+      let high = min(vec2i(floor(middle.xy + size - ${flat ? 0 : 0.5})), ${this.#last});
+      ${this.#share("row", "low.y", "high.y")} {
+        for (var at = vec2i(low.x, row); at.x <= high.x; at.x++) {
+          let offset = vec2f(at) + 0.5 - middle.xy;
+          let apart = length(offset);
+          ${flat ? disk : sphere}
+          ${this.put("at", { near: "near", light: "light", value })}
+        }
+      }
+    }`;
+  }
+
+  /** A smooth line with round ends, walked along its longer axis. The spheres of the layer `among` may hide it. */
+  line(ends: readonly Splice[], { thickness, value }: Record<"thickness" | "value", Splice>, among?: Layer): Wgsl {
+    const hidden = among && wgsl`
+      let near = ${pixelWord}(${among.#nearness("tail.z + along * run.z + reach")}, 1, -1e30);
+      if (atomicLoad(${among.#pixel("at")}) > near) { continue; }`;
+    return wgsl`{
+      let tail = ${ends[0]};
+      let run = ${ends[1]} - tail;
+      let reach = ${thickness} / 2 + 0.5;
+      // With the longer axis first, and the pixels' centres at whole numbers.
+      let steep = abs(run.y) > abs(run.x);
+      let start = select(tail.xy, tail.yx, steep) - 0.5;
+      let way = select(run.xy, run.yx, steep);
+      let last = vec2f(select(${this.#last}, ${this.#last}.yx, steep));
+      let slope = select(way.y / way.x, 0.0, way.x == 0);
+      let across = reach * sqrt(1 + slope * slope);
+      let low = i32(clamp(ceil(start.x + min(way.x, 0) - reach), 0, last.x + 1));
+      let high = i32(clamp(floor(start.x + max(way.x, 0) + reach), -1, last.x));
+      ${this.#share("a", "low", "high")} {
+        let middle = start.y + slope * (f32(a) - start.x);
+        for (var b = max(ceil(middle - across), 0); b <= min(middle + across, last.y); b += 1) {
+          let offset = vec2f(f32(a), b) - start;
+          let along = saturate(dot(offset, way) / max(dot(way, way), 1e-20));
+          let light = saturate(reach - length(offset - along * way));
+          let at = select(vec2i(a, i32(b)), vec2i(i32(b), a), steep);
+          if (light < 0.05) { continue; }
+          ${hidden}
+          ${this.put("at", { near: "light", light: "light", value })}
+        }
+      }
+    }`;
+  }
+
+  /** One pixel, which gets darker as more specks fall on it and takes the greatest of their values. */
+  speck(point: Splice, value: Splice): Wgsl {
+    return wgsl`{
+      let at = vec2i(floor(${point}.xy));
+      var lights = ${construct("array", SPECKS.map((light) => wgsl`f32(${light})`))};
+      var code = ${pixelWord}(0, 0, ${value}) & 0xffffu;
+      // The nearness counts the specks, and each raises the count by one.
+      for (var count = 1u; all(at == clamp(at, vec2i(0), ${this.#last}));) {
+        let before = atomicMax(${this.#pixel("at")}, (count << 21u) | (u32(31 * lights[count - 1u]) << 16u) | code);
+        if (before >> 21u < count || count == ${uint(SPECKS.length)}) { break; }
+        count = min((before >> 21u) + 1u, ${uint(SPECKS.length)});
+        code = max(code, before & 0xffffu);
+      }
+    }`;
+  }
+}

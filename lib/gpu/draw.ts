@@ -1,0 +1,33 @@
+import { type Developing, exposureOf, passKernel, wordsOf } from "../../kernels/render/drawing.ts";
+import type { Commands, Dispatch } from "./commands.ts";
+import type { Bindings } from "./compile.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A drawing that is ready to be recorded. Only `output`, which holds the pixels, need be read back. */
+export interface Drawn<T> {
+  readonly output: GPUBuffer;
+  record(commands: Commands): void;
+  value(output: DataView<ArrayBuffer>, system: number): T;
+}
+
+/** Compiles the passes of a drawing of each of `systems`, which read the model's `buffers`. */
+export async function prepareDrawing<T>(
+  workspace: Workspace,
+  drawing: Developing<T>,
+  systems: number,
+  buffers: Bindings,
+): Promise<Drawn<T>> {
+  const film = await workspace.buffer("the pictures", 4 * wordsOf(drawing) * systems), dispatches: Dispatch[] = [];
+  for (const pass of drawing.passes) {
+    const [kernel, groups] = passKernel(drawing, pass, systems);
+    dispatches.push(await workspace.prepare(kernel, { ...buffers, film }, groups));
+  }
+  return {
+    output: film,
+    record(commands) {
+      commands.clear(film);
+      commands.dispatch(dispatches);
+    },
+    value: (output, system) => drawing.develop(exposureOf(drawing, output, system)),
+  };
+}
