@@ -15,19 +15,49 @@ import {
 /** A number is compiled in; see {@linkcode sweep}, {@linkcode ramp} and {@linkcode knob} for the others. */
 export type Param = number | Sweep | Ramp | Knob | Multiple;
 
-/** One value for each system. Made by {@linkcode sweep}. */
+/**
+ * One value for each system. Made by {@linkcode sweep}.
+ *
+ * @example
+ * ```ts
+ * import { type Sweep, sweep } from "../../mod.ts";
+ *
+ * const kT: Sweep = sweep([0.5, 1, 2]);
+ * const systems = kT.values.length;
+ * ```
+ */
 export class Sweep {
   /** `name` heads the sweep's column in tables. */
   constructor(readonly values: readonly number[], readonly name?: string) {}
 }
 
-/** A value that changes with the step number. Made by {@linkcode ramp}. */
+/**
+ * A value that changes with the step number. Made by {@linkcode ramp}.
+ *
+ * @example
+ * ```ts
+ * import { type Ramp, ramp } from "../../mod.ts";
+ *
+ * const cooling: Ramp = ramp({ from: 2, to: 0.5, steps: 1000 });
+ * const rate = (cooling.to - cooling.from) / cooling.steps;
+ * ```
+ */
 export class Ramp {
   /** Goes from `from` at step 0 to `to` at step `steps`. */
   constructor(readonly from: number, readonly to: number, readonly steps: number) {}
 }
 
-/** A value that can be set between runs. Made by {@linkcode knob}. */
+/**
+ * A value that can be set between runs. Made by {@linkcode knob}.
+ *
+ * @example
+ * ```ts
+ * import { type Knob, knob } from "../../mod.ts";
+ *
+ * const kT: Knob = knob(2);
+ * kT.value /= 2;
+ * ```
+ */
 export class Knob {
   #value: number;
   readonly #domains = new Set<Domain>([FINITE]);
@@ -58,7 +88,17 @@ export class Knob {
   }
 }
 
-/** A fixed multiple of another parameter. Made by {@linkcode times}. */
+/**
+ * A fixed multiple of another parameter. Made by {@linkcode times}.
+ *
+ * @example
+ * ```ts
+ * import { type Multiple, sweep, times } from "../../mod.ts";
+ *
+ * const radius = sweep([0.5, 1]);
+ * const diameter = times(2, radius) as Multiple; // its factor is 2, and its base the sweep
+ * ```
+ */
 export class Multiple {
   /** Stands for `factor` times `base`. */
   constructor(readonly factor: number, readonly base: Param) {}
@@ -91,18 +131,50 @@ export interface RampOptions {
   steps: number;
 }
 
-/** Changes linearly over the simulation's first `steps` steps, and then stays. */
+/**
+ * Changes linearly over the simulation's first `steps` steps, and then stays.
+ *
+ * @example A slow quench
+ * ```ts
+ * import { brownian, ramp } from "../../mod.ts";
+ *
+ * const integrator = brownian({ dt: 0.001, kT: ramp({ from: 2, to: 0.5, steps: 100_000 }) });
+ * ```
+ */
 export function ramp(options: RampOptions): Ramp {
   const { from, to, steps } = checkOptions("ramp", { from: finite, to: finite, steps: wholeNumber(1) }, options);
   return new Ramp(from, to, steps);
 }
 
-/** A value that {@linkcode Knob.set} changes between runs, with no recompiling. */
+/**
+ * A value that {@linkcode Knob.set} changes between runs, with no recompiling.
+ *
+ * @example
+ * ```ts
+ * import { knob, vFormation } from "../../mod.ts";
+ *
+ * const epsilon = knob(30);
+ * await using flock = await vFormation({ start: 15, epsilon });
+ * await flock.run(100);
+ * epsilon.set(10);
+ * await flock.run(100);
+ * ```
+ */
 export function knob(value: number): Knob {
   return new Knob(checkValue("knob", "value", finite, value));
 }
 
-/** A fixed multiple of a parameter. The multiple of a sweep varies with it, rather than adding a sweep of its own. */
+/**
+ * A fixed multiple of a parameter. The multiple of a sweep varies with it, rather than adding a sweep of its own.
+ *
+ * @example Three systems rather than nine
+ * ```ts
+ * import { lennardJones, sweep, times } from "../../mod.ts";
+ *
+ * const sigma = sweep([0.8, 1, 1.2]);
+ * const potentials = lennardJones({ sigma, epsilon: times(2, sigma) });
+ * ```
+ */
 export function times(factor: number, param: Param): Param {
   checkValue("times", "factor", finite, factor);
   return typeof param === "number" ? factor * param : new Multiple(factor, param);

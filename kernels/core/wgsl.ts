@@ -1,6 +1,16 @@
 import { InputError } from "./errors.ts";
 
-/** A piece of shader text, with the top-level declarations that it calls on. Made by {@linkcode wgsl}. */
+/**
+ * A piece of shader text, with the top-level declarations that it calls on. Made by {@linkcode wgsl}.
+ *
+ * @example
+ * ```ts
+ * import { wgsl, type Wgsl } from "../../mod.ts";
+ *
+ * const pull = (g: number): Wgsl => wgsl`p.force.y -= ${g} * p.mass;`;
+ * const { text } = pull(2); // "p.force.y -= 2.0 * p.mass;"
+ * ```
+ */
 export class Wgsl {
   /** Wraps `text`; `needs` are the declarations that must stand in the same shader. */
   constructor(readonly text: string, readonly needs: readonly Wgsl[] = []) {}
