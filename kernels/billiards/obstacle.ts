@@ -63,7 +63,16 @@ export interface Body {
 /** Gives a parameter's value in one system. */
 export type Resolve = (param: Param) => number;
 
-/** Something that particles hit. Made by `ball`, `plane`, `cylinder`, `segment`, `arc`, `polygon` and `obstacle`. */
+/**
+ * Something that particles hit. Made by `ball`, `plane`, `cylinder`, `segment`, `arc`, `polygon` and `obstacle`.
+ *
+ * @example
+ * ```ts
+ * import { ball, type Obstacle } from "../../mod.ts";
+ *
+ * const row: Obstacle[] = [1, 2, 3].map((x) => ball({ center: [x, 0.5], radius: 0.1 * x }));
+ * ```
+ */
 export class Obstacle {
   /** `params` are the options that may be swept, and `bodies` builds it for one system. @internal */
   constructor(

@@ -10,7 +10,17 @@ import { plane } from "./shapes/plane.ts";
 import { polygon, segment } from "./shapes/segment.ts";
 import { identity, type Point, scaled } from "./vectors.ts";
 
-/** A cell, if it is periodic, and obstacles. Give it to `billiard` as `table`. */
+/**
+ * A cell, if it is periodic, and obstacles. Give it to `billiard` as `table`.
+ *
+ * @example A ready table with one more obstacle
+ * ```ts
+ * import { ball, billiard, type BilliardTable, stadiumTable } from "../../mod.ts";
+ *
+ * const table: BilliardTable = stadiumTable();
+ * await using gas = await billiard({ table, obstacles: [ball({ center: [0, 0], radius: 0.3 })], count: 100 });
+ * ```
+ */
 export class BilliardTable {
   /** `params` are the options that may be swept, and `build` makes it for one system. @internal */
   constructor(
@@ -58,12 +68,30 @@ function latticeGas(name: string, dimension: number, options: unknown): Billiard
   }));
 }
 
-/** Disks on a square lattice, one in the middle of each cell. */
+/**
+ * Disks on a square lattice, one in the middle of each cell.
+ *
+ * @example
+ * ```ts
+ * import { squareLorentzGas, sweep } from "../../mod.ts";
+ *
+ * const table = squareLorentzGas({ radius: sweep([0.2, 0.3, 0.4]) });
+ * ```
+ */
 export function squareLorentzGas(options?: LatticeGasOptions): BilliardTable {
   return latticeGas("squareLorentzGas", 2, options);
 }
 
-/** Spheres on a simple cubic lattice, one in the middle of each cell. */
+/**
+ * Spheres on a simple cubic lattice, one in the middle of each cell.
+ *
+ * @example Spheres that overlap
+ * ```ts
+ * import { cubicLorentzGas } from "../../mod.ts";
+ *
+ * const table = cubicLorentzGas({ radius: 0.6 });
+ * ```
+ */
 export function cubicLorentzGas(options?: LatticeGasOptions): BilliardTable {
   return latticeGas("cubicLorentzGas", 3, options);
 }
@@ -71,6 +99,13 @@ export function cubicLorentzGas(options?: LatticeGasOptions): BilliardTable {
 /**
  * Disks of `radius` (default 1) on a triangular lattice, with a `gap` (default 0.2) between neighbours and one disk at
  * the origin. The horizon is finite while gap < (4/√3 − 2) radius = 0.3094 radius.
+ *
+ * @example A finite horizon and an infinite one
+ * ```ts
+ * import { sweep, triangularLorentzGas } from "../../mod.ts";
+ *
+ * const table = triangularLorentzGas({ gap: sweep([0.2, 0.4]) });
+ * ```
  */
 export function triangularLorentzGas(options?: { radius?: Param; gap?: Param } & SurfaceOptions): BilliardTable {
   const name = "triangularLorentzGas", shape = { radius: length(1), gap: still().default(0.2), surface };
@@ -83,7 +118,16 @@ export function triangularLorentzGas(options?: { radius?: Param; gap?: Param } &
   });
 }
 
-/** Sinai's table: a ball of `radius` (default 0.25) at the origin, in a square or cube of `side` (default 1). */
+/**
+ * Sinai's table: a ball of `radius` (default 0.25) at the origin, in a square or cube of `side` (default 1).
+ *
+ * @example
+ * ```ts
+ * import { sinaiTable } from "../../mod.ts";
+ *
+ * const table = sinaiTable({ radius: 0.3, dimension: 3 });
+ * ```
+ */
 export function sinaiTable(options?: { radius?: Param; side?: Param; dimension?: 2 | 3 }): BilliardTable {
   const { dimension: d, ...params } = checkOptions(
     "sinaiTable",
@@ -105,7 +149,16 @@ function path(...points: Point[]): Obstacle[] {
 const cap = (center: Point, radius: number, from: number): Obstacle =>
   arc({ center, radius, from, to: from + Math.PI, free: "inside" });
 
-/** Bunimovich's stadium about the origin: half circles of `radius` (default 1) and sides of `length` (default 2). */
+/**
+ * Bunimovich's stadium about the origin: half circles of `radius` (default 1) and sides of `length` (default 2).
+ *
+ * @example From the circle to full chaos
+ * ```ts
+ * import { stadiumTable, sweep } from "../../mod.ts";
+ *
+ * const table = stadiumTable({ length: sweep([0, 0.1, 2]) });
+ * ```
+ */
 export function stadiumTable(options?: { radius?: Param; length?: Param }): BilliardTable {
   const params = checkOptions("stadiumTable", { radius: length(1), length: still(NON_NEGATIVE).default(2) }, options);
   return table("stadiumTable", params, ({ radius, length }) => {
@@ -117,6 +170,13 @@ export function stadiumTable(options?: { radius?: Param; length?: Param }): Bill
 /**
  * Bunimovich's mushroom: a half disk of `radius` (default 1) above the origin, on a centred stem of `stemWidth`
  * (default 0.2) and `stemLength` (default 1).
+ *
+ * @example Orbits that keep 0.5 from the origin never find the stem
+ * ```ts
+ * import { mushroomTable } from "../../mod.ts";
+ *
+ * const table = mushroomTable({ stemWidth: 1 });
+ * ```
  */
 export function mushroomTable(options?: { radius?: Param; stemWidth?: Param; stemLength?: Param }): BilliardTable {
   const shape = { radius: length(1), stemWidth: length(0.2), stemLength: length(1) };
@@ -133,7 +193,16 @@ function ring(count: number, radius: number): Point[] {
   return Array.from({ length: count }, (_, k) => [Math.cos, Math.sin].map((f) => radius * f(2 * Math.PI * k / count)));
 }
 
-/** A regular polygon with `sides` (default 5) and its corners `radius` (default 1) from the origin. */
+/**
+ * A regular polygon with `sides` (default 5) and its corners `radius` (default 1) from the origin.
+ *
+ * @example
+ * ```ts
+ * import { polygonTable } from "../../mod.ts";
+ *
+ * const triangle = polygonTable({ sides: 3 });
+ * ```
+ */
 export function polygonTable(options?: { sides?: Param; radius?: Param }): BilliardTable {
   const sides = still(whole(3, 100_000));
   const params = checkOptions("polygonTable", { sides: sides.default(5), radius: length(1) }, options);
@@ -145,6 +214,13 @@ export function polygonTable(options?: { sides?: Param; radius?: Param }): Billi
 /**
  * Three disks of `radius` (default 1) about the origin, with their centres `distance` apart (default 6). The smallest
  * circle that holds them absorbs, since nothing that crosses it comes back.
+ *
+ * @example
+ * ```ts
+ * import { sweep, threeDisksTable } from "../../mod.ts";
+ *
+ * const table = threeDisksTable({ distance: sweep([3, 6]) });
+ * ```
  */
 export function threeDisksTable(options?: { radius?: Param; distance?: Param }): BilliardTable {
   const params = checkOptions("threeDisksTable", { radius: length(1), distance: length(6) }, options);

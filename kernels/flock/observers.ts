@@ -43,28 +43,80 @@ export function extremesKernel({ count, ensemble }: FlockDesign): [Kernel, group
 
 const isFrozen = ({ tallies }: Readings): boolean => tallies[TALLIES - 1] === 0;
 
-/** The greatest x of a flock minus the least [length]. A V of N birds is close to (N − 1) S wide. */
+/**
+ * The greatest x of a flock minus the least [length]. A V of N birds is close to (N − 1) S wide.
+ *
+ * @example
+ * ```ts
+ * import { flockWidth, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * const log = await flock.run(2000, { every: 500, observe: { width: flockWidth() } });
+ * ```
+ */
 export function flockWidth(): Observer<number> {
   return observer("flockWidth", { needs: ["extremes"], value: ({ extremes }) => extremes[0] + extremes[2] });
 }
 
-/** The greatest y of a flock minus the least [length]. */
+/**
+ * The greatest y of a flock minus the least [length].
+ *
+ * @example
+ * ```ts
+ * import { flockDepth, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: [[0, 0], [40, -90]] });
+ * const { depth } = await flock.measure({ depth: flockDepth() }); // 90
+ * ```
+ */
 export function flockDepth(): Observer<number> {
   return observer("flockDepth", { needs: ["extremes"], value: ({ extremes }) => extremes[1] + extremes[3] });
 }
 
-/** How many birds have nobody ahead. Birds see all round, so the rule leaves exactly one. */
+/**
+ * How many birds have nobody ahead. Birds see all round, so the rule leaves exactly one.
+ *
+ * @example
+ * ```ts
+ * import { flockLeads, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * const { leads } = await flock.measure({ leads: flockLeads() }); // 1
+ * ```
+ */
 export function flockLeads(): Observer<number> {
   return observer("flockLeads", { needs: ["tallies"], value: ({ tallies }) => tallies[FLOCK_MODES.indexOf("lead")] });
 }
 
-/** How many birds will lead, pursue, hold, slide and back off in the next step. */
+/**
+ * How many birds will lead, pursue, hold, slide and back off in the next step.
+ *
+ * @example
+ * ```ts
+ * import { flockModes, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * const { pursue, hold } = (await flock.measure({ modes: flockModes() })).modes;
+ * ```
+ */
 export function flockModes(): Observer<Record<typeof FLOCK_MODES[number], number>> {
   const value = ({ tallies }: Readings) => Object.fromEntries(FLOCK_MODES.map((mode, at) => [mode, tallies[at]]));
   return observer("flockModes", { needs: ["tallies"], value }) as Observer<Record<typeof FLOCK_MODES[number], number>>;
 }
 
-/** Whether the next step would move nobody. Its mean over replicas is the fraction that has frozen. */
+/**
+ * Whether the next step would move nobody. Its mean over replicas is the fraction that has frozen.
+ *
+ * @example Fly until the V stands
+ * ```ts
+ * import { flockFrozen, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * for await (const { frozen } of flock.stream(5000, { every: 500, observe: { frozen: flockFrozen() } })) {
+ *   if (frozen) break;
+ * }
+ * ```
+ */
 export function flockFrozen(): Observer<boolean> {
   return observer("flockFrozen", { needs: ["tallies"], value: isFrozen });
 }
@@ -86,7 +138,17 @@ export function flockFreezeStep(): Observer<number> {
   return observer("flockFreezeStep", { needs: ["tallies", "clocks"], value });
 }
 
-/** Every bird's [x, y], for keeping a trajectory in a log. */
+/**
+ * Every bird's [x, y], for keeping a trajectory in a log.
+ *
+ * @example
+ * ```ts
+ * import { flockPositions, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * const log = await flock.run(100, { every: 50, observe: { birds: flockPositions() } }); // [15, 2] in each row
+ * ```
+ */
 export function flockPositions(): Observer<ArrayData> {
   const value = ({ positions }: Readings): ArrayData => ({ data: positions.slice(), shape: [positions.length / 2, 2] });
   return observer("flockPositions", { needs: ["positions"], value });

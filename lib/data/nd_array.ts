@@ -10,7 +10,18 @@ import { arrayText } from "../display/table_view.ts";
 /** Numbers in nested lists. */
 export type Nested = number | Nested[];
 
-/** An array of any rank: flat `data` in row-major order, and a `shape`. */
+/**
+ * An array of any rank: flat `data` in row-major order, and a `shape`.
+ *
+ * @example
+ * ```ts
+ * import { NdArray } from "../../mod.ts";
+ *
+ * const position = new NdArray({ data: new Float64Array([0, 1, 2, 3, 4, 5]), shape: [3, 2] });
+ * const y = position.get(2, 1); // 5
+ * const points = position.toArray(); // [[0, 1], [2, 3], [4, 5]]
+ * ```
+ */
 export class NdArray implements ArrayData {
   /** The numbers, with the last index running fastest. */
   readonly data: ArrayData["data"];

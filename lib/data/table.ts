@@ -6,7 +6,17 @@ import { tableHtml, tableText } from "../display/table_view.ts";
 import { isArrayData, NdArray } from "./nd_array.ts";
 import { meanAndError } from "./statistics.ts";
 
-/** Rows with named columns. A run's log has `step`, `time`, `replica`, each swept parameter and each observer. */
+/**
+ * Rows with named columns. A run's log has `step`, `time`, `replica`, each swept parameter and each observer.
+ *
+ * @example
+ * ```ts
+ * import { Table } from "../../mod.ts";
+ *
+ * const log = new Table(["replica", "T"], [{ replica: 0, T: 0.9 }, { replica: 1, T: 1.1 }], ["replica"]);
+ * const [{ T, TError }] = log.average().rows; // 1 and 0.1
+ * ```
+ */
 export class Table<Row extends object = Record<string, unknown>> implements Iterable<Row> {
   /** `keys` are the columns that say which sample a row is; the others hold what was measured. */
   constructor(

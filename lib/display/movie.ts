@@ -4,7 +4,18 @@ import { Table } from "../data/table.ts";
 import { dataUrl, DISPLAY, markup, type MediaBundle } from "./html.ts";
 import { Picture } from "./picture.ts";
 
-/** Pictures in a row. It plays in a notebook, and `save` writes it as GIF or MP4. Made by {@linkcode movie}. */
+/**
+ * Pictures in a row. It plays in a notebook, and `save` writes it as GIF or MP4. Made by {@linkcode movie}.
+ *
+ * @example
+ * ```ts
+ * import { movie, Movie, picture, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * const film: Movie = movie(await flock.run(200, { every: 100, observe: { frame: picture({ size: 64 }) } }));
+ * const seconds = film.frames.length / film.fps;
+ * ```
+ */
 export class Movie {
   /** `fps` is the number of pictures a second. @internal */
   constructor(readonly frames: readonly Picture[], readonly fps: number) {}

@@ -4,7 +4,19 @@ import { type ColorScale, stops } from "./colors.ts";
 import { dataUrl, DISPLAY, markup, type MediaBundle, PLAIN } from "./html.ts";
 import { encodePng } from "./png.ts";
 
-/** What `picture()` measures. It shows itself in a notebook, and `save` writes it as PNG. */
+/**
+ * What `picture()` measures. It shows itself in a notebook, and `save` writes it as PNG.
+ *
+ * @example
+ * ```ts
+ * import { Picture, picture, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * const frame: Picture = (await flock.measure({ frame: picture({ size: 64 }) })).frame;
+ * const [red, green, blue] = frame.pixels; // of the top left corner
+ * const bytes = await frame.png(); // or: save("flock.png", frame)
+ * ```
+ */
 export class Picture {
   /** In pixels. */
   readonly width: number;

@@ -11,7 +11,17 @@ function ratio(above: string, below: string): Recipe<number> {
 /** ⟨|x(t) − x(0)|²⟩ over the particles in flight. */
 export const billiardDisplacement: Recipe<number> = ratio("dot(s.displacement, s.displacement)", "s.flying");
 
-/** The total time flown since step 0 over the total number of collisions; Infinity before the first. */
+/**
+ * The total time flown since step 0 over the total number of collisions; Infinity before the first.
+ *
+ * @example
+ * ```ts
+ * import { billiard, meanFreePath, triangularLorentzGas } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * const log = await gas.run(20, { observe: { path: meanFreePath() } }); // near 0.525, by Santaló's formula
+ * ```
+ */
 export function meanFreePath(): Observer<number> {
   return observer("meanFreePath", {
     average: {
@@ -21,27 +31,78 @@ export function meanFreePath(): Observer<number> {
   });
 }
 
-/** The collisions of all particles since step 0. Above 2²⁴ it has seven digits; `read("collisions")` is exact. */
+/**
+ * The collisions of all particles since step 0. Above 2²⁴ it has seven digits; `read("collisions")` is exact.
+ *
+ * @example
+ * ```ts
+ * import { billiard, collisionCount, triangularLorentzGas } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * const log = await gas.run(20, { every: 10, observe: { collisions: collisionCount() } });
+ * ```
+ */
 export function collisionCount(): Observer<number> {
   return observer("collisionCount", { average: { terms: wgsl`return vec4f(s.collisions);`, result: ([sum]) => sum } });
 }
 
-/** ⟨v(t) · v(0)⟩ over the particles in flight. */
+/**
+ * ⟨v(t) · v(0)⟩ over the particles in flight.
+ *
+ * @example
+ * ```ts
+ * import { billiard, triangularLorentzGas, velocityAutocorrelation } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * const log = await gas.run(5, { every: 1, initial: true, observe: { C: velocityAutocorrelation() } });
+ * ```
+ */
 export function velocityAutocorrelation(): Observer<number> {
   return observer("velocityAutocorrelation", ratio("dot(s.v, s.initial)", "s.flying"));
 }
 
-/** The fraction of the particles that no surface has absorbed. */
+/**
+ * The fraction of the particles that no surface has absorbed.
+ *
+ * @example
+ * ```ts
+ * import { billiard, survival, threeDisksTable } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: threeDisksTable(), count: 100 });
+ * const log = await gas.run(20, { every: 5, observe: { left: survival() } });
+ * ```
+ */
 export function survival(): Observer<number> {
   return observer("survival", ratio("s.flying", "s.flying + s.absorbed"));
 }
 
-/** The fraction of the particles that have not collided yet. With an infinite horizon it falls as 1/t. */
+/**
+ * The fraction of the particles that have not collided yet. With an infinite horizon it falls as 1/t.
+ *
+ * @example
+ * ```ts
+ * import { billiard, squareLorentzGas, uncollided } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: squareLorentzGas(), count: 100 });
+ * const log = await gas.run(10, { every: 1, observe: { unhit: uncollided() } });
+ * ```
+ */
 export function uncollided(): Observer<number> {
   return observer("uncollided", ratio("s.flying * f32(s.collisions == 0.0)", "s.flying + s.absorbed"));
 }
 
-/** How many particles have been taken out because rounding let them through a wall, or a cusp held them. */
+/**
+ * How many particles have been taken out because rounding let them through a wall, or a cusp held them.
+ *
+ * @example
+ * ```ts
+ * import { billiard, lostParticles, triangularLorentzGas } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * await gas.run(20);
+ * const { lost, caught } = (await gas.measure({ out: lostParticles() })).out;
+ * ```
+ */
 export function lostParticles(): Observer<{ lost: number; caught: number }> {
   return observer("lostParticles", {
     average: {
@@ -55,6 +116,15 @@ export function lostParticles(): Observer<{ lost: number; caught: number }> {
  * The rate γ in survival ∝ exp(−γ t): the absorptions during the last `window` of time over the time that particles
  * flew in it. Both are weighted by the time since the window opened, which plays down transients and the ripple that
  * short periodic orbits leave. By default the window is the second half of the time since step 0.
+ *
+ * @example
+ * ```ts
+ * import { billiard, escapeRate, threeDisksTable } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: threeDisksTable(), count: 100 });
+ * await gas.run(10);
+ * const { value, error } = (await gas.measure({ rate: escapeRate({ window: 5 }) })).rate;
+ * ```
  */
 export function escapeRate(options?: { window?: number }): Observer<Estimate> {
   const { window } = checkOptions("escapeRate", { window: positive.optional() }, options);

@@ -16,6 +16,14 @@ export interface Diffusion extends Estimate {
  * D = (msd(T) − msd(T/2)) / (d T), along the d periodic axes, for copies of the particles that fly on for the `time` T:
  * by default 200 mean free paths. The slope between T/4 and T/2 checks that the growth has become linear. Where the
  * horizon is infinite or the table closed, the value is NaN and the note says so.
+ *
+ * @example
+ * ```ts
+ * import { billiard, diffusionCoefficient, triangularLorentzGas } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * const { value, error, note } = (await gas.measure({ D: diffusionCoefficient() })).D;
+ * ```
  */
 export function diffusionCoefficient(options?: ForayOptions): Observer<Diffusion> {
   const given = checkOptions("diffusionCoefficient", FORAY, options);

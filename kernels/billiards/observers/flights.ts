@@ -17,6 +17,14 @@ export interface FlightDistributionOptions extends ForayOptions {
  * The probability density of the distance between collisions, with the bins' centres as its axis. It counts every
  * flight that copies of the particles begin within `time` (by default 20 mean free paths), followed to its end.
  * Flights beyond `max` count in the normalisation, so the bins add up to less than 1.
+ *
+ * @example
+ * ```ts
+ * import { billiard, flightDistribution, triangularLorentzGas } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * const { flights } = await gas.measure({ flights: flightDistribution({ bins: 20, max: 2 }) });
+ * ```
  */
 export function flightDistribution(options?: FlightDistributionOptions): Observer<ArrayData> {
   const shape = { ...FORAY, bins: wholeNumber(1, 2 ** 16).default(100), max: positive.optional() };

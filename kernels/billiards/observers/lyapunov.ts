@@ -26,6 +26,14 @@ const tangents = wgsl`
  * The positive Lyapunov exponents per unit time, largest first: one in two dimensions and two in three. The others are
  * their negatives and zeros. Copies of the particles carry tangent vectors for `time` (by default 200 mean free paths,
  * after a quarter as long to align them), with Gram–Schmidt at each collision; the value is the mean over the copies.
+ *
+ * @example
+ * ```ts
+ * import { billiard, lyapunovExponents, triangularLorentzGas } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * const [{ value, error }] = (await gas.measure({ exponents: lyapunovExponents() })).exponents;
+ * ```
  */
 export function lyapunovExponents(options?: ForayOptions): Observer<Estimate[]> {
   const given = checkOptions("lyapunovExponents", FORAY, options);

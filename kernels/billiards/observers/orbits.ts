@@ -93,7 +93,17 @@ function orbitArray(name: string, options: unknown, width: (d: number) => number
   });
 }
 
-/** Where chosen particles collide next, unwrapped, for drawing: [particle, collision, axis]. NaN ends a short orbit. */
+/**
+ * Where chosen particles collide next, unwrapped, for drawing: [particle, collision, axis]. NaN ends a short orbit.
+ *
+ * @example
+ * ```ts
+ * import { billiard, collisionPoints, triangularLorentzGas } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * const { points } = await gas.measure({ points: collisionPoints({ particles: 2, collisions: 50 }) }); // [2, 50, 2]
+ * ```
+ */
 export function collisionPoints(options?: OrbitOptions): Observer<ArrayData> {
   return orbitArray("collisionPoints", options, (d) => d, ({ position }) => position);
 }
@@ -101,6 +111,15 @@ export function collisionPoints(options?: OrbitOptions): Observer<ArrayData> {
 /**
  * Like {@linkcode collisionPoints}, with these along the last axis: the time, the position, the outgoing velocity and
  * the obstacle's number. A table's own obstacles come first, and each edge of a polygon has a number.
+ *
+ * @example
+ * ```ts
+ * import { billiard, collisionLog, triangularLorentzGas } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
+ * const { hits } = await gas.measure({ hits: collisionLog({ particles: [7], collisions: 1 }) });
+ * const [time, x, y, vx, vy, body] = hits.data;
+ * ```
  */
 export function collisionLog(options?: OrbitOptions): Observer<ArrayData> {
   return orbitArray(
@@ -173,6 +192,14 @@ function planeSection(scene: Scene, { normal, offset }: { normal: Point; offset:
  * A Poincaré section of chosen particles' coming orbits, a row for each point, starting with the particle's place in
  * the choice. On the boundary of a two-dimensional table the row goes on with the arc length and the sine of the angle
  * of reflection. With a `plane`, it goes on with the position and velocity where an orbit crosses along the normal.
+ *
+ * @example
+ * ```ts
+ * import { billiard, poincareSection, stadiumTable } from "../../../mod.ts";
+ *
+ * await using gas = await billiard({ table: stadiumTable(), count: 100 });
+ * const { section } = await gas.measure({ section: poincareSection({ particles: 4, collisions: 50 }) }); // [200, 3]
+ * ```
  */
 export function poincareSection(options?: PoincareOptions): Observer<ArrayData> {
   const shape = { ...ORBITS, plane: z.strictObject({ normal: direction, offset: finite }).optional() };

@@ -126,7 +126,16 @@ export interface CylinderOptions extends BallOptions {
 
 const CYLINDER = { ...ROUND, axis: direction };
 
-/** An endless cylinder in three dimensions. In a periodic cell it runs along one of the cell's edges. */
+/**
+ * An endless cylinder in three dimensions. In a periodic cell it runs along one of the cell's edges.
+ *
+ * @example A rough pipe along z, for Knudsen flow
+ * ```ts
+ * import { cylinder } from "../../../mod.ts";
+ *
+ * const pipe = cylinder({ center: [0.5, 0.5, 0], axis: [0, 0, 1], radius: 0.4, inside: true, surface: "diffuse" });
+ * ```
+ */
 export function cylinder(options: CylinderOptions): Obstacle {
   const { center, radius, axis, inside, surface } = checkOptions("cylinder", CYLINDER, options);
   const flat = [center, axis].find(({ length }) => length !== 3);

@@ -53,7 +53,16 @@ export interface SegmentOptions extends SurfaceOptions {
 
 const SEGMENT = { from: flatPoint, to: flatPoint, free: z.enum(["both", "left", "right"]).default("both"), surface };
 
-/** A straight thin wall in two dimensions. */
+/**
+ * A straight thin wall in two dimensions.
+ *
+ * @example A wall that is hit from both sides
+ * ```ts
+ * import { segment } from "../../../mod.ts";
+ *
+ * const baffle = segment({ from: [0.5, 0.2], to: [0.5, 0.8] });
+ * ```
+ */
 export function segment(options: SegmentOptions): Obstacle {
   const { from, to, free, surface } = checkOptions("segment", SEGMENT, options);
   if (norm(minus(to, from)) === 0) throw new InputError(`segment: both ends are at ${quoted(from)}: move one`);
@@ -75,7 +84,16 @@ const POLYGON = {
   surface,
 };
 
-/** A solid polygon, or with `inside` the outline of a table. */
+/**
+ * A solid polygon, or with `inside` the outline of a table.
+ *
+ * @example An L-shaped table
+ * ```ts
+ * import { polygon } from "../../../mod.ts";
+ *
+ * const outline = polygon({ vertices: [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]], inside: true });
+ * ```
+ */
 export function polygon(options: PolygonOptions): Obstacle {
   const { vertices, inside, surface } = checkOptions("polygon", POLYGON, options);
   const edges = vertices.map((from, k) => [from, vertices[(k + 1) % vertices.length]])

@@ -6,12 +6,32 @@ import { type PlotlyFigure, toPlotly } from "./plotly.ts";
 /** Keep it equal to the version in plotly_bundle.ts. */
 let plotlyUrl = "https://cdn.jsdelivr.net/npm/plotly.js-dist-min@4.3.1/plotly.min.js";
 
-/** Says where the browser finds plotly.js for a notebook's figures, such as a copy on a cluster with no internet. */
+/**
+ * Says where the browser finds plotly.js for a notebook's figures, such as a copy on a cluster with no internet.
+ *
+ * @example A copy in the folder that JupyterLab serves
+ * ```ts
+ * import { setPlotlyUrl } from "../../../mod.ts";
+ *
+ * setPlotlyUrl("/files/plotly.min.js");
+ * ```
+ */
 export function setPlotlyUrl(url: string): void {
   plotlyUrl = checkValue("setPlotlyUrl", "url", z.string().min(1, "must not be empty"), url);
 }
 
-/** A plot. It shows itself in a notebook, and `save` writes it as SVG or as a page that works offline. */
+/**
+ * A plot. It shows itself in a notebook, and `save` writes it as SVG or as a page that works offline.
+ *
+ * @example
+ * ```ts
+ * import { Figure, plot } from "../../../mod.ts";
+ *
+ * const figure: Figure = plot({ x: [1, 2, 3], y: [1, 4, 9] });
+ * const image = await figure.svg(); // or: save("squares.svg", figure)
+ * const { data, layout } = figure.plotly();
+ * ```
+ */
 export class Figure {
   readonly #chart: Chart;
 

@@ -76,7 +76,16 @@ export interface ScatterOptions extends Labels, ColorOptions {
 const pointAt = ({ data }: ArrayData, index: number): number[] => [...data.subarray(3 * index, 3 * index + 3)];
 const isWhole = (point: number[]): boolean => point.every(Number.isFinite);
 
-/** Points of shape [count, 3], to turn with the mouse. At most 10,000 are kept; `picture()` draws them all. */
+/**
+ * Points of shape [count, 3], to turn with the mouse. At most 10,000 are kept; `picture()` draws them all.
+ *
+ * @example
+ * ```ts
+ * import { scatter3d } from "../../../mod.ts";
+ *
+ * const figure = scatter3d([[0, 0, 0], [1, 2, 0], [2, 1, 3]], { color: [-6.1, -5.8, -4], colorLabel: "energy" });
+ * ```
+ */
 export function scatter3d(points: ArrayData | Nested[], options?: ScatterOptions): Figure {
   const array = arrayOf("scatter3d", points, [0, 3], "[count, 3]"), [count] = array.shape;
   const listOf = (value: unknown): ArrayLike<number> => isArrayData(value) ? value.data : value as number[];
@@ -92,7 +101,17 @@ export function scatter3d(points: ArrayData | Nested[], options?: ScatterOptions
   return new Figure({ kind: "cloud", groups: [kept.map((k) => pointAt(array, k))], joined: false, colored, ...labels });
 }
 
-/** Paths of shape [path, point, 3], as `collisionPoints()` gives them. At most 200 paths and 10,000 points are kept. */
+/**
+ * Paths of shape [path, point, 3], as `collisionPoints()` gives them. At most 200 paths and 10,000 points are kept.
+ *
+ * @example
+ * ```ts
+ * import { paths3d } from "../../../mod.ts";
+ *
+ * const helix = Array.from({ length: 100 }, (_, k) => [Math.cos(k / 5), Math.sin(k / 5), k / 50]);
+ * const figure = paths3d([helix]);
+ * ```
+ */
 export function paths3d(paths: ArrayData | Nested[], options?: Labels): Figure {
   const array = arrayOf("paths3d", paths, [0, 0, 3], "[paths, points, 3]"), [count, length] = array.shape;
   const chosen = evenly(count, MOST_PATHS), kept = evenly(length, Math.floor(MOST_POINTS / chosen.length));
@@ -108,7 +127,17 @@ export interface IsosurfaceOptions extends Labels {
   box?: readonly number[];
 }
 
-/** The surface on which a periodic field of shape [nx, ny, nz] has one value, from at most 32 points an axis. */
+/**
+ * The surface on which a periodic field of shape [nx, ny, nz] has one value, from at most 32 points an axis.
+ *
+ * @example Schwarz's P surface
+ * ```ts
+ * import { isosurface } from "../../../mod.ts";
+ *
+ * const waves = Array.from({ length: 16 }, (_, k) => Math.cos(2 * Math.PI * k / 16));
+ * const figure = isosurface(waves.map((x) => waves.map((y) => waves.map((z) => x + y + z))), { level: 0 });
+ * ```
+ */
 export function isosurface(values: ArrayData | Nested[], options?: IsosurfaceOptions): Figure {
   const whole = arrayOf("isosurface", values, [0, 0, 0], "[nx, ny, nz]"), [low, high] = extent(whole.data);
   const { level = (low + high) / 2, box = whole.shape, ...labels } = checkOptions("isosurface", {
