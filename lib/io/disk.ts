@@ -1,66 +1,168 @@
 /** The only place where the library touches files. */
+import { Buffer } from "node:buffer";
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
 import { InputError } from "../../kernels/core/errors.ts";
 
+const PIECE_BYTES = 2 ** 18;
+/** No gzip file unpacks to more than this many times its size. */
+const MOST_EXPANSION = 1032;
+
 function refusal(verb: string, path: string, cause: unknown): InputError {
+  if (cause instanceof InputError) return cause;
   return new InputError(`cannot ${verb} ${path}: ${(cause as Error).message.replace(/ \(os error.*/, "")}`, { cause });
 }
 
+async function trying<T>(verb: string, path: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    throw refusal(verb, path, cause);
+  }
+}
+
+export const isGzipped = (path: string): boolean => /\.gz$/i.test(path);
+
+export function readBytes(path: string): Promise<Uint8Array<ArrayBuffer>> {
+  return trying("read", path, () => Deno.readFile(path));
+}
+
 export async function readText(path: string): Promise<string> {
-  try {
-    return new TextDecoder().decode(await Deno.readFile(path));
-  } catch (cause) {
-    throw refusal("read", path, cause);
-  }
+  const bytes = isGzipped(path) ? Buffer.concat(await Array.fromAsync(readPieces(path))) : await readBytes(path);
+  return await trying("read", path, () => Promise.resolve(new TextDecoder().decode(bytes)));
 }
 
-export async function sizeOf(path: string): Promise<number> {
-  try {
-    return (await Deno.stat(path)).size;
-  } catch (cause) {
-    throw refusal("read", path, cause);
-  }
+export function sizeOf(path: string): Promise<number> {
+  return trying("read", path, async () => (await Deno.stat(path)).size);
 }
 
-/** A text file's lines, many at a time, since an await for each would cost more than parsing it. */
-export async function* readLines(path: string): AsyncGenerator<string[]> {
-  let rest = "";
+/** The most bytes that {@linkcode readPieces} can give. */
+export async function mostBytes(path: string): Promise<number> {
+  return await sizeOf(path) * (isGzipped(path) ? MOST_EXPANSION : 1);
+}
+
+/** A file's bytes in pieces, unpacked if its name ends in `.gz`. */
+export async function* readPieces(path: string): AsyncGenerator<Uint8Array, void> {
   try {
-    for await (const text of (await Deno.open(path)).readable.pipeThrough(new TextDecoderStream())) {
-      // A carriage return at the very end waits for the next piece, which may begin with its line feed.
-      const lines = text.split(/\r\n|\r(?!$)|\n/);
-      if (rest.endsWith("\r") && !text.startsWith("\n")) lines.unshift("");
-      lines[0] = rest + lines[0];
-      rest = lines.pop()!;
-      yield lines;
+    if (isGzipped(path)) {
+      return yield* pipeline(createReadStream(path), createGunzip({ chunkSize: PIECE_BYTES }), () => {});
+    }
+    using file = await Deno.open(path);
+    for (let piece, length; (length = await file.read(piece = new Uint8Array(PIECE_BYTES)));) {
+      yield piece.subarray(0, length);
     }
   } catch (cause) {
     throw refusal("read", path, cause);
   }
-  if (rest) yield [rest];
 }
 
-/** What a file holds, or a function that has another program write it. */
-export type Contents = string | Uint8Array | ((path: string) => Promise<void>);
+/** A file that is read and written at any place. */
+export class OpenFile implements Disposable {
+  private constructor(readonly path: string, private readonly file: Deno.FsFile) {}
 
-/** Writes beside the file and then renames, so that a failed write leaves an earlier version whole. */
+  static async open(path: string, options: Deno.OpenOptions = { read: true }): Promise<OpenFile> {
+    return new OpenFile(path, await trying(options.write ? "write" : "read", path, () => Deno.open(path, options)));
+  }
+
+  /** `length` bytes from `from` on, or fewer at the end of the file. */
+  read(from: number, length: number): Promise<Uint8Array<ArrayBuffer>> {
+    return trying("read", this.path, async () => {
+      const bytes = new Uint8Array(length);
+      let done = 0;
+      this.file.seekSync(from, Deno.SeekMode.Start);
+      for (let more; done < length && (more = await this.file.read(bytes.subarray(done)));) done += more;
+      return bytes.subarray(0, done);
+    });
+  }
+
+  /** Writes the pieces from `from` on, and returns where they end. */
+  write(from: number, pieces: Pieces | AsyncIterable<Uint8Array>): Promise<number> {
+    return trying("write", this.path, async () => {
+      this.file.seekSync(from, Deno.SeekMode.Start);
+      for await (const piece of pieces) {
+        const bytes = bytesOf(piece);
+        for (let done = 0; done < bytes.length;) done += await this.file.write(bytes.subarray(done));
+        from += bytes.length;
+      }
+      return from;
+    });
+  }
+
+  truncate(length: number): Promise<void> {
+    return trying("write", this.path, () => this.file.truncate(length));
+  }
+
+  /** Resolves once what was written would survive a power cut. */
+  sync(): Promise<void> {
+    return trying("write", this.path, () => this.file.syncData());
+  }
+
+  [Symbol.dispose](): void {
+    this.file.close();
+  }
+}
+
+/** Bytes or text in parts, which may be made only as they are written. */
+export type Pieces = Iterable<string | Uint8Array>;
+
+/** What a file holds, or a function that has another program write it. */
+export type Contents = string | Uint8Array | Pieces | ((path: string) => Promise<void>);
+
+const bytesOf = (piece: string | Uint8Array): Uint8Array => typeof piece === "string" ? Buffer.from(piece) : piece;
+
+function gzipped(pieces: Pieces): AsyncIterable<Uint8Array> {
+  const bytes = Iterator.from(pieces).map((piece) => bytesOf(piece) as Uint8Array<ArrayBuffer>);
+  return ReadableStream.from<BufferSource>(bytes).pipeThrough(new CompressionStream("gzip"));
+}
+
+/** For each growing file that is behind, the function that waits until all of it is on disk. */
+export const unsettled: Set<() => Promise<void>> = new Set();
+
+/** Waits for the files that grow in the background. */
+export async function settle(): Promise<void> {
+  await Promise.all([...unsettled].map((flush) => flush()));
+}
+
+/**
+ * Writes beside the file and then renames, so that a failed write leaves an earlier version whole. Trajectories settle
+ * first, so that a checkpoint on disk is never ahead of them. A name that ends in `.gz` is gzipped.
+ */
 export async function writeWhole(path: string, contents: Contents): Promise<void> {
+  await settle();
   const partial = `${path}.${crypto.randomUUID().slice(0, 8)}.partial`;
   try {
     if (typeof contents === "function") await contents(partial);
-    else await Deno.writeFile(partial, typeof contents === "string" ? new TextEncoder().encode(contents) : contents);
+    {
+      using file = await OpenFile.open(partial, { write: true, create: true });
+      if (typeof contents !== "function") {
+        const pieces = typeof contents === "string" || contents instanceof Uint8Array ? [contents] : contents;
+        await file.write(0, isGzipped(path) ? gzipped(pieces) : pieces);
+      }
+      await file.sync();
+    }
     await Deno.rename(partial, path);
   } catch (cause) {
     await Deno.remove(partial).catch(() => {});
-    throw refusal("write", path, cause);
+    // The message should name the file that was asked for.
+    throw refusal("write", path, cause instanceof InputError && cause.cause || cause);
   }
 }
 
 /** Makes a folder if need be, and says whether it is empty. */
-export async function ensureFolder(path: string): Promise<boolean> {
-  try {
+export function ensureFolder(path: string): Promise<boolean> {
+  return trying("make the folder", path, async () => {
     await Deno.mkdir(path, { recursive: true });
     return (await Array.fromAsync(Deno.readDir(path))).length === 0;
+  });
+}
+
+/** Whether there is a file or folder of this name. */
+export function exists(path: string): boolean {
+  try {
+    return Boolean(Deno.statSync(path));
   } catch (cause) {
-    throw refusal("make the folder", path, cause);
+    if (cause instanceof Deno.errors.NotFound) return false;
+    throw refusal("read", path, cause);
   }
 }

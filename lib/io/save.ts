@@ -4,7 +4,10 @@ import { Table } from "../data/table.ts";
 import { formatGif, formatHtml, formatMp4, formatPng, formatSvg } from "../display/writers.ts";
 import { formatCsv } from "./csv.ts";
 import { type Contents, writeWhole } from "./disk.ts";
-import { formatDataFile } from "./lammps_writer.ts";
+import { formatDataFile } from "./lammps/data_writer.ts";
+import { formatNpy } from "./npy.ts";
+import { formatNpz } from "./npz.ts";
+import { checkedFrame, isFrameLike } from "./particles/checked.ts";
 import { formatPscf } from "./pscf.ts";
 import { formatVtk } from "./vtk.ts";
 
@@ -18,7 +21,13 @@ interface Writer {
 
 const WRITERS: readonly Writer[] = [
   { ending: ".csv", holds: "a table", format: (value) => value instanceof Table ? formatCsv(value) : undefined },
-  { ending: ".data", holds: "a frame of particles", format: formatDataFile },
+  {
+    ending: ".data",
+    holds: "a frame of particles",
+    format: (value) => isFrameLike(value) ? formatDataFile(checkedFrame(value)) : undefined,
+  },
+  { ending: ".npy", holds: "an array", format: formatNpy },
+  { ending: ".npz", holds: "a checkpoint, a table or a record of arrays", format: formatNpz },
   { ending: ".vtk", holds: "arrays on a mesh", format: formatVtk },
   { ending: ".w.rf", holds: "the fields of an SCFT solution", format: (value) => formatPscf(value, "wA", "wB") },
   { ending: ".c.rf", holds: "the densities of an SCFT solution", format: (value) => formatPscf(value, "phiA", "phiB") },

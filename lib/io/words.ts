@@ -1,13 +1,18 @@
 /** Files of numbers with white space between them. */
 import { Buffer } from "node:buffer";
 import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
+import type { ArrayData } from "../../kernels/core/observer.ts";
 import { type Domain, FINITE } from "../../kernels/core/options.ts";
 
 // Fortran writes the exponent of a double with a D.
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?$/i;
 
-/** A fault in a file, to which the reader adds the file's name and the line. */
-export class LineError extends Error {}
+/** A fault in a file, to which the reader adds the file's name and the line: its present one, `line`, or none for 0. */
+export class LineError extends Error {
+  constructor(message: string, readonly line?: number) {
+    super(message);
+  }
+}
 
 export function numberFrom(word: string | undefined, name: string, domain: Domain = FINITE): number {
   if (word === undefined) throw new LineError(`${name} is missing`);
@@ -73,18 +78,32 @@ export class Words {
 
 export const ROWS_IN_A_PIECE = 65_536;
 
-/** The columns side by side, with enough digits to read the same numbers back. It comes in pieces, as strings are limited. */
-export function* formatColumns(columns: readonly (Float32Array | Float64Array)[], gap = " "): Generator<string> {
-  const digits = columns[0] instanceof Float32Array ? (x: number): string => x.toPrecision(9) : String;
-  for (let first = 0; first < columns[0].length; first += ROWS_IN_A_PIECE) {
-    const rows: string[] = [];
-    for (let row = first; row < Math.min(first + ROWS_IN_A_PIECE, columns[0].length); row++) {
-      rows.push(
-        columns.length === 1 ? digits(columns[0][row]) : columns.map((column) => digits(column[row])).join(gap),
-      );
+/** What stands in one column of a table, by row. */
+export type Column = (row: number) => number | string;
+
+/** The columns of `array`, if there is one, padded with zeros to `width`. */
+export function columnsOf(array?: ArrayData, width: number = array?.shape[1] ?? 1): Column[] {
+  if (!array) return [];
+  const { data, shape: [, own = 1] } = array;
+  return Array.from({ length: width }, (_, k) => k < own ? (row) => data[row * own + k] : () => 0);
+}
+
+/** `count` lines, with every digit. They come in pieces, as strings are limited. */
+export function* formatRows(count: number, columns: readonly Column[], gap = " "): Generator<string> {
+  const piece = Math.ceil(ROWS_IN_A_PIECE / columns.length);
+  for (let first = 0; first < count; first += piece) {
+    let text = "";
+    for (let row = first; row < Math.min(first + piece, count); row++) {
+      for (let at = 0; at < columns.length; at++) text += columns[at](row) + (at + 1 < columns.length ? gap : "\n");
     }
-    yield `${rows.join("\n")}\n`;
+    yield text;
   }
+}
+
+/** The columns side by side, with enough digits to read the same numbers back. */
+export function formatColumns(columns: readonly (Float32Array | Float64Array)[], gap = " "): Generator<string> {
+  const digits = columns[0] instanceof Float32Array ? (x: number): string => x.toPrecision(9) : String;
+  return formatRows(columns[0].length, columns.map((column) => (row) => digits(column[row])), gap);
 }
 
 /** The bytes of a text that came in pieces. */

@@ -59,11 +59,12 @@ Deno.test("a file as people save it reads like a clean one", async () => {
     "sections in another order": header + velocities + atoms + masses,
     "rows in another order": CLEAN.replace(/(2 1 .*\n)(5 2 .*\n)/, "$2$1").replace(/(5 -1 .*\n)(9 .*\n)/, "$2$1"),
     "no style, and a box without tilt": CLEAN.replace(" # atomic", "").replace("zhi", "zhi\n0 0 0 xy xz yz\n0 bonds"),
-    "type labels": CLEAN.replace("Masses", "Atom Type Labels\n\n1 Ar\n2 Kr\n\nMasses").replace("5 2 3.5", "5 Kr 3.5"),
   };
   const clean = await read(CLEAN);
   for (const [name, text] of Object.entries(variants)) assert.deepEqual(await read(text), clean, name);
   assert.deepEqual(await read(CLEAN, {}, "data.melt"), clean);
+  const labelled = CLEAN.replace("Masses", "Atom Type Labels\n\n1 Ar\n2 Kr\n\nMasses").replace("5 2 3.5", "5 Kr 3.5");
+  assert.deepEqual(await read(labelled.replace("1 1.5", "Ar 1.5")), { ...clean, typeNames: ["Ar", "Kr"] });
 });
 
 Deno.test("atom styles with more columns are read by their name, and refused if it is missing", async () => {
@@ -101,7 +102,8 @@ Deno.test("a faulty file gets its name, its line and the cause", async () => {
     [CLEAN.replace("-1 4 xlo", "4 -1 xlo"), /line 5.*upper bound/],
     [CLEAN.replace("2 3\n", ""), /no row for type 2/],
     [CLEAN.replace("three atoms\n\n", ""), /first line is always a title/],
-    [CLEAN.replace("3 atoms", "3 atoms\n2 bonds"), /2 bonds, which no stage can act on/],
+    [CLEAN.replace("3 atoms", "3 atoms\n2 bonds"), /no Bonds section for the header's 2 bonds/],
+    [CLEAN.replace("3 atoms", "3 atoms\n2 ellipsoids"), /2 ellipsoids, which no stage can act on/],
     ["", /no Atoms section/],
   ];
   for (const [text, message] of faults) await assertRefuses(() => read(text), message);

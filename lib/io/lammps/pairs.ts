@@ -1,5 +1,5 @@
-import type { Frame } from "./frame.ts";
-import { LineError, numberFrom } from "./words.ts";
+import type { Frame } from "../frame.ts";
+import { LineError, numberFrom } from "../words.ts";
 
 /** The `Pair Coeffs` and `PairIJ Coeffs` sections of a LAMMPS data file. */
 export class PairCoefficients {
@@ -24,7 +24,7 @@ export class PairCoefficients {
     if (this.#rows.size === 0 || !this.#isLennardJones) return named;
     const own = (type: number): number[] => {
       const row = this.#rows.get(`${type} ${type}`);
-      if (!row) throw new LineError(`the pair coefficients have no row for type ${type + 1}`);
+      if (!row) throw new LineError(`the pair coefficients have no row for type ${type + 1}`, 0);
       return row;
     };
     // LAMMPS mixes the pairs that are not listed geometrically, unless its input script says otherwise.
@@ -34,7 +34,7 @@ export class PairCoefficients {
       Array.from({ length: types }, (_, a) => Array.from({ length: types }, (_, b) => entry(a, b, column)));
     const withCutoff = [...this.#rows.values()].filter((row) => row.length > 2).length;
     if (withCutoff % this.#rows.size) {
-      throw new LineError("only some pair coefficients have a cutoff: give all or none");
+      throw new LineError("only some pair coefficients have a cutoff: give all or none", 0);
     }
     return { ...named, lennardJones: { epsilon: matrix(0), sigma: matrix(1), ...withCutoff && { cutoff: matrix(2) } } };
   }

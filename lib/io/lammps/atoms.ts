@@ -1,0 +1,82 @@
+/** The `Atoms` and `Velocities` sections of a LAMMPS data file. */
+import { range } from "../../../kernels/core/arrays.ts";
+import { quoted } from "../../../kernels/core/errors.ts";
+import { Ids } from "../particles/ids.ts";
+import { KINDS } from "../particles/kinds.ts";
+import type { Columns, Field, Kind, Rows } from "../text/rows.ts";
+import { LineError } from "../words.ts";
+
+/** The columns before x y z. Three image flags may follow those. */
+export const STYLES = {
+  atomic: ["id", "type"],
+  charge: ["id", "type", "charge"],
+  bond: ["id", "molecule", "type"],
+  angle: ["id", "molecule", "type"],
+  molecular: ["id", "molecule", "type"],
+  full: ["id", "molecule", "type", "charge"],
+  sphere: ["id", "type", "diameter", "density"],
+} as const;
+
+/** The LAMMPS atom styles that can be read. */
+export type AtomStyle = "atomic" | "charge" | "bond" | "angle" | "molecular" | "full" | "sphere";
+
+/** Mass over density in style `sphere`. For a point particle, LAMMPS takes the density column as the mass. */
+export const sphereVolume = (diameter: number): number => Math.PI / 6 * diameter ** 3 || 1;
+
+/** What the rows of a section hold. */
+export interface Layout {
+  readonly fields: readonly Field[];
+  readonly words: number;
+  /** For messages. */
+  readonly row: string;
+}
+
+const vector = (name: string, first: number): Field => ({
+  name,
+  places: range(3).map((axis) => first + axis),
+  kind: KINDS[name],
+});
+
+/** For a first row of `words` words. */
+export function atomLayout(style: string, words: number, type: Kind): Layout {
+  if (!Object.hasOwn(STYLES, style)) {
+    throw new LineError(`atom style ${quoted(style)} is not one of ${Object.keys(STYLES).join(", ")}`);
+  }
+  const leading = STYLES[style as AtomStyle], images = words === leading.length + 6;
+  return {
+    fields: [
+      ...leading.map((name, place) => ({ name, places: [place], kind: name === "type" ? type : KINDS[name] })),
+      vector("position", leading.length),
+      ...images ? [vector("image", leading.length + 3)] : [],
+    ],
+    words: leading.length + (images ? 6 : 3),
+    row: `"${leading.join(" ")} x y z${images ? " ix iy iz" : ""}" (${style})`,
+  };
+}
+
+/** Spheres add their spin, which plays no part here. */
+export function velocityLayout(words: number): Layout {
+  const fields = [{ name: "id", places: [0], kind: KINDS.id }, vector("velocity", 1)];
+  return { fields, words: words === 7 ? 7 : 4, row: `"id vx vy vz${words === 7 ? " wx wy wz" : ""}"` };
+}
+
+/** The style that alone fits rows of so many `words`. Only those with molecules can have bonds. */
+export function guessStyle(words: number, bonded: boolean): AtomStyle {
+  const fitting = (Object.entries(STYLES) as [AtomStyle, readonly string[]][]).filter(([, columns]) =>
+    [3, 6].includes(words - columns.length) && (!bonded || columns.includes("molecule"))
+  );
+  const names = fitting.map(([name]) => name);
+  if (new Set(fitting.map(([, columns]) => columns.join())).size <= 1) return names[0] ?? (bonded ? "bond" : "atomic");
+  throw new LineError(
+    `rows of ${words} columns fit the atom styles ${names.join(", ")}: name one, as in "Atoms # ${names[0]}"`,
+  );
+}
+
+/** The velocities in the order of the atoms' ids. */
+export function velocitiesOf(rows: Rows, atoms: Ids): Columns {
+  const stray = rows.values("id").findIndex((id: number) => atoms.placeOf(id) < 0);
+  if (stray >= 0) {
+    throw new LineError(`Velocities has atom ${rows.values("id")[stray]}, which Atoms has not`, rows.lineOf(stray));
+  }
+  return { velocity: rows.columns(new Ids(rows, (id) => `Velocities has two rows for atom ${id}`).places).velocity };
+}

@@ -1,0 +1,63 @@
+/** The last step of every reader: from what a file holds, in three dimensions, to a frame. */
+import { range } from "../../../kernels/core/arrays.ts";
+import type { ArrayData } from "../../../kernels/core/observer.ts";
+import { NdArray } from "../../data/nd_array.ts";
+import type { Frame } from "../frame.ts";
+import type { Columns } from "../text/rows.ts";
+import { LineError } from "../words.ts";
+import { type Cell, inBasis, tiltOf, turnUpright } from "./cell.ts";
+
+/** The entries of a frame that have a component for each axis. */
+export const VECTORS = ["position", "image", "velocity", "heading", "force"];
+
+export const arrayOf = (data: ArrayData["data"], width = 1): NdArray =>
+  new NdArray({ data, shape: width > 1 ? [data.length / width, width] : [data.length] });
+
+/** Vectors of `from` components, cut or padded with zeros to `to`. */
+export function resized<T extends ArrayData["data"]>(data: T, from: number, to: number): T {
+  if (from === to) return data;
+  const count = data.length / from, result = new (data.constructor as new (length: number) => T)(count * to);
+  for (let k = 0; k < Math.min(from, to); k++) for (let i = 0; i < count; i++) result[i * to + k] = data[i * from + k];
+  return result;
+}
+
+export interface Contents {
+  readonly cell: Cell;
+  readonly dimension: number;
+  /** By their names in a frame. `position` is needed. */
+  readonly columns: Columns;
+  readonly periodic?: readonly boolean[];
+  readonly extra?: Columns;
+}
+
+export function assemble({ cell, dimension, columns: given, periodic, extra = {} }: Contents): Frame {
+  const columns = { ...given }, [count] = columns.position.shape, { origin } = cell, turn = turnUpright(cell);
+  const vectors = VECTORS.filter((name) => columns[name]);
+  if (turn) {
+    const moved = inBasis(origin, turn), pivot = origin.map((corner, k) => corner - moved[k]);
+    for (const name of vectors.filter((name) => name !== "image")) {
+      columns[name] = arrayOf(inBasis(columns[name].data, turn, name === "position" ? pivot : undefined), 3);
+    }
+    cell = { origin, edges: cell.edges.map((edge) => [...inBasis(edge, turn)]) };
+  }
+  columns.id ??= arrayOf(new Float64Array(count).map((_, i) => i + 1));
+  columns.type ??= arrayOf(new Uint32Array(count));
+  columns.mass ??= arrayOf(new Float64Array(count).fill(1));
+  const { data: position } = columns.position;
+  for (let i = 0; dimension === 2 && i < count; i++) {
+    if (Math.abs(position[3 * i + 2] - position[2]) <= 1e-6) continue;
+    throw new LineError(`atom ${columns.id.data[i]} has z = ${position[3 * i + 2]}, so the atoms are not in 2D`, 0);
+  }
+  for (const name of vectors) columns[name] = arrayOf(resized(columns[name].data, 3, dimension), dimension);
+
+  const axes = range(dimension), tilt = tiltOf(cell).map((length, at) => dimension === 2 && at > 0 ? 0 : length);
+  return {
+    box: axes.map((axis) => cell.edges[axis][axis]),
+    origin: axes.map((axis) => origin[axis]),
+    ...tilt.some(Boolean) && { tilt },
+    ...periodic && axes.some((axis) => !periodic[axis]) && { periodic: axes.map((axis) => periodic[axis]) },
+    types: 1,
+    ...columns as Pick<Frame, "id" | "type" | "mass" | "position">,
+    ...Object.keys(extra).length > 0 && { extra },
+  };
+}

@@ -1,0 +1,96 @@
+/** The first step of every writer: from what it is given to a frame whose entries fit together. */
+import { extreme, product } from "../../../kernels/core/arrays.ts";
+import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import type { ArrayData } from "../../../kernels/core/observer.ts";
+import { checkOptions, finite, whole, wholeNumber, z } from "../../../kernels/core/options.ts";
+import { CARRIED } from "../../../kernels/particles/starts/carried.ts";
+import { CheckedStart, flatten, type Start } from "../../../kernels/particles/starts/start.ts";
+import { isArrayData, NdArray } from "../../data/nd_array.ts";
+import type { Frame } from "../frame.ts";
+import { arrayOf, VECTORS } from "./assemble.ts";
+import { KINDS } from "./kinds.ts";
+import { jointEntries, JOINTS, MEMBERS } from "./topology.ts";
+
+const ENTRIES = {
+  tilt: z.array(finite).min(1).max(3).optional(),
+  step: wholeNumber(0).optional(),
+  time: finite.optional(),
+  periodic: z.array(z.boolean()).optional(),
+};
+
+export const isFrameLike = (value: unknown): value is Start => "box" in Object(value) && "position" in Object(value);
+
+/** A frame or a start, with arrays for all its columns. Those that no format has a name for are gathered in `extra`. */
+export function checkedFrame(given: Start): Frame {
+  try {
+    return check(given);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(error.message.replace(/^start:/, "save:")) : error;
+  }
+}
+
+function check(given: Start): Frame {
+  if (typeof given.position === "function" || given.kT !== undefined) {
+    throw new InputError("save: this start draws its positions or velocities later: save `await sim.frame()` instead");
+  }
+  const { box, origin, position, type, types, id, tilt, step, time, periodic } = given;
+  checkOptions("save", ENTRIES, { tilt, step, time, periodic });
+  const start = new CheckedStart({ box, origin, position, type, types, id, mass: given.mass }), { count } = start;
+  const typed = (values: ArrayLike<number>): ArrayData["data"] =>
+    isArrayData({ data: values, shape: [] }) ? values as ArrayData["data"] : Float64Array.from(values);
+  const values: Record<string, unknown> = {
+    ...given,
+    id: id ?? new Float64Array(count).map((_, i) => i + 1),
+    type: start.type ?? 0,
+    mass: start.mass,
+  };
+  const columns = [...new Set([...VECTORS, ...Object.keys(KINDS), "type"])].flatMap((name) => {
+    const width = VECTORS.includes(name) ? box.length : 1;
+    const flat = start.column(name, width, KINDS[name]?.domain, values[name]);
+    return flat ? [[name, arrayOf(typed(flat), width)] as const] : [];
+  });
+
+  const named = new Set([...CARRIED, ...columns.map(([name]) => name)]);
+  const states = Object.entries(given).filter(([name, value]) => !named.has(name) && isArrayData(value));
+  const extra = [...Object.entries(given.extra ?? {}), ...states].map(([name, value]) => {
+    if (isArrayData(value) && value.shape[0] === count && /^[\w.-]+$/.test(name)) {
+      return [name, arrayOf(value.data, product(value.shape.slice(1)))];
+    }
+    throw new InputError(`save: ${quoted(name)} must be an array with a row for each particle, named by one word`);
+  });
+  return {
+    ...given,
+    origin: start.origin,
+    types: start.types,
+    typeNames: checkedNames("typeNames", given.typeNames, start.types),
+    ...Object.fromEntries(columns) as Pick<Frame, "id" | "type" | "mass" | "position">,
+    ...Object.assign({}, ...JOINTS.map((joint) => checkedJoints(given, joint, count))),
+    extra: Object.fromEntries(extra),
+  };
+}
+
+function checkedNames(name: string, names: unknown, types: number): string[] | undefined {
+  const schema = z.array(z.string().min(1)).length(types, `must have a name for each of the ${types} types`).optional();
+  return checkOptions("save", { [name]: schema }, { [name]: names })[name];
+}
+
+function checkedJoints(given: Start, joint: keyof typeof MEMBERS, count: number): Partial<Frame> {
+  const numbers = (name: string, width: number, below: number): NdArray => {
+    const flat = flatten(name, given[name], width), domain = whole(0, below - 1);
+    for (let at = 0; at < flat.length; at++) {
+      if (!domain.has(flat[at])) throw new InputError(`save: ${name} holds ${quoted(flat[at])}, not ${domain.what}`);
+    }
+    return new NdArray({ data: Uint32Array.from(flat), shape: [Math.floor(flat.length / width), width] });
+  };
+  if (given[`${joint}s`] === undefined) return {};
+  const members = numbers(`${joint}s`, MEMBERS[joint], count), stated = given[`${joint}Types`] as number | undefined;
+  const [length] = members.shape;
+  if (length === 0) return { [`${joint}s`]: undefined };
+  const type = given[`${joint}Type`] ? numbers(`${joint}Type`, 1, stated ?? 2 ** 16).data : new Uint32Array(length);
+  if (type.length !== length) {
+    throw new InputError(`save: ${joint}Type has ${type.length} entries for ${length} ${joint}s`);
+  }
+  const types = stated ?? extreme(Math.max, type) + 1;
+  checkedNames(`${joint}TypeNames`, given[`${joint}TypeNames`], types);
+  return jointEntries(joint, { s: members, Type: arrayOf(type), Types: types });
+}

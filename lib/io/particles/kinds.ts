@@ -1,0 +1,43 @@
+/** What the columns of a table of particles may hold. */
+import { counted } from "../../../kernels/core/errors.ts";
+import { POSITIVE, whole } from "../../../kernels/core/options.ts";
+import type { Kind } from "../text/rows.ts";
+import { LineError } from "../words.ts";
+
+/** Twice as many as a simulation can hold. */
+const MOST_PARTICLES = 2 ** 27;
+
+/** The number of atoms that a header gives, unless it is past the limit. */
+export function withinLimit(count: number): number {
+  if (count <= MOST_PARTICLES) return count;
+  throw new LineError(
+    `the header claims ${counted(count)} atoms, and a frame holds at most ${counted(MOST_PARTICLES)}`,
+  );
+}
+
+const SPECIAL = { nan: NaN, inf: Infinity, infinity: Infinity, t: 1, true: 1, f: 0, false: 0 };
+
+export const KINDS: Readonly<Record<string, Kind>> = {
+  id: { what: "an id", domain: whole(1) },
+  position: { what: "a coordinate" },
+  image: { what: "an image flag", domain: whole(-(2 ** 31), 2 ** 31 - 1), array: Int32Array },
+  velocity: { what: "a velocity" },
+  heading: { what: "a direction" },
+  mass: { what: "a mass", domain: POSITIVE },
+  density: { what: "a density", domain: POSITIVE },
+  molecule: { what: "a molecule", domain: whole(0) },
+  charge: { what: "a charge" },
+  diameter: { what: "a diameter" },
+};
+
+/** A column that is only carried along, and so may hold any number, or true and false. */
+export function anyNumber(name: string): Kind {
+  return {
+    what: `a value of ${name}`,
+    domain: { what: "a number", has: (value) => !Number.isNaN(value) },
+    lookUp(word) {
+      const plain = word.replace(/^[-+]/, "").toLowerCase() as keyof typeof SPECIAL;
+      if (Object.hasOwn(SPECIAL, plain)) return (word.startsWith("-") ? -1 : 1) * SPECIAL[plain];
+    },
+  };
+}

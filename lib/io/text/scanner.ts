@@ -1,0 +1,182 @@
+/** Splits a text file into lines and words, and reads the numbers among them, in one pass over its bytes. */
+import { Buffer } from "node:buffer";
+import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
+import { type Domain, FINITE } from "../../../kernels/core/options.ts";
+import { mostBytes, readPieces } from "../disk.ts";
+import { LineError, numberFrom } from "../words.ts";
+import { scanDecimal } from "./decimal.ts";
+
+const TAB = 9, LF = 10, CR = 13, SPACE = 32, HASH = 35;
+const LONGEST_LINE = 2 ** 20;
+export const MOST_WORDS = 4096;
+const decoder = new TextDecoder();
+
+const isEnd = (byte: number): boolean => byte === LF || byte === CR;
+const isGap = (byte: number): boolean => byte === SPACE || byte === TAB;
+
+/**
+ * Stands on one line of a file, of which only a piece is in memory. A `#` starts a comment. An await for each line would
+ * cost more than reading it, so loops go `while (text.next() || await text.more())`.
+ */
+export class Scanner implements AsyncDisposable {
+  /** The line's number, from 1. */
+  line = 0;
+  /** How many words it has. */
+  length = 0;
+  /** Each word as a number, or NaN. */
+  readonly values: Float64Array = new Float64Array(MOST_WORDS);
+  readonly #starts = new Int32Array(MOST_WORDS);
+  readonly #ends = new Int32Array(MOST_WORDS);
+  readonly #pieces: AsyncGenerator<Uint8Array, void>;
+  #bytes: Uint8Array = new Uint8Array();
+  /** The bytes of the file that came before `#bytes`. */
+  #passed = 0;
+  #lineStart = 0;
+  #at = 0;
+  /** The end of the last whole line in `#bytes`. */
+  #limit = 0;
+  #ended = false;
+  #addedEnd = false;
+
+  /** The text has at `most` this many bytes. */
+  private constructor(readonly path: string, readonly most: number) {
+    this.#pieces = readPieces(path);
+  }
+
+  static async open(path: string): Promise<Scanner> {
+    return new Scanner(path, await mostBytes(path));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#pieces.return();
+  }
+
+  /** Moves to the next line that has words, or with `any` to the very next, unless that is not yet in memory. */
+  next(any = false): boolean {
+    const bytes = this.#bytes, { values } = this, starts = this.#starts, ends = this.#ends;
+    for (let at = this.#at; at < this.#limit;) {
+      let length = 0;
+      this.#lineStart = at, this.line++;
+      for (let byte; !isEnd(byte = bytes[at]) && byte !== HASH;) {
+        if (isGap(byte)) {
+          at++;
+          continue;
+        }
+        if (length === MOST_WORDS) throw new LineError(`it has over ${counted(MOST_WORDS)} words`);
+        starts[length] = at;
+        at = scanDecimal(bytes, at, values, length);
+        while (!isGap(byte = bytes[at]) && !isEnd(byte) && byte !== HASH) values[length] = NaN, at++;
+        ends[length++] = at;
+      }
+      this.#at = at = afterLine(bytes, at), this.length = length;
+      if (length > 0 || any) return true;
+    }
+    return false;
+  }
+
+  /** Reads on until `next` succeeds, or the file ends. */
+  async more(any = false): Promise<boolean> {
+    while (await this.#refill()) if (this.next(any)) return true;
+    return false;
+  }
+
+  /** `next`, or else `more`, for lines that are few. */
+  async read(any = false): Promise<boolean> {
+    return this.next(any) || await this.more(any);
+  }
+
+  /** Passes over `count` lines that have words, and returns how many of them the file lacks. */
+  async skip(count: number): Promise<number> {
+    do {
+      const bytes = this.#bytes;
+      for (let at = this.#at; at < this.#limit && count > 0; this.#at = at = afterLine(bytes, at), this.line++) {
+        while (isGap(bytes[at])) at++;
+        if (!isEnd(bytes[at]) && bytes[at] !== HASH) count--;
+      }
+    } while (count > 0 && await this.#refill());
+    return count;
+  }
+
+  word(place: number): string {
+    const bytes = this.#bytes, start = this.#starts[place], end = this.#ends[place];
+    // For a million short names, this is several times faster than the decoder.
+    let word = "";
+    for (let at = start; at < end; at++) {
+      if (bytes[at] > 127) return decoder.decode(bytes.subarray(start, end));
+      word += String.fromCharCode(bytes[at]);
+    }
+    return word;
+  }
+
+  get words(): string[] {
+    return Array.from({ length: this.length }, (_, place) => this.word(place));
+  }
+
+  /** The whole line, with its comment. */
+  get text(): string {
+    return decoder.decode(this.#bytes.subarray(this.#lineStart, this.#at)).trim();
+  }
+
+  /** Where the line begins in the file. */
+  get offset(): number {
+    return this.#passed + this.#lineStart;
+  }
+
+  /** Where the next line begins. */
+  get nextOffset(): number {
+    return this.#passed + this.#at;
+  }
+
+  /** Whether the file stops within this line. */
+  get unfinished(): boolean {
+    return this.#addedEnd && this.#at === this.#limit;
+  }
+
+  /** The word at `place`, which must be a number in `domain`. */
+  number(place: number, name: string, domain: Domain = FINITE): number {
+    const given = place < this.length;
+    if (given && domain.has(this.values[place])) return this.values[place];
+    return numberFrom(given ? this.word(place) : undefined, name, domain);
+  }
+
+  /** An error for a line that is not the `expected` one. */
+  unexpected(expected: string): LineError {
+    return new LineError(`expected ${expected}, got ${quoted(this.text)}`);
+  }
+
+  /** Gives a `LineError` the file's name and its line, which is this one unless it names another or 0. */
+  located(error: unknown): unknown {
+    if (!(error instanceof LineError)) return error;
+    const line = error.line ?? this.line;
+    const cause = this.#bytes.subarray(this.#lineStart, this.#at).includes(0)
+      ? "this is not text: save the file as UTF-8, or end its name in .gz if it is gzipped"
+      : error.message;
+    return new InputError(`${this.path}${line ? `, line ${line}` : ""}: ${cause}`);
+  }
+
+  async #refill(): Promise<boolean> {
+    if (this.#ended) return false;
+    const rest = this.#bytes.subarray(this.#at), { value: piece } = await this.#pieces.next();
+    if (rest.length > LONGEST_LINE) {
+      throw new LineError(`it is over ${counted(LONGEST_LINE)} bytes long; is this a text file?`, this.line + 1);
+    }
+    this.#ended = !piece;
+    if (!piece && rest.length === 0) return false;
+    this.#addedEnd = !piece && rest.at(-1) !== CR;
+    const joined = Buffer.concat([rest, piece ?? Uint8Array.of(LF)]);
+    const bytes = this.#bytes = new Uint8Array(joined.buffer, joined.byteOffset, joined.length);
+    this.#passed += this.#at;
+    const marked = this.#passed === 0 && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
+    this.#lineStart = this.#at = marked ? 3 : 0;
+    // A carriage return at the very end waits for the next piece, which may begin with its line feed.
+    this.#limit = bytes.findLastIndex((byte, at) => byte === LF || byte === CR && at + 1 < bytes.length) + 1;
+    // Text that was pasted from a web page has no-break spaces.
+    for (let at = -1; (at = joined.indexOf("\u00a0", at + 1)) >= 0;) bytes.fill(SPACE, at, at + 2);
+    return true;
+  }
+}
+
+function afterLine(bytes: Uint8Array, at: number): number {
+  while (bytes[at] > CR || !isEnd(bytes[at])) at++;
+  return at + (bytes[at] === CR && bytes[at + 1] === LF ? 2 : 1);
+}
