@@ -28,3 +28,4 @@ export * from "./lib/models/particles/mod.ts";
 export * from "./lib/models/billiards/mod.ts";
 export * from "./lib/models/fields/mod.ts";
 export * from "./lib/display/mod.ts";
+export * from "./lib/io/mod.ts";
