@@ -15,7 +15,6 @@ export type { Option, OptionValue, OptionValues, Schema } from "./lib/cli/flags.
 export { NdArray, type Nested } from "./lib/data/nd_array.ts";
 export { Table } from "./lib/data/table.ts";
 export { type AdapterInfo, adapterInfo } from "./lib/gpu/device.ts";
-export { save } from "./lib/io/save.ts";
 export type { ModelOptions } from "./lib/run/model.ts";
 export type { Observers, Progress, Row, RunOptions, Values } from "./lib/run/run_options.ts";
 export { logSpaced, type Schedule } from "./lib/run/schedule.ts";
