@@ -1,5 +1,5 @@
 /** Turns a grid's lists into WGSL: each shape's functions, and the search for the next hit. */
-import { product, sum } from "../core/arrays.ts";
+import { product, range, sum } from "../core/arrays.ts";
 import { attributed, construct, link, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { type Grid, MAX_COMPILED, SHARED_BYTES } from "./grid.ts";
 import type { Body, ShapeParams, Surface } from "./obstacle.ts";
@@ -147,8 +147,7 @@ export class Entries {
     if (this.#compiled) {
       const table = [...this.table()];
       const quad = (at: number): Wgsl => construct("quad", table.slice(4 * at, 4 * at + 4));
-      const entry = (k: number): Wgsl =>
-        construct("Entry", Array.from({ length: quads }, (_, i) => quad(k * quads + i)));
+      const entry = (k: number): Wgsl => construct("Entry", range(quads).map((i) => quad(k * quads + i)));
       return wgsl`${Array.from(owners, (_, k) => meet(entry(k), uint(k), k === 0))}`;
     }
     const voxel = counts.map((_, k) => `at[${k}] * ${uint(product(counts.slice(0, k)))}`).join(" + ");
@@ -168,7 +167,7 @@ export class Entries {
       `var<storage> ${name}: array<${type}>;`,
       this.#shared && `var<workgroup> ${name}Here: array<${type}, ${uint(length)}>;`,
     ]);
-    const quads = Array.from({ length: this.#quads }, (_, k) => `quad${k}`);
+    const quads = range(this.#quads).map((k) => `quad${k}`);
     const meet = (entry: Wgsl | string, index: string, first: boolean): Wgsl =>
       wgsl`hit = ${first ? "" : "earlier(hit, "}meet(${entry}, ${index}, x, v, margin)${first ? "" : ")"};`;
     return wgsl`

@@ -3,7 +3,7 @@
  * A particle's position is kept relative to its voxel's centre, so precision does not fall as scenes grow.
  * With few obstacles the cheapest grid is a single voxel, whose list is compiled into the kernel.
  */
-import { product } from "../core/arrays.ts";
+import { extreme, product, sum } from "../core/arrays.ts";
 import { counted } from "../core/errors.ts";
 import type { Body } from "./obstacle.ts";
 import { describeBody, refuse, refuseNoFreeSpace, type Scene, spanOf, unchangedAlong } from "./scene.ts";
@@ -160,13 +160,13 @@ function listLengths(scene: Scene, extents: Extent[], voxels: Voxels, depth: num
 
 /** About how many instruction slots a unit of flight takes, as fitted to timings of random balls on an NVIDIA H200. */
 function costOf(voxels: Voxels, lengths: Uint32Array, collisionRate: number): number {
-  let sum = 0, squares = 0;
-  for (const length of lengths) sum += length, squares += length * length;
-  const mean = sum / lengths.length, spread = Math.sqrt(Math.max(squares / lengths.length - mean ** 2, 0));
-  const legs = collisionRate + voxels.duals.reduce((rate, dual) => rate + norm(dual) / 2, 0);
-  if (lengths.length === 1 && sum <= MAX_COMPILED) return legs * (80 + 22 * sum);
+  let entries = 0, squares = 0;
+  for (const length of lengths) entries += length, squares += length * length;
+  const mean = entries / lengths.length, spread = Math.sqrt(Math.max(squares / lengths.length - mean ** 2, 0));
+  const legs = collisionRate + sum(voxels.duals.map(norm)) / 2;
+  if (lengths.length === 1 && entries <= MAX_COMPILED) return legs * (80 + 22 * entries);
   // A loop lasts as long as the warp's longest list. Scattered loads cost more than that, and far more from afar.
-  const bytes = 16 * sum + 8 * lengths.length, arithmetic = 120 + 35 * (mean + 2 * spread);
+  const bytes = 16 * entries + 8 * lengths.length, arithmetic = 120 + 35 * (mean + 2 * spread);
   const loads = bytes <= SHARED_BYTES ? 0 : Math.max(265 + 145 * mean, bytes > CACHED_BYTES ? 1150 : 0);
   return legs * Math.max(arithmetic, loads);
 }
@@ -175,10 +175,10 @@ function cheapestVoxels(scene: Scene, extents: Extent[], depth: number): Voxels 
   const { dimension, duals, edges } = scene, widths = duals.map((dual) => 1 / norm(dual));
   const volume = Math.abs(determinant(edges)), spacing = (volume / Math.max(extents.length, 1)) ** (1 / dimension);
   // A body is hit in proportion to its shadow, taken here from its extents.
-  const collisionRate = extents.reduce((rate, { spans }) => {
+  const collisionRate = sum(extents.map(({ spans }) => {
     const sides = spans.map((span) => Math.min(span ? span[1] - span[0] : 1, 1));
-    return rate + sides.reduce((sum, _, k) => sum + product(sides.with(k, 1)) / widths[k], 0) / dimension;
-  }, 0);
+    return sum(widths.map((width, k) => product(sides.with(k, 1)) / width)) / dimension;
+  }));
   const sizes = [Infinity, 3, 2, 1.5, 1.25, 1, 0.8, 0.65, 0.5, 0.35, 0.25].map((factor) => factor * spacing);
   const choices = sizes.map((size) => widths.map((width) => Math.max(1, Math.round(width / size))))
     .filter((counts) => product(counts) <= MAX_VOXELS);
@@ -202,7 +202,7 @@ export function makeGrid(scene: Scene): Grid {
   const depth = bodies.length <= MAX_COMPILED ? 4 : 1, voxels = cheapestVoxels(scene, extents, depth);
   const lengths = listLengths(scene, extents, voxels, depth), starts = new Uint32Array(lengths.length + 1);
   lengths.forEach((length, voxel) => starts[voxel + 1] = starts[voxel] + length);
-  const entries = starts[lengths.length], longestList = lengths.reduce((a, b) => Math.max(a, b));
+  const entries = starts[lengths.length], longestList = extreme(Math.max, lengths);
   if (longestList > MAX_LIST || entries > MAX_ENTRIES) {
     refuse(
       `the obstacles are too crowded: ${counted(longestList)} meet in one place and they fill ${counted(entries)} ` +

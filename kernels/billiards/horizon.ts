@@ -3,9 +3,10 @@
  * t then falls only as 1/t, and the mean squared displacement grows as t ln t. A mere tube in three dimensions gives
  * 1/t², which leaves diffusion normal.
  */
+import { extreme } from "../core/arrays.ts";
+import { brief } from "../core/errors.ts";
 import { PADDING, type Scene, spanOf, unchangedAlong } from "./scene.ts";
 import { combine, dot, latticePoints, norm, type Point, shown, unit } from "./vectors.ts";
-import { brief } from "../core/errors.ts";
 
 // Corridors narrow as their lattice indices grow, so the widest, if there are any, are among the low ones.
 const MAX_INDEX = 6;
@@ -27,9 +28,9 @@ function widestGap(scene: Scene, dual: Point, repeats: boolean): number {
     if (high - low >= 1 && (repeats || high - low === Infinity)) return 0;
     shadows.push([low - shift, high - shift]);
   }
-  shadows.sort(([a], [b]) => a - b);
-  let covered = repeats ? shadows.reduce((most, [, high]) => Math.max(most, high - 1), -Infinity) : PADDING, widest = 0;
   if (repeats && shadows.length === 0) return 1;
+  shadows.sort(([a], [b]) => a - b);
+  let covered = repeats ? extreme(Math.max, shadows.map(([, high]) => high - 1)) : PADDING, widest = 0;
   for (const [low, high] of [...shadows, ...repeats ? [] : [[1 - PADDING, 1]]]) {
     widest = Math.max(widest, low - covered);
     covered = Math.max(covered, high);

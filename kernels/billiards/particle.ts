@@ -1,7 +1,7 @@
 /** A particle in memory and in a kernel. It rests at its last event, so that sampling never touches its orbit. */
 import { product } from "../core/arrays.ts";
 import { brief } from "../core/errors.ts";
-import type { Precision } from "../core/precision.ts";
+import { BYTES, type Precision } from "../core/precision.ts";
 import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { Grid } from "./grid.ts";
 import { describeBody, refuse } from "./scene.ts";
@@ -14,7 +14,7 @@ export const FATES = { flying: 0, absorbed: 1, lost: 2, caught: 3 } as const;
 export const HIT_BASE = 2 ** 23;
 
 export function sizesOf(precision: Precision): { quad: number; state: number } {
-  return precision === "f32" ? { quad: 16, state: 48 } : { quad: 32, state: 96 };
+  return { quad: 4 * BYTES[precision], state: 12 * BYTES[precision] };
 }
 
 /** A power of two that exceeds the two legs of one turn of the event loop. */

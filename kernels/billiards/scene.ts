@@ -1,4 +1,5 @@
 /** A table with plain numbers: which axes are periodic, and how far free space extends along the others. */
+import { extreme } from "../core/arrays.ts";
 import { brief, counted, InputError } from "../core/errors.ts";
 import type { Body } from "./obstacle.ts";
 import { combine, determinant, dot, identity, latticePoints, minus, norm, perpendicular } from "./vectors.ts";
@@ -108,7 +109,7 @@ function closedRanges(bodies: readonly Body[], walls: Wall[], axes: Point[], per
     return { normal: unit(row), offset: offset / norm(row) };
   });
   const outline = bodies.filter(({ shape }) => shape.faces);
-  const far = FAR * inAxes.reduce((most, { offset }) => Math.max(most, Math.abs(offset)), 1);
+  const far = FAR * Math.max(1, ...inAxes.map(({ offset }) => Math.abs(offset)));
   const horizon = identity(closed.length).flatMap((n) => [n, scaled(-1, n)]).map((normal) => ({ normal, offset: far }));
   const corners = verticesOf([...inAxes, ...horizon], closed.length);
   const noRoom = "its walls leave no room between them. A plane's normal points out of the table";
@@ -120,7 +121,7 @@ function closedRanges(bodies: readonly Body[], walls: Wall[], axes: Point[], per
     const at = closed.indexOf(k);
     const marks = [...near.map((corner) => corner[at]), ...outline.flatMap((body) => spanOf(body, duals[k]))];
     const [low, high] = [-1, 1].map((side) => {
-      const furthest = (values: number[]): number => values.reduce((most, x) => Math.max(most, side * x), -Infinity);
+      const furthest = (values: number[]): number => extreme(Math.max, scaled(side, values));
       const limit = furthest(corners.map((corner) => corner[at]));
       if (limit < far / 2) return side * limit;
       return outline.length > 0 ? side * furthest(marks) : refuseOpenSide(scaled(side, axis));

@@ -25,7 +25,7 @@ export function lengthOf(points?: Points): number | undefined {
   return points && ("shape" in points ? points.shape[0] : Array.isArray(points[0]) ? points.length : undefined);
 }
 
-export function pointOf(points: Points, index: number): Point {
+function pointOf(points: Points, index: number): Point {
   if (!("shape" in points)) return (Array.isArray(points[0]) ? points[index] : points) as Point;
   const { data, shape: [, width] } = points, point = [];
   for (let k = 0; k < width; k++) point.push(data[index * width + k]);

@@ -1,4 +1,5 @@
 /** Ready tables. Their lengths may be swept. */
+import { range } from "../core/arrays.ts";
 import { brief, InputError } from "../core/errors.ts";
 import { checkOptions, NON_NEGATIVE, POSITIVE, whole, wholeNumber } from "../core/options.ts";
 import type { Param } from "../core/parameters.ts";
@@ -190,7 +191,7 @@ export function mushroomTable(options?: { radius?: Param; stemWidth?: Param; ste
 }
 
 function ring(count: number, radius: number): Point[] {
-  return Array.from({ length: count }, (_, k) => [Math.cos, Math.sin].map((f) => radius * f(2 * Math.PI * k / count)));
+  return range(count).map((k) => [Math.cos, Math.sin].map((f) => radius * f(2 * Math.PI * k / count)));
 }
 
 /**

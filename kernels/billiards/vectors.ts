@@ -1,4 +1,5 @@
 /** Geometry on the host, in f64. */
+import { range } from "../core/arrays.ts";
 import { brief } from "../core/errors.ts";
 
 /** A point or a direction, with two or three components. */
@@ -26,7 +27,7 @@ export function combine(weights: Point, vectors: readonly Point[]): number[] {
 }
 
 export function identity(dimension: number): number[][] {
-  return Array.from({ length: dimension }, (_, i) => Array.from({ length: dimension }, (_, k) => Number(i === k)));
+  return range(dimension).map((i) => range(dimension).map((k) => Number(i === k)));
 }
 
 function cross(a: Point, b: Point): number[] {
@@ -64,7 +65,7 @@ export const perpendicular = (a: Point, b: Point): boolean => Math.abs(dot(a, b)
 /** Every list of whole numbers from `low` to `high`, ends included. */
 export function latticePoints(low: Point, high: Point): number[][] {
   return low.reduce<number[][]>(
-    (points, from, k) => points.flatMap((p) => Array.from({ length: high[k] - from + 1 }, (_, i) => [...p, from + i])),
+    (points, from, k) => points.flatMap((p) => range(high[k] - from + 1).map((i) => [...p, from + i])),
     [[]],
   );
 }

@@ -1,4 +1,5 @@
 /** A pass that visits every bird. Several threads, its lanes, can share one bird's visits. */
+import { range } from "../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { Pass } from "./rule.ts";
 
@@ -24,10 +25,7 @@ export function overAll(name: string, pass: Pass, entry: (index: string) => Wgsl
   const { birds, lanes } = team, visits = Math.ceil(count / lanes);
   const waste = (unroll: number): number => Math.ceil(visits / unroll) * unroll;
   const unroll = visits <= 8 ? visits : [8, 7, 6, 5].reduce((a, b) => waste(b) < waste(a) ? b : a);
-  const round = Array.from(
-    { length: unroll },
-    (_, k) => visit(pass, entry(`first + min(j + ${uint(k * lanes)}, ${uint(count - 1)})`)),
-  );
+  const round = range(unroll).map((k) => visit(pass, entry(`first + min(j + ${uint(k * lanes)}, ${uint(count - 1)})`)));
   const loop = wgsl`
     for (var start = 0u; start < ${uint(count)}; start += ${uint(unroll * lanes)}) {
       let j = start + lane;
@@ -42,7 +40,7 @@ export function overAll(name: string, pass: Pass, entry: (index: string) => Wgsl
       if (lane >= ${uint(after)} && lane < ${uint(before)}) { ${shares}[thread - ${uint(birds)}] = found; }
       workgroupBarrier();
       if (lane < ${uint(after)}) {
-        ${Array.from({ length: before / after - 1 }, (_, k) => wgsl`found = ${pass.merge}(found, ${share(k)});`)}
+        ${range(before / after - 1).map((k) => wgsl`found = ${pass.merge}(found, ${share(k)});`)}
       }`);
   }
   return define(

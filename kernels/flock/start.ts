@@ -8,7 +8,7 @@ import { FINITE } from "../core/options.ts";
 /** A number of birds, a list of [x, y], or an array of shape [birds, 2] or [systems, birds, 2] as `read` gives. */
 export type FlockStart = number | readonly (readonly number[])[] | ArrayData;
 
-export const MAX_BIRDS = 2 ** 20;
+const MAX_BIRDS = 2 ** 20;
 
 // The square in which NVIDIA's VFlockingD3D10 sample scatters its 25 birds.
 const SAMPLE = { count: 25, side: 768, center: [-116, 84] };

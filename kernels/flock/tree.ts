@@ -5,6 +5,7 @@
  * A leaf holds a few consecutive slots. Node 1 is the root and node n has the children 2n and 2n + 1. The boxes are
  * made afresh for each pass, so a stale order of the slots costs time and nothing else.
  */
+import { range } from "../core/arrays.ts";
 import { define, groupIndex, type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { visit } from "./pairs.ts";
 import { type FlockDesign, rule } from "./parameters.ts";
@@ -154,7 +155,7 @@ function walk(name: string, pass: Pass, entries: Wgsl, matter: Wgsl, count: numb
             continue;
           }
           let j = leaf * ${uint(leafSize)};
-          ${Array.from({ length: leafSize }, (_, k) => visit(pass, entry(k)))}
+          ${range(leafSize).map((k) => visit(pass, entry(k)))}
         }
         passed += 1u << height;
         height = firstTrailingBit(passed) / ${uint(STRIDE)} * ${uint(STRIDE)};

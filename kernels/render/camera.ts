@@ -1,4 +1,5 @@
 /** An orthographic view of a box, shared by the shaders and by the host. */
+import { range } from "../core/arrays.ts";
 
 /** Where a three-dimensional scene is seen from. */
 export interface View {
@@ -63,7 +64,7 @@ export class Camera {
     const { corner, box } = this,
       vertex = (bits: number): number[] => corner.map((x, k) => x + (bits >> k & 1) * box[k]);
     return box.flatMap((_, along) =>
-      Array.from({ length: 2 ** box.length }, (_, bits) => bits).filter((bits) => !(bits >> along & 1)).map((bits) => ({
+      range(2 ** box.length).filter((bits) => !(bits >> along & 1)).map((bits) => ({
         from: vertex(bits),
         to: vertex(bits | 1 << along),
         front: box.length === 2 || this.axes[2].some((x, k) => k !== along && x > 0 === Boolean(bits >> k & 1)),

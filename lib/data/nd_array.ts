@@ -1,3 +1,4 @@
+import { product } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import type { ArrayData } from "../../kernels/core/observer.ts";
 import type { PlotOptions } from "../display/figures/curves.ts";
@@ -34,7 +35,7 @@ export class NdArray implements ArrayData {
 
   /** Wraps `data` without copying it. */
   constructor({ data, shape, labels, axis }: ArrayData) {
-    if (shape.reduce((size, length) => size * length, 1) !== data.length) {
+    if (product(shape) !== data.length) {
       throw new InputError(`${data.length} numbers do not fill an array of shape ${quoted(shape)}`);
     }
     this.data = data;

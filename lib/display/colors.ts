@@ -32,7 +32,7 @@ const MAPS: Record<Colormap, (t: number) => string> = {
   categories: (t) => CATEGORIES[Math.round(t * 255) % CATEGORIES.length],
 };
 
-export const rangeOption = z.tuple([finite, finite]).refine(([low, high]) => low < high, "must go from low to high");
+const rangeOption = z.tuple([finite, finite]).refine(([low, high]) => low < high, "must go from low to high");
 export const COLOR_OPTIONS = {
   colormap: z.enum(Object.keys(MAPS) as Colormap[]).optional(),
   range: rangeOption.optional(),

@@ -1,3 +1,4 @@
+import { range, sum } from "../../core/arrays.ts";
 import { brief, InputError } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, positive, wholeNumber } from "../../core/options.ts";
@@ -52,8 +53,8 @@ export function flightDistribution(options?: FlightDistributionOptions): Observe
           if (elapsed(p) > ${time}) { done = true; break; }`,
         output: { type: "atomic<u32>", length: bins + 1 },
         result(numbers) {
-          const counts = Float64Array.from(numbers), total = counts.reduce((sum, count) => sum + count);
-          const values = Array.from({ length: bins }, (_, bin) => Number(((bin + 0.5) * width).toPrecision(12)));
+          const counts = Float64Array.from(numbers), total = sum([...counts]);
+          const values = range(bins).map((bin) => Number(((bin + 0.5) * width).toPrecision(12)));
           const data = counts.slice(0, bins).map((count) => count / (total * width));
           return { data, shape: [bins], axis: { name: "length", values } };
         },

@@ -1,4 +1,5 @@
 /** The coming collisions of chosen particles, and the Poincaré sections that follow from them. */
+import { range } from "../../core/arrays.ts";
 import { InputError, quoted } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, finite, wholeNumber, z } from "../../core/options.ts";
@@ -47,7 +48,7 @@ function orbits<T>(
 ): Foray<T> {
   const { grid } = setting, { dimension, bodies } = grid.scene, length = 1 + QUADS * collisions;
   const needed = howMany(caller, setting, Array.isArray(asked) ? Math.max(...asked) + 1 : asked, 16);
-  const indices = Array.isArray(asked) ? asked : Array.from({ length: needed }, (_, index) => index);
+  const indices = Array.isArray(asked) ? asked : range(needed);
   return {
     particles: Array.isArray(asked) ? asked : needed,
     time: collisions * setting.freePath,

@@ -2,6 +2,7 @@
  * Straight thin walls in two dimensions. A wall is a slab 2 SKIN thick, a few roundings' worth, so that a particle
  * that has bounced stays on a definite side of it. A wall with one free side has that face exactly on its line.
  */
+import { sum } from "../../core/arrays.ts";
 import { InputError, quoted } from "../../core/errors.ts";
 import { checkOptions, z } from "../../core/options.ts";
 import { wgsl } from "../../core/wgsl.ts";
@@ -99,7 +100,7 @@ export function polygon(options: PolygonOptions): Obstacle {
   const edges = vertices.map((from, k) => [from, vertices[(k + 1) % vertices.length]])
     .filter(([from, to]) => norm(minus(to, from)) > 0);
   const turn = ([from, to]: Point[], p: Point): number => dot(leftOf(minus(to, from)), minus(p, from));
-  const area = edges.reduce((sum, edge) => sum + turn(edge, vertices[0]), 0) / 2;
+  const area = sum(edges.map((edge) => turn(edge, vertices[0]))) / 2;
   const straddles = (edge: Point[], [from, to]: Point[]): boolean =>
     turn(edge, from) * turn(edge, to) < -1e-24 * area ** 2;
   const leftmost = (edge: Point[]): number => Math.min(edge[0][0], edge[1][0]);

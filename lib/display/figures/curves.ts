@@ -1,9 +1,10 @@
 /** Series and theory curves on common axes. */
+import { range } from "../../../kernels/core/arrays.ts";
 import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
 import { satisfying, z } from "../../../kernels/core/options.ts";
 import { CATEGORIES, extent, painter } from "../colors.ts";
 import { type Curves, LABELS, type Labels, type Trace } from "./chart.ts";
-import { evenly, indices, thinLine, thinPoints } from "./thin.ts";
+import { evenly, thinLine, thinPoints } from "./thin.ts";
 
 /** One curve or set of points. */
 export interface Series {
@@ -74,7 +75,7 @@ export const PLOT_OPTIONS = {
 export const along = (log?: boolean): (value: number) => number => log ? Math.log10 : Number;
 
 function toTrace(series: Series, color: string, most: number, options: PlotOptions): Trace {
-  const { name, y, x = indices(y.length), error } = series;
+  const { name, y, x = range(y.length), error } = series;
   const odd = [x, error].find((list) => list && list.length !== y.length);
   if (odd) {
     throw new InputError(`plot: y has ${counted(y.length)} values, and its x or error has ${counted(odd.length)}`);
@@ -95,7 +96,7 @@ function toTrace(series: Series, color: string, most: number, options: PlotOptio
 
 function theoryTraces(series: readonly Swept[], data: readonly Trace[], options: PlotOptions): Trace[] {
   const { theory = {}, logX } = options, [low, high] = extent(data.flatMap(({ x }) => x).map(along(logX)));
-  const x = indices(THEORY_POINTS).map((k) => low + k * (high - low) / (THEORY_POINTS - 1)).map((u) =>
+  const x = range(THEORY_POINTS).map((k) => low + k * (high - low) / (THEORY_POINTS - 1)).map((u) =>
     logX ? 10 ** u : u
   );
   return Object.entries(isTheory(theory) ? { theory } : theory).flatMap(([name, law], at): Trace[] => {

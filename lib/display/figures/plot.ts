@@ -1,10 +1,10 @@
+import { range } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { checkOptions } from "../../../kernels/core/options.ts";
 import { curves, PLOT_OPTIONS, type PlotOptions, SERIES, type Series } from "./curves.ts";
 import { Figure } from "./figure.ts";
 import { heatMap, isosurface, paths3d, scatter3d } from "./spatial.ts";
-import { indices } from "./thin.ts";
 
 /**
  * Plots your own numbers: one series or a list of them. Tables and arrays have a `plot` of their own.
@@ -36,7 +36,7 @@ export function plot(series: Series | readonly Series[], options?: PlotOptions):
 export function arrayPlot(array: ArrayData, options?: object): Figure {
   const { data, shape, axis } = array, rank = shape.length, last = shape.at(-1);
   const flat = (from: number, length: number): Series => {
-    const [x, y] = [0, 1].map((k) => indices(length).map((at) => data[2 * (from + at) + k]));
+    const [x, y] = [0, 1].map((k) => range(length).map((at) => data[2 * (from + at) + k]));
     return { x, y };
   };
   if (rank === 1) {
@@ -45,7 +45,7 @@ export function arrayPlot(array: ArrayData, options?: object): Figure {
   if (rank === 2 && last === 2) return plot(flat(0, shape[0]), { marks: "points", equalAxes: true, ...options });
   if (rank === 2) return last === 3 ? scatter3d(array, options) : heatMap(array, options);
   if (rank === 3 && last === 2) {
-    const paths = indices(shape[0]).map((path) => flat(path * shape[1], shape[1]));
+    const paths = range(shape[0]).map((path) => flat(path * shape[1], shape[1]));
     return plot(paths, { marks: "line", equalAxes: true, ...options });
   }
   if (rank === 3 && last === 1) return heatMap({ data, shape: shape.slice(0, 2) }, options);

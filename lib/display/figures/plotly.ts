@@ -1,4 +1,5 @@
 /** A chart as plotly.js wants it. */
+import { range } from "../../../kernels/core/arrays.ts";
 import { CATEGORIES, type ColorScale, extent, stops } from "../colors.ts";
 import { markup } from "../html.ts";
 import {
@@ -14,7 +15,6 @@ import {
   WIDTH,
 } from "./chart.ts";
 import { along } from "./curves.ts";
-import { indices } from "./thin.ts";
 
 /** The arguments of `Plotly.newPlot`. */
 export interface PlotlyFigure {
@@ -108,7 +108,7 @@ export const toScale = ([width, height]: readonly number[]): boolean =>
   Math.abs(Math.log(width / height)) < Math.log(4);
 
 function heat({ values: { data, shape: [nx, ny] }, box, scale, xLabel, yLabel }: Heat): Parts {
-  const all = rounded(data, 4), z = indices(ny).map((j) => indices(nx).map((i) => all[i * ny + j]));
+  const all = rounded(data, 4), z = range(ny).map((j) => range(nx).map((i) => all[i * ny + j]));
   const [dx, dy] = [box[0] / nx, box[1] / ny], [zmin, zmax] = scale.range;
   return {
     data: [{ type: "heatmap", z, x0: dx / 2, dx, y0: dy / 2, dy, zmin, zmax, ...colorBar(scale) }],

@@ -1,4 +1,5 @@
 /** Figures of arrays: heat maps, points and paths in space, and surfaces of equal value. */
+import { product, range } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { checkOptions, finite, positive, satisfying, z } from "../../../kernels/core/options.ts";
@@ -7,7 +8,7 @@ import { COLOR_OPTIONS, type ColorOptions, extent, scaleFor } from "../colors.ts
 import { interpolated } from "../volume.ts";
 import { LABELS, type Labels } from "./chart.ts";
 import { Figure } from "./figure.ts";
-import { evenly, indices, scattered } from "./thin.ts";
+import { evenly, scattered } from "./thin.ts";
 
 const MOST_POINTS = 10_000, MOST_PATHS = 200, MOST_HEAT_POINTS = 200, MOST_MESH_POINTS = 32;
 
@@ -17,7 +18,7 @@ function arrayOf(caller: string, given: unknown, rule: readonly number[], wanted
   for (let part = given; Array.isArray(part); part = part[0]) shape.push(part.length);
   const array = isArrayData(given) ? given : { data: Float64Array.from([given].flat(3) as number[]), shape };
   const fits = array.shape.length === rule.length && array.shape.every((n, k) => n === (rule[k] || n) && n > 0);
-  if (fits && array.data.length === array.shape.reduce((a, b) => a * b)) return array;
+  if (fits && array.data.length === product(array.shape)) return array;
   const got = array.shape.length > 0 ? `one of shape ${quoted(array.shape)}` : quoted(given);
   throw new InputError(`${caller}: expected a full array of shape ${wanted}, got ${got}`);
 }
@@ -146,7 +147,7 @@ export function isosurface(values: ArrayData | Nested[], options?: IsosurfaceOpt
     box: boxOf(3),
   }, options);
   const shape = whole.shape.map((n) => Math.min(n, MOST_MESH_POINTS)), field = interpolated(whole, shape);
-  const [is, js, ks] = shape.map(indices);
+  const [is, js, ks] = shape.map(range);
   const data = Float64Array.from(is.flatMap((i) => js.flatMap((j) => ks.map((k) => field(i, j, k)))));
   return new Figure({ kind: "isosurface", values: { data, shape }, box, level, ...labels });
 }

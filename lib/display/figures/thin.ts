@@ -1,16 +1,15 @@
 /** Chooses the points that a figure keeps, so that its size does not grow with the data. */
+import { range } from "../../../kernels/core/arrays.ts";
 import { extent } from "../colors.ts";
-
-export const indices = (length: number): number[] => Array.from({ length }, (_, k) => k);
 
 /** At most `most` indices, evenly spaced, with the first and the last. */
 export function evenly(length: number, most: number): number[] {
-  return length <= most ? indices(length) : indices(most).map((k) => Math.round(k * (length - 1) / (most - 1)));
+  return length <= most ? range(length) : range(most).map((k) => Math.round(k * (length - 1) / (most - 1)));
 }
 
 /** The lowest and highest point and the first gap in each narrow strip, so that no spike is lost. */
 export function thinLine(x: readonly number[], y: readonly number[], most: number): number[] {
-  if (x.length <= most) return indices(x.length);
+  if (x.length <= most) return range(x.length);
   const strips = Math.max(Math.floor(most / 3), 1), [low, high] = extent(x);
   const rising = x.every((value, k) => !(value < x[k - 1]));
   const stripOf = (k: number): number => Math.floor(strips * (rising ? (x[k] - low) / (high - low) : k / x.length));
@@ -31,7 +30,7 @@ export function thinLine(x: readonly number[], y: readonly number[], most: numbe
 
 /** An even sample, which shows the density, and a point from each cell of a coarse grid, which keeps the outliers. */
 export function thinPoints(x: readonly number[], y: readonly number[], most: number): number[] {
-  if (x.length <= most) return indices(x.length);
+  if (x.length <= most) return range(x.length);
   const cells = Math.max(Math.floor(Math.sqrt(most / 4)), 1), [xs, ys] = [extent(x), extent(y)];
   const cellOf = (value: number, [low, high]: number[]): number =>
     Math.floor((cells - 1) * (value - low) / (high - low));
@@ -42,5 +41,5 @@ export function thinPoints(x: readonly number[], y: readonly number[], most: num
 
 /** At most `most` indices, by multiples of the golden ratio: a fixed stride would pick out planes of a lattice. */
 export function scattered(length: number, most: number): number[] {
-  return length <= most ? indices(length) : indices(most).map((k) => Math.floor(k * 0.6180339887498949 % 1 * length));
+  return length <= most ? range(length) : range(most).map((k) => Math.floor(k * 0.6180339887498949 % 1 * length));
 }
