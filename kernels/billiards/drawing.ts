@@ -11,7 +11,7 @@ import type { Flight } from "./flight.ts";
 import type { Excursion } from "./recipe.ts";
 import { cornersOf, type Scene } from "./scene.ts";
 import { BALL } from "./shapes/ball.ts";
-import { identity, minus, type Point } from "./vectors.ts";
+import { identity, minus, norm, type Point } from "./vectors.ts";
 
 /** Half the width of an obstacle's outline, in pixels. */
 export const OUTLINE = 1.2;
@@ -91,6 +91,8 @@ function outlinePass(flight: Flight, camera: Camera, view: Wgsl): Pass {
     const index = wgsl`round(dot(${vec(duals[k])}, x))`;
     return scene.periodic[k] ? index : wgsl`clamp(${index}, real(0.0), real(${count - 1}))`;
   });
+  const solids = scene.bodies.filter(({ shape }) => shape.inside && !shape.confines).length;
+  const spacing = Math.max(...scene.edges.map(norm)) / Math.sqrt(Math.max(solids, 1));
   const axes = identity(2).flatMap(([x, y]) => [vec([x, y]), vec([-x, -y])]);
   const declarations = wgsl`
     ${flight.code()}
@@ -103,8 +105,9 @@ function outlinePass(flight: Flight, camera: Camera, view: Wgsl): Pass {
       var apart = reach;
       for (var k = 0; k < 5; k++) {
         let v = rays[k];
-        let t = timeOf(entry, q - 1.5 * reach * v, v) - 1.5 * reach;
-        if (abs(t) >= 1.5 * reach) { continue; }
+        let start = q - 1.5 * reach * v;
+        let t = timeOf(entry, start, v) - 1.5 * reach;
+        if (abs(t) >= 1.5 * reach || insideOf(entry, start, 0.0)) { continue; }
         let cosine = abs(dot(v, normalOf(entry, q + t * v, v)));
         if (cosine > facing) { facing = cosine; apart = min(abs(t) * cosine, reach); }
       }
@@ -124,7 +127,9 @@ function outlinePass(flight: Flight, camera: Camera, view: Wgsl): Pass {
     { ${entries.each((entry) => wgsl`apart = min(apart, distanceTo(${entry}, here, reach));`)} }
     if (apart >= reach) { return; }
     let share = f32(apart / reach);
-    ${layerOf(camera, 0).put("pixel", { near: "0.5 - share / 2", light: 1, value: wgsl`${OUTLINE} * share` })}`;
+    // Solids that crowd within ten pixels of each other are drawn paler, or their outlines would drown the paths.
+    let light = clamp(${spacing * scale / 10} / unit, 0.35, 1.0);
+    ${layerOf(camera, 0).put("pixel", { near: "0.5 - share / 2", light: "light", value: wgsl`${OUTLINE} * share` })}`;
   return { name: "table", items: width * height, lanes: 4, declarations, setup: entries.load(), body };
 }
 

@@ -109,7 +109,7 @@ function collapse(rows: readonly Cells[], keys: readonly string[], measured: rea
   );
 }
 
-/** Applies entry by entry to arrays and records. Text has no mean, and is kept where all cells agree. */
+/** Applies entry by entry to arrays and records. Text and pictures have no mean, and are kept where all cells agree. */
 function statistic(kind: "mean" | "error", cells: readonly unknown[]): unknown {
   const [first] = cells;
   if (typeof first === "number" || typeof first === "boolean") return meanAndError(cells.map(Number))[kind];
@@ -117,7 +117,7 @@ function statistic(kind: "mean" | "error", cells: readonly unknown[]): unknown {
     const entry = (at: number): number => meanAndError(cells.map((cell) => (cell as NdArray).data[at]))[kind];
     return new NdArray({ ...first, data: Float64Array.from(first.data, (_, at) => entry(at)) });
   }
-  if (typeof first === "object" && first !== null) {
+  if (typeof first === "object" && first !== null && !(DISPLAY in first)) {
     const entry = (key: string): unknown => statistic(kind, cells.map((cell) => (cell as Cells)[key]));
     return Object.fromEntries(Object.keys(first).map((key) => [key, entry(key)]));
   }

@@ -18,18 +18,25 @@ import { encodePng } from "./png.ts";
  * ```
  */
 export class Picture {
-  /** In pixels. */
-  readonly width: number;
-  /** In pixels. */
-  readonly height: number;
+  /** Private, so that a file of a log takes no columns from its pictures. */
+  readonly #size: { readonly width: number; readonly height: number };
   /** Painted when first asked for, so that pictures which nobody looks at cost nothing more. */
   #content: ((canvas: Canvas) => ColorScale | void) | { pixels: Uint8ClampedArray<ArrayBuffer>; scale?: ColorScale };
 
   /** @internal */
   constructor(size: { width: number; height: number }, paint: (canvas: Canvas) => ColorScale | void) {
-    this.width = size.width;
-    this.height = size.height;
+    this.#size = size;
     this.#content = paint;
+  }
+
+  /** In pixels. */
+  get width(): number {
+    return this.#size.width;
+  }
+
+  /** In pixels. */
+  get height(): number {
+    return this.#size.height;
   }
 
   /** Red, green, blue and opacity for each pixel, row by row from the top. */

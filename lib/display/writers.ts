@@ -1,4 +1,5 @@
 /** The formats of pictures and figures, for `save`. Each gives nothing for a value of another kind. */
+import { InputError } from "../../kernels/core/errors.ts";
 import { Table } from "../data/table.ts";
 import { Figure } from "./figures/figure.ts";
 import { markup } from "./html.ts";
@@ -13,8 +14,14 @@ function asMovie(value: unknown): Movie | undefined {
     : undefined;
 }
 
-export const formatPng = (value: unknown): Promise<Uint8Array> | undefined =>
-  value instanceof Picture ? value.png() : undefined;
+export function formatPng(value: unknown): Promise<Uint8Array> | undefined {
+  if (value instanceof Figure) throw new InputError("save: a PNG can hold a picture; save a figure as .svg or .html");
+  if (Array.isArray(value) && value[0] instanceof Picture) {
+    throw new InputError(`save: a PNG can hold a picture, got a list of ${value.length}: pick one, or save a .gif`);
+  }
+  return value instanceof Picture ? value.png() : undefined;
+}
+
 export const formatSvg = (value: unknown): Promise<string> | undefined =>
   value instanceof Figure ? value.svg() : undefined;
 export const formatGif = (value: unknown): Promise<Uint8Array> | undefined => asMovie(value)?.gif();

@@ -1,3 +1,4 @@
+import { counted } from "../../kernels/core/errors.ts";
 import { type Developing, exposureOf, passKernel, wordsOf } from "../../kernels/render/drawing.ts";
 import type { Commands, Dispatch } from "./commands.ts";
 import type { Bindings } from "./compile.ts";
@@ -17,7 +18,8 @@ export async function prepareDrawing<T>(
   systems: number,
   buffers: Bindings,
 ): Promise<Drawn<T>> {
-  const film = await workspace.buffer("the pictures", 4 * wordsOf(drawing) * systems), dispatches: Dispatch[] = [];
+  const { width, height } = drawing.camera, label = `${counted(systems)} pictures of ${width} × ${height} pixels`;
+  const film = await workspace.buffer(label, 4 * wordsOf(drawing) * systems), dispatches: Dispatch[] = [];
   for (const pass of drawing.passes) {
     const [kernel, groups] = passKernel(drawing, pass, systems);
     dispatches.push(await workspace.prepare(kernel, { ...buffers, film }, groups));

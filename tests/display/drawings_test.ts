@@ -42,6 +42,13 @@ Deno.test("a closed table's picture has its thin walls and each replica's own pa
   await assertRefuses(() => draw(sim, { paths: 6 }), /picture: it needs 6 particles/);
 });
 
+Deno.test("all that lies outside a round table is solid", async () => {
+  const obstacles = [kd.ball({ center: [1e5, -3], radius: 2, inside: true })];
+  await using sim = await kd.billiard({ obstacles, count: 1 });
+  const frame = await draw(sim, { size: 200, collisions: 4 }), [path] = await pathsOf(sim, 4);
+  assertTable(frame, { middle: [1e5, -3], side: 4.002 }, (x, y) => 2 - Math.hypot(x - 1e5, y + 3), path);
+});
+
 Deno.test("a periodic table's picture follows a path that was moved home, among balls of any size", async () => {
   const balls = [[0.5, 0.5, 0.3], [0.1, 0.95, 0.2], [0.75, 0.7, 0.15], [0.55, 0.05, 0.004]];
   const obstacles = balls.map(([x, y, radius]) => kd.ball({ center: [x, y], radius }));

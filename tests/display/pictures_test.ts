@@ -87,6 +87,11 @@ Deno.test("a flock's pictures make a GIF, and leave its flight as it was", async
   // Each frame has a control block with its delay, here 25 hundredths of a second.
   assert.equal(hex.match(/21f904..1900/g).length, 3);
   await assertRefuses(() => kd.save(`${folder.path}/b.png`, log), /can hold a picture/);
+  await assertRefuses(() => kd.save(`${folder.path}/b.png`, log.column("frame")), /a list of 3: pick one/);
+  await assertRefuses(() => kd.save(`${folder.path}/b.png`, kd.plot([1, 2])), /figure as \.svg/);
+  await kd.save(`${folder.path}/a.csv`, log);
+  assert.match(await Deno.readTextFile(`${folder.path}/a.csv`), /^step,time,replica\r?\n/);
+  assert.equal(log.average().rows[0].frame, log.rows[0].frame);
   await assertRefuses(() => kd.movie([]), /needs pictures/);
   await assertRefuses(async () => kd.movie([log.rows[0].frame, await draw(alone, { size: 32 })]), /one size/);
 });

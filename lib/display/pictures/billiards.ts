@@ -17,8 +17,11 @@ function outlined(distance: number): Rgb {
 function develop({ camera, layers: [table, paths] }: Exposure): Picture {
   const flat = camera.box.length === 2;
   return new Picture(camera, (canvas) => {
-    if (!flat) canvas.frame(camera, "back");
-    canvas.develop(table, flat ? outlined : (light) => SOLID.map((part) => part * brightness(light)), () => 1);
+    if (flat) canvas.develop(table, outlined);
+    else {
+      canvas.frame(camera, "back");
+      canvas.develop(table, (light) => SOLID.map((part) => part * brightness(light)), () => 1);
+    }
     canvas.develop(paths, category);
     if (!flat) canvas.frame(camera, "front");
   });
