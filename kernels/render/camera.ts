@@ -1,5 +1,6 @@
 /** An orthographic view of a box, shared by the shaders and by the host. */
-import { range } from "../core/arrays.ts";
+import { range, sum } from "../core/arrays.ts";
+import { construct, type Wgsl, wgsl } from "../core/wgsl.ts";
 
 /** Where a three-dimensional scene is seen from. */
 export interface View {
@@ -15,8 +16,21 @@ export interface Framing extends View {
   readonly zoom?: number;
 }
 
+/** How a box leans. Its edge vectors are (Lx, 0, 0), (xy, Ly, 0) and (xz, yz, Lz). */
+export interface Lean {
+  /** xy, xz and yz. */
+  readonly tilt: readonly number[];
+  /** Leaves room for any xy within ±Lx / 2, so that the view holds still under shear. */
+  readonly sheared?: boolean;
+}
+
 const MARGIN = 0.02;
-const dot = (a: readonly number[], b: ArrayLike<number>): number => a.reduce((sum, x, k) => sum + x * b[k], 0);
+const UPRIGHT: Lean = { tilt: [0, 0, 0] };
+const dot = (a: readonly number[], b: ArrayLike<number>): number => sum(a.map((x, k) => x * b[k]));
+
+function edgeVectors([Lx, Ly, Lz]: readonly number[], [xy, xz, yz]: readonly number[]): number[][] {
+  return Lz === undefined ? [[Lx, 0], [xy, Ly]] : [[Lx, 0, 0], [xy, Ly, 0], [xz, yz, Lz]];
+}
 
 export class Camera {
   readonly width: number;
@@ -26,25 +40,60 @@ export class Camera {
   /** The unit vectors to the right, down and towards the viewer. */
   readonly axes: readonly (readonly number[])[];
   readonly center: readonly number[];
-  /** The box's extent along the line of sight, in pixels. */
-  readonly depth: number;
+  /** The box's extent along each of those. */
+  readonly extents: readonly number[];
+  readonly #vectors: number[][];
 
-  constructor(readonly corner: readonly number[], readonly box: readonly number[], framing: Framing) {
-    const { size, zoom = 1, azimuth = 30, elevation = 20 } = framing;
+  /** With `first`, the picture keeps that camera's size, and the box is scaled to fit the room that its box took. */
+  constructor(
+    readonly corner: readonly number[],
+    readonly box: readonly number[],
+    framing: Framing,
+    readonly lean: Lean = UPRIGHT,
+    first?: Camera,
+  ) {
+    const { size, zoom = 1, azimuth = 30, elevation = 20 } = framing, { tilt, sheared } = lean;
     const [a, e] = [azimuth, elevation].map((degrees) => degrees * Math.PI / 180), { sin, cos } = Math;
     this.axes = box.length === 2 ? [[1, 0], [0, -1], [0, 0]] : [
       [cos(a), sin(a), 0],
       [sin(a) * sin(e), -cos(a) * sin(e), -cos(e)],
       [sin(a) * cos(e), -cos(a) * cos(e), sin(e)],
     ];
-    const [across, down, deep] = this.axes.map((axis) => dot(axis.map(Math.abs), box));
-    const fitting = size * (1 - 2 * MARGIN) / Math.max(across, down);
+    this.#vectors = edgeVectors(box, tilt);
+    this.center = corner.map((low, k) => low + sum(this.#vectors.map((vector) => vector[k])) / 2);
+    const spanning = sheared ? edgeVectors([1.5 * box[0], ...box.slice(1)], tilt.with(0, 0)) : this.#vectors;
+    this.extents = this.axes.map((axis) => sum(spanning.map((vector) => Math.abs(dot(axis, vector)))));
+
+    const [across, down] = first?.extents ?? this.extents, fitting = size * (1 - 2 * MARGIN) / Math.max(across, down);
     // Even, as video codecs need.
     const side = (extent: number): number => Math.min(size, 2 * Math.ceil(extent * fitting * zoom / 2 + size * MARGIN));
     this.width = side(across), this.height = side(down);
-    this.scale = fitting * zoom;
-    this.depth = deep * this.scale;
-    this.center = corner.map((low, k) => low + box[k] / 2);
+    this.scale = fitting * zoom * Math.min(across / this.extents[0], down / this.extents[1]);
+  }
+
+  /** The box's extent along the line of sight, in pixels. */
+  get depth(): number {
+    return this.extents[2] * this.scale;
+  }
+
+  /**
+   * Statements that do in a kernel what a camera does that has this one as its `first`, given the `box` and its `tilt`
+   * as vec3f. They set `viewCenter`, from the box's corner, `viewGrowth`, the ratio of the scales, and `viewDepth`.
+   */
+  following(box: Wgsl, tilt: Wgsl): Wgsl {
+    const axes = construct("mat3x3f", range(3).flatMap((k) => this.axes.map((axis) => axis[k] ?? 0)));
+    const [across, down] = this.extents, { sheared } = this.lean;
+    return wgsl`
+      let viewBox = ${box};
+      let viewTilt = ${tilt};
+      let viewCenter = (viewBox + vec3f(viewTilt.x + viewTilt.y, viewTilt.z, 0)) / 2;
+      let viewEdges = ${axes} * mat3x3f(
+        viewBox.x * ${sheared ? 1.5 : 1}, 0, 0, ${
+      sheared ? 0 : "viewTilt.x"
+    }, viewBox.y, 0, viewTilt.y, viewTilt.z, viewBox.z);
+      let viewExtents = abs(viewEdges[0]) + abs(viewEdges[1]) + abs(viewEdges[2]);
+      let viewGrowth = min(${across} / viewExtents.x, ${down} / viewExtents.y);
+      let viewDepth = viewExtents.z * viewGrowth * ${this.scale};`;
   }
 
   /** A point's column, row and nearness, all in pixels. */
@@ -61,13 +110,19 @@ export class Camera {
 
   /** The ends of the box's edges, and whether each lies on a face that is turned to the viewer. */
   get edges(): { from: number[]; to: number[]; front: boolean }[] {
-    const { corner, box } = this,
-      vertex = (bits: number): number[] => corner.map((x, k) => x + (bits >> k & 1) * box[k]);
+    const { corner, box } = this, vectors = this.#vectors, toward = [...this.axes[2]];
+    const vertex = (bits: number): number[] =>
+      corner.map((x, k) => x + sum(vectors.map((vector, along) => (bits >> along & 1) * vector[k])));
+    // The line of sight in multiples of the edge vectors, whose signs say which faces it leaves by.
+    for (let k = box.length - 1; k >= 0; k--) {
+      toward[k] /= box[k];
+      for (let i = 0; i < k; i++) toward[i] -= toward[k] * vectors[k][i];
+    }
     return box.flatMap((_, along) =>
       range(2 ** box.length).filter((bits) => !(bits >> along & 1)).map((bits) => ({
         from: vertex(bits),
         to: vertex(bits | 1 << along),
-        front: box.length === 2 || this.axes[2].some((x, k) => k !== along && x > 0 === Boolean(bits >> k & 1)),
+        front: box.length === 2 || toward.some((x, k) => k !== along && x > 0 === Boolean(bits >> k & 1)),
       }))
     );
   }

@@ -22,7 +22,7 @@ export interface LayerOptions {
   readonly pixels: Splice;
   readonly first: Splice;
   /** How far the shapes reach along the line of sight, in pixels, centred on the box. */
-  readonly depth?: number;
+  readonly depth?: Splice;
   /** How many threads share each shape. They tell themselves apart by a variable `lane`. */
   readonly lanes?: number;
 }
@@ -45,7 +45,7 @@ export class Layer {
   }
 
   #nearness(pixels: string): Wgsl {
-    return wgsl`(0.5 + (${pixels}) / ${this.options.depth ?? 1})`;
+    return wgsl`(0.5 + (${pixels}) / (${this.options.depth ?? 1}))`;
   }
 
   get #last(): string {
