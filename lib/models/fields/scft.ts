@@ -151,13 +151,16 @@ export interface ScftSeriesOptions extends Omit<ScftOptions, "f" | "chiN"> {
   chiN: number | readonly number[] | Sweep;
   /** Called with each solution as it is found. */
   each?: (result: ScftResult) => unknown;
+  /** An experiment's `once`, so that a resumed run does not look again for the solutions that it has. */
+  once?: (name: string, work: () => Promise<ScftResult>) => Promise<ScftResult>;
 }
 
 /** Solves along a path in f and χN, starting each solution from the one before. */
 export async function scftSeries(options: ScftSeriesOptions): Promise<ScftResult[]> {
-  const { f, chiN, each, ...shared } = { ...options };
+  const { f, chiN, each, once = (_, work) => work(), ...shared } = { ...options };
   const [fs, chis] = [f, chiN].map((values) => values instanceof Sweep ? values.values : [values].flat());
   checkValue("scftSeries", "each", z.function().optional(), each);
+  checkValue("scftSeries", "once", z.function(), once);
   const length = Math.max(fs.length, chis.length);
   if ([fs, chis].some((list) => list.length !== 1 && list.length !== length) || fs.length * chis.length === 0) {
     throw new InputError(
@@ -171,7 +174,8 @@ export async function scftSeries(options: ScftSeriesOptions): Promise<ScftResult
   const results: ScftResult[] = [];
   for (const setup of path) {
     const start = results.findLast(({ uniform }) => !uniform);
-    results.push(await solve("scftSeries", start ? { ...setup, start, cell: undefined } : setup));
+    const work = (): Promise<ScftResult> => solve("scftSeries", start ? { ...setup, start, cell: undefined } : setup);
+    results.push(await once(`f = ${setup.f}, χN = ${setup.chiN}`, work));
     await each?.(results.at(-1)!);
   }
   return results;
