@@ -9,8 +9,10 @@ const sources = ["kernels", "lib", "experiments"].flatMap((folder) =>
   )
 ).concat("mod.ts");
 
+const code = (file) => Deno.readTextFileSync(PROJECT + file).replace(/^\s*\/\*\*[^]*?\*\/|\s\/\/.*/gm, "");
+
 const imports = sources.flatMap((file) => {
-  const statements = Deno.readTextFileSync(PROJECT + file).matchAll(/^(?:import|export)\b[^;=(]*?"([^"]+)"/gm);
+  const statements = code(file).matchAll(/^(?:import|export)\b[^;=(]*?"([^"]+)"/gm);
   return [...statements].filter(([text]) => /(from|import) "/.test(text))
     .map(([, specifier]) => ({
       file,
@@ -59,7 +61,6 @@ Deno.test("every specifier works when the library is imported by URL, and each p
 });
 
 Deno.test("kernels touch no device and no file", () => {
-  const code = (file) => Deno.readTextFileSync(PROJECT + file).replace(/\/\*[^]*?\*\/|\/\/.*/g, "");
   assert.deepEqual(
     sources.filter((file) => file.startsWith("kernels") && /\b(Deno|navigator)\.|"node:/.test(code(file))),
     [],

@@ -1,5 +1,6 @@
 export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
-export const sum = (terms: readonly number[]): number => terms.reduce((all, term) => all + term, 0);
+export const sum = (terms: readonly number[] | Float64Array): number =>
+  (terms as readonly number[]).reduce((all, term) => all + term, 0);
 export const product = (factors: readonly number[]): number => factors.reduce((all, factor) => all * factor, 1);
 
 /** The least or the most of `values`, which may be too many to spread into a call. */

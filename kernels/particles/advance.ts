@@ -1,92 +1,116 @@
 /** The fused step: one dispatch runs every hook of every stage and stores the result. */
 import { isFinite, type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { AtomicState, haltWord } from "./clock.ts";
-import { type Coefficients, hookFunctions } from "./hooks.ts";
+import { displacing } from "./box.ts";
+import { haltWord, stepping } from "./clock.ts";
+import { controlling, shareTotals } from "./control.ts";
+import { evaluation, holdStill } from "./evaluation.ts";
+import { hookFunctions } from "./hooks.ts";
 import { countMove, LONGEST_MOVE } from "./images.ts";
-import { plan } from "./neighbors/plan.ts";
+import { plan, wear } from "./neighbors/plan.ts";
 import { isBinned } from "./neighbors/search.ts";
 import { cutShort } from "./neighbors/threads.ts";
-import { traversal } from "./neighbors/traversal.ts";
-import { evaluation, particleDeclarations, visitor } from "./particle.ts";
-import { BUILT_IN_SUMS, HOOKS, textOf } from "./stage.ts";
+import type { Coefficients } from "./parameter_table.ts";
+import { particleDeclarations } from "./particle.ts";
+import type { System } from "./system.ts";
 
-/**
- * `"step"` takes a step. `"settle"` only completes the previous one, which must happen with the old parameters before
- * a knob is turned.
- */
-export function advanceKernel(coefficients: Coefficients, task: "step" | "settle"): Kernel {
-  const { system } = coefficients, { layout, search, space, stride, count } = system;
-  const binned = isBinned(search);
-  const readsEnergy = system.stages.some((stage) =>
-    HOOKS.some((hook) => /\bp\.energy\b(?!\s*[-+]=)/.test(textOf(stage[hook])))
-  );
-  const stored = layout.fields.filter(({ type }) => type === "f32" || type === "vec");
-  const magnitude = [
-    "dot(abs(p.shift), vec(1))",
-    ...stored.flatMap((f) => layout.components(f)).map((x) => `abs(${x})`),
-  ];
+const blowUp = (system: System, finite: string): Wgsl =>
+  wgsl`raiseHalt(${haltWord("blowUp")}); blame(system * ${uint(system.count)} + p.id, ${finite});`;
 
-  const tooFar = [wgsl`any(abs(p.shift) > ${LONGEST_MOVE} * PERIOD)`];
+/** Declares `moveParticle()`, which says whether the move was sound. */
+function moving(coefficients: Coefficients): Wgsl {
+  const { system } = coefficients, { layout, search, space, form, stride } = system;
+  const tooFar = [wgsl`any(abs(toQuanta(p.shift, boxShape)) > vec(${LONGEST_MOVE * 2 ** 32}))`];
   const exceeds = (vector: string, limit: number): Wgsl => wgsl`(dot(${vector}, ${vector}) > ${limit ** 2})`;
   if (stride < Infinity) tooFar.push(exceeds("p.shift", stride));
   // Past this kick a steep core is beyond Verlet's limit ω dt = 2, and a pair flies apart with energy that it never had.
   if (stride < Infinity && system.state.has("velocity")) {
     tooFar.push(exceeds("p.force * (dt * dt / p.mass)", 0.6 * stride));
   }
-
   const trackDrift = wgsl`
-    let drift = between(p.fixed, anchor);
+    let drift = fromAnchor();
     // Rounded up to four bits, so that the record is seldom broken and few threads touch the one shared word.
     let record = (bitcast<u32>(dot(drift, drift)) + 0x7ffffu) & 0xfff80000u;
-    if (record > current.clock.drift) { atomicMax(&next.clock.drift, record); }`;
+    if (record > clock.drift) { raiseDrift(record); }`;
 
-  const step = wgsl`
-    moveHooks();
-    let finite = ${isFinite}(${magnitude.join(" + ")});
-    let tooFar = ${tooFar.reduce((either, or) => wgsl`${either} | ${or}`)};
-    confineHooks();
-    if (tooFar || !finite || !${isFinite}(${magnitude[0]})) {
-      atomicMax(&next.clock.halt, ${haltWord("blowUp")});
-      atomicMax(&next.clock.culprit, (~(system * ${uint(count)} + p.id) << 1u) | u32(!finite));
-      return;
-    }
+  return wgsl`
+    ${displacing(space, form)}
+    ${hookFunctions(coefficients, "move")}
+    ${hookFunctions(coefficients, "confine")}
 
-    let before = p.fixed;
-    p.fixed = ${space.displaced}(before, p.shift, current.clock.step.x);
-    ${countMove(system, "before")}
-    ${binned && trackDrift}`;
+    fn moveParticle() -> bool {
+      moveHooks();
+      let finite = ${isFinite}(dot(abs(p.shift), vec(1)) + ${layout.magnitude("p")});
+      let tooFar = ${system.pinned && "(p._pinned == 0u) & "}(${
+    tooFar.reduce((either, or) => wgsl`${either} | ${or}`)
+  });
+      confineHooks();
+      ${holdStill(system)}
+      if (tooFar || !finite || !${isFinite}(dot(abs(p.shift), vec(1)))) {
+        ${blowUp(system, "finite")}
+        return false;
+      }
 
-  const code = wgsl`
-    ${particleDeclarations(coefficients)}
-    var<storage, read_write> next: ${AtomicState};
-    ${visitor(wgsl`pairHooks(q, separation, r2, j != me);`)}
-    ${traversal(system)}
-    ${evaluation(coefficients, readsEnergy ? BUILT_IN_SUMS : { force: BUILT_IN_SUMS.force })}
-    ${task === "step" && [hookFunctions(coefficients, "move"), hookFunctions(coefficients, "confine")]}
+      let before = p.fixed;
+      p.fixed = displaced(before, p.shift);
+      ${countMove(system, "before")}
+      ${isBinned(search) && trackDrift}
+      return true;
+    }`;
+}
+
+/** Declares `takeStep(group, thread)`, which needs `clock` loaded, and returns the halt that it met. */
+export function stepFunction(coefficients: Coefficients, task: "step" | "settle"): Wgsl {
+  const { system } = coefficients, { layout, search, form, totals, count } = system, steps = task === "step";
+  const controls = steps && system.controlled && totals.planes === 0;
+  const sums = { energy: system.hooksRead("energy"), virial: system.hooksRead("virial") };
+  const worn = wgsl`halt == 0u && ${wear(form)} > ${plan}.driftLimit`;
+  return wgsl`
+    ${particleDeclarations(coefficients, form)}
+    ${
+    evaluation(coefficients, {
+      ...sums,
+      onOverstretch: steps ? wgsl`if (clock.halt == 0u) { ${blowUp(system, "true")} }` : wgsl``,
+    })
+  }
+    ${steps && moving(coefficients)}
+    ${controls && controlling(coefficients)}
+
+    fn takeStep(group: u32, thread: u32) -> u32 {
+      loadParticle(group, thread);
+      var halt = clock.halt;
+      ${steps && isBinned(search) && wgsl`if (${worn}) { halt = ${haltWord("drifted")}; }`}
+      evaluate(thread, halt != 0u);
+      if (me == 0u && thread == 0u) {
+        raiseHalt(halt);
+        if (halt == 0u) {
+          setNextStep(${steps ? "nextStep(), 0u" : "clock.step, 1u"});
+          raiseDrift(clock.drift);
+          ${form.moving && "raiseSqueeze(clock.squeeze);"}
+        }
+      }
+      if (halt == 0u) {
+        ${cutShort(search, wgsl`raiseHalt(${haltWord("crowded")});`)}
+        if (owner${steps && " && moveParticle()"}) { ${layout.store("p", "me")} }
+        ${controls && `if (me == system * ${uint(count)} && thread == 0u) { control(); }`}
+      }
+      ${steps && shareTotals(system, search.lanes * search.particles, "slab + group")}
+      return halt;
+    }`;
+}
+
+/**
+ * `"step"` takes a step. `"settle"` only completes the previous one, which must happen with the old parameters and box
+ * before a knob is turned or the box is set.
+ */
+export function advanceKernel(coefficients: Coefficients, task: "step" | "settle"): Kernel {
+  const { search } = coefficients.system;
+  const code = wgsl`${stepping}
+    ${stepFunction(coefficients, task)}
 
     @compute @workgroup_size(${uint(search.lanes * search.particles)})
     fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-      loadParticle(group.x, thread);
-      let clock = current.clock;
-      var halt = clock.halt;
-      ${
-    task === "step" && binned &&
-    wgsl`if (halt == 0u && bitcast<f32>(clock.drift) > ${plan}.driftLimit) { halt = ${haltWord("drifted")}; }`
-  }
-      evaluate(thread, halt != 0u);
-      if (me == 0u && thread == 0u) {
-        atomicMax(&next.clock.halt, halt);
-        if (halt == 0u) {
-          next.clock.step = clock.step${task === "step" && " + vec2u(1u, u32(clock.step.x == 0xffffffffu))"};
-          next.clock.settled = ${task === "step" ? "0u" : "1u"};
-          atomicMax(&next.clock.drift, clock.drift);
-        }
-      }
-      if (halt != 0u) { return; }
-      ${cutShort(search, wgsl`atomicMax(&next.clock.halt, ${haltWord("crowded")});`)}
-      if (!owner) { return; }
-      ${task === "step" && step}
-      ${layout.store("me")}
+      loadClock();
+      takeStep(group.x, thread);
     }`;
   return { name: task === "step" ? "advance" : "settle", code };
 }

@@ -6,31 +6,43 @@ import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 
 /** Keeps the planes aligned to cache lines. */
 export const HEADER_BYTES = 256;
-export const CLOCK_BYTES = 24;
+export const CLOCK_BYTES = 32;
 
 /** Why the GPU stopped. A halt word is `reason << 1 | parity of the good state`, and the larger word wins. */
-export const HALT = { replan: 1, drifted: 2, blowUp: 3, crowded: 4 } as const;
+export const HALT = { stalled: 1, replan: 2, drifted: 3, uncontrolled: 4, shrunk: 5, blowUp: 6, crowded: 7 } as const;
 
 export interface Clock {
   readonly step: number;
   /** No particle is farther from where it was last binned. */
   readonly drift: number;
+  /** Since then, the box's own change has shortened no distance by more than this share. */
+  readonly squeeze: number;
   readonly halt: number;
-  /** After a blow-up: the first particle at fault, counted through all systems. */
+  /** Whether the step before has been completed by the `settle` hooks. */
+  readonly settled: boolean;
+  /** After a failure: the first particle at fault, counted through all systems. */
   readonly culprit: { index: number; finite: boolean };
 }
 
 export function readClock(bytes: ArrayBuffer, offset: number): Clock {
-  const [low, high, , halt, culprit] = new Uint32Array(bytes, offset, 5);
-  const drift = Math.sqrt(new Float32Array(bytes, offset)[2]);
-  return { step: high * 2 ** 32 + low, drift, halt, culprit: { index: ~culprit >>> 1, finite: culprit % 2 === 0 } };
+  const [low, high, , halt, culprit, settled] = new Uint32Array(bytes, offset, 6);
+  const [, , squaredDrift, , , , squeeze] = new Float32Array(bytes, offset, 7);
+  return {
+    ...{ step: high * 2 ** 32 + low, drift: Math.sqrt(squaredDrift), squeeze, halt, settled: settled > 0 },
+    culprit: { index: ~culprit >>> 1, finite: culprit % 2 === 0 },
+  };
 }
 
 /** Where `halt` and `culprit` lie. */
 export const HALT_OFFSET = 12;
 
-/** At step 0 no earlier step is left to settle. */
-export const FIRST_CLOCK: readonly number[] = [0, 0, 0, 0, 0, 1];
+export function encodeClock(
+  { step, settled, drift, squeeze }: Pick<Clock, "step" | "settled" | "drift" | "squeeze">,
+): Uint32Array<ArrayBuffer> {
+  const words = new Uint32Array(CLOCK_BYTES / 4), floats = new Float32Array(words.buffer);
+  words[0] = step, words[1] = step / 2 ** 32, floats[2] = drift ** 2, words[5] = Number(settled), floats[6] = squeeze;
+  return words;
+}
 
 function structs(prefix: string, word: string): Wgsl {
   return define(
@@ -42,6 +54,7 @@ function structs(prefix: string, word: string): Wgsl {
       halt: ${word},
       culprit: ${word},
       settled: u32,
+      squeeze: ${word}, // bits too
     }
     struct ${prefix}State { @size(${`${HEADER_BYTES}`}) clock: ${prefix}Clock, planes: array<vec4u> }`,
   );
@@ -50,6 +63,44 @@ function structs(prefix: string, word: string): Wgsl {
 export const State: Wgsl = structs("", "u32");
 export const AtomicState: Wgsl = structs("Atomic", "atomic<u32>");
 
-export function haltWord(reason: keyof typeof HALT): string {
-  return `(${uint(HALT[reason] << 1)} | (current.clock.step.x & 1u))`;
+/** The header of the current state. */
+export const clock: Wgsl = define("clock", wgsl`// The header of a ${State}.\nvar<private> clock: Clock;`);
+
+export function haltWord(reason: keyof typeof HALT, header: Wgsl | string = clock): Wgsl {
+  return wgsl`(${uint(HALT[reason] << 1)} | (${header}.step.x & 1u))`;
 }
+
+/** Declares `currentFour(place)` and `loadClock()`. */
+export function reading(access: "read" | "read_write" = "read"): Wgsl {
+  return wgsl`
+    var<storage${access === "read_write" && ", read_write"}> current: ${State};
+    fn currentFour(place: u32) -> vec4u { return current.planes[place]; }
+    fn loadClock() { ${clock} = current.clock; }`;
+}
+
+/** Makes a statement from the names of the current and the next state. */
+export type OnStates = (statement: (current: string, next: string) => string) => string;
+
+/** Declares what a step writes with. */
+export function writing(on: OnStates): Wgsl {
+  const raise = (word: string): string => on((_, next) => `atomicMax(&${next}.clock.${word}, value);`);
+  return wgsl`
+    fn setNextFour(place: u32, four: vec4u) { ${on((_, next) => `${next}.planes[place] = four;`)} }
+    fn nextFour(place: u32) -> vec4u { ${on((_, next) => `return ${next}.planes[place];`)} }
+    fn nextStep() -> vec2u { return clock.step + vec2u(1u, u32(clock.step.x == 0xffffffffu)); }
+    fn setNextStep(step: vec2u, settled: u32) {
+      ${on((_, next) => `${next}.clock.step = step; ${next}.clock.settled = settled;`)}
+    }
+    fn raiseDrift(value: u32) { ${raise("drift")} }
+    fn raiseSqueeze(value: u32) { ${raise("squeeze")} }
+    fn raiseHalt(value: u32) { ${raise("halt")} }
+    fn blame(particle: u32, finite: bool) {
+      let value = (~particle << 1u) | u32(!finite);
+      ${raise("culprit")}
+    }`;
+}
+
+/** Both states, for a kernel that takes one step. */
+export const stepping: Wgsl = wgsl`${reading()}
+  var<storage, read_write> next: ${AtomicState};
+  ${writing((statement) => statement("current", "next"))}`;

@@ -1,149 +1,120 @@
-/** Turns the stages' hooks into WGSL functions on the private variable `p`. */
-import { sum } from "../core/arrays.ts";
-import { parameters } from "../core/ensemble.ts";
+/** Turns the stages' hooks into WGSL functions on the private variables `p`, `total` and `global`. */
 import { InputError } from "../core/errors.ts";
-import { isParam, type Param, Ramp, sourceOf } from "../core/parameters.ts";
-import { attributed, construct, uint, Wgsl, wgsl } from "../core/wgsl.ts";
-import { type Coefficient, entriesOf, isMatrix } from "./coefficient.ts";
-import { BUILT_IN_SUMS, type Hook, HOOKS, type Stage, textOf } from "./stage.ts";
+import { isParam } from "../core/parameters.ts";
+import { attributed, construct, type Splice, uint, Wgsl, wgsl } from "../core/wgsl.ts";
+import { isMatrix } from "./coefficient.ts";
+import { BUILT_IN_SUMS, textOf } from "./members.ts";
+import { drawAs } from "./noise.ts";
+import { type Coefficients, lookUp } from "./parameter_table.ts";
+import type { Stage } from "./stage.ts";
+import { type Hook, STEP_HOOKS } from "./stage_rules.ts";
 import type { System } from "./system.ts";
 
-// Up to here a chain of selects, half of which is the same for all of a particle's neighbors, beats a load.
-const MOST_TYPES_COMPILED_IN = 4;
+function rewritten(code: Wgsl, rewrite: (text: string) => string): Wgsl {
+  return new Wgsl(rewrite(code.text), code.needs.map((need) => rewritten(need, rewrite)));
+}
 
 /** `type` is reserved in WGSL, so the member that users call `p.type` is `p.kind` in the shader. */
 export function withKind(code: Wgsl): Wgsl {
-  return new Wgsl(code.text.replace(/\b([pq])\.type\b/g, "$1.kind"), code.needs.map(withKind));
+  return rewritten(code, (text) => text.replace(/\b([pq])\.type\b/g, "$1.kind"));
 }
 
-/** Where each parameter's value comes from. */
-export class Coefficients {
-  /** Sweeps, ramps and knobs, which each thread loads once. */
-  readonly #variables: Param[] = [];
-  /** Coefficients for many types, which follow the ensemble's rows in the `parameters` buffer, a copy for each system. */
-  readonly #tabled: Coefficient[] = [];
-
-  constructor(readonly system: System) {
-    for (const { name, params, range } of system.stages) {
-      for (const value of [...Object.values(params), range ?? 0]) {
-        if (system.perParticle.has(value)) continue;
-        const entries = entriesOf(value);
-        if (isParam(value) || system.types <= MOST_TYPES_COMPILED_IN) {
-          this.#variables.push(
-            ...new Set(entries.filter((e) => typeof e !== "number" && !this.#variables.includes(e))),
-          );
-        } else if (entries.some((entry) => sourceOf(entry) instanceof Ramp)) {
-          throw new InputError(`${name}: with over ${MOST_TYPES_COMPILED_IN} types, use a knob for a per-type ramp`);
-        } else this.#tabled.push(value);
-      }
-    }
-  }
-
-  /** The contents of the `parameters` buffer. */
-  table(): Float32Array<ArrayBuffer> {
-    const { ensemble } = this.system, rows = ensemble.table(), entries = this.#tabled.flatMap(entriesOf);
-    const table = new Float32Array(rows.length + ensemble.size * entries.length);
-    table.set(rows);
-    for (let system = 0, at = rows.length; system < ensemble.size; system++) {
-      for (const entry of entries) table[at++] = ensemble.value(entry, system);
-    }
-    return table;
-  }
-
-  get declarations(): Wgsl {
-    const { ensemble, dt } = this.system;
-    return wgsl`
-      var<private> dt: f32;
-      ${this.#variables.map((_, at) => `var<private> param_${at}: f32;`)}
-      fn loadParameters() {
-        ${
-      this.#variables.map((param, at) =>
-        wgsl`param_${`${at}`} = ${ensemble.expression(param, "system", "stepNumber")};`
-      )
-    }
-        dt = ${this.#scalar(dt)};
-      }`;
-  }
-
-  /** The value for particle `of`, or for the pair if it is a matrix. */
-  expression(value: Coefficient, of: "p" | "q" = "p"): Wgsl {
-    if (isParam(value)) return this.#scalar(value);
-    const field = this.system.perParticle.get(value);
-    if (field) return wgsl`${of}.${field.name}`;
-    const place = this.#tabled.indexOf(value);
-    if (place >= 0) {
-      const sizes = this.#tabled.map((table) => entriesOf(table).length);
-      const first = this.system.ensemble.tableLength + sum(sizes.slice(0, place));
-      const index = isMatrix(value) ? `p.kind * ${uint(value.length)} + q.kind` : `${of}.kind`;
-      return wgsl`${parameters}[${uint(first)} + system * ${uint(sum(sizes))} + ${index}]`;
-    }
-    const choose = (by: string, choices: Wgsl[]): Wgsl =>
-      choices.reduce((others, choice, kind) => wgsl`select(${others}, ${choice}, ${by}.kind == ${uint(kind)})`);
-    const byType = (row: readonly Param[], by: string): Wgsl => choose(by, row.map((entry) => this.#scalar(entry)));
-    return isMatrix(value) ? choose("q", value.map((row) => byType(row, "p"))) : byType(value as Param[], of);
-  }
-
-  #scalar(param: Param): Wgsl {
-    return typeof param === "number" ? wgsl`f32(${param})` : wgsl`param_${`${this.#variables.indexOf(param)}`}`;
-  }
+function withScope(system: System, stage: Stage, code: Wgsl): Wgsl {
+  const scope = (whole: string, variable: string, name: string): string =>
+    Object.hasOwn(variable === "total" ? stage.totals : stage.globals, name)
+      ? `${variable}.${system.scoped(stage, name)}`
+      : whole;
+  return rewritten(code, (text) => text.replace(/\b(global|total)\.(\w+)/g, scope));
 }
 
-/** One function for each stage that has this hook, and `<hook>Hooks`, which calls them in order. */
+const ARGUMENTS: Partial<Record<Hook, Record<string, string>>> = {
+  pair: { q: "Neighbor", separation: "vec", r2: "f32" },
+  bond: { jointType: "u32", q: "Neighbor", separation: "vec", r2: "f32" },
+  angle: { jointType: "u32", cosine: "f32" },
+  tail: { q: "Neighbor", density: "f32" },
+};
+
+/**
+ * One function for each stage that has this hook, and `<hook>Hooks`, which calls them in order. That of `pair` also
+ * takes whether the two interact. That of `angle` returns the sum, and that of `bond` whether the bond holds.
+ */
 export function hookFunctions(coefficients: Coefficients, hook: Hook): Wgsl {
-  const functions = coefficients.system.stages.flatMap((stage, index) => {
+  const { system } = coefficients, given = ARGUMENTS[hook] ?? {};
+  const list = Object.entries(given).map((entry) => entry.join(": ")).join(", ");
+  const functions = system.stages.flatMap((stage, index) => {
     if (!stage[hook]) return [];
     const name = `${hook}_${stage.name.replace(/[^A-Za-z0-9]/g, "")}${index}`;
-    const stream = index * HOOKS.length + HOOKS.indexOf(hook);
+    const stream = index * STEP_HOOKS.length + Math.max((STEP_HOOKS as readonly Hook[]).indexOf(hook), 0);
     const code = wgsl`
-      fn ${name}(${hook === "pair" && "q: Neighbor, separation: vec, r2: f32"}) {
-        ${hook === "pair" ? "let r = sqrt(r2);" : `draws = ${uint(stream << 16)};`}
+      fn ${name}(${list}) ${hook === "angle" && "-> vec2f "}{
+        ${"r2" in given && "let r = sqrt(r2);"}
+        ${drawAs(hook === "pair" ? "pair" : hook === "control" ? "system" : "particle", stream)}
         ${attributed(`stage "${stage.name}", params`, prelude(coefficients, stage, hook))}
         {
-          ${attributed(`stage "${stage.name}", ${hook} hook`, withKind(stage[hook]))}
+          ${attributed(`stage "${stage.name}", ${hook} hook`, withScope(system, stage, withKind(stage[hook])))}
         }
       }`;
-    return [{ code, call: hook === "pair" ? pairCall(coefficients, stage, name) : `${name}();` }];
+    return [{ code, call: callOf(coefficients, stage, hook, `${name}(${Object.keys(given).join(", ")})`) }];
   });
+  const [type, start] = hook === "angle" ? ["vec2f", "vec2f(0)"] : hook === "bond" ? ["bool", "true"] : [];
   return wgsl`${functions.map(({ code }) => code)}
 
-    fn ${hook}Hooks(${hook === "pair" && "q: Neighbor, separation: vec, r2: f32, distinct: bool"}) {
+    fn ${hook}Hooks(${list}${hook === "pair" && ", interacting: bool"}) ${type && `-> ${type} `}{
+      ${type && `var outcome = ${start};`}
       ${functions.map(({ call }) => call)}
+      ${type && "return outcome;"}
     }`;
+}
+
+function callOf(coefficients: Coefficients, stage: Stage, hook: Hook, call: string): Wgsl {
+  const { types, range } = stage;
+  const kinds = hook === "control" ? [] : hook === "bond" || hook === "angle" ? ["jointType"] : ["p.kind"];
+  if (hook === "pair" || hook === "tail") kinds.push("q.kind");
+  const tests = types ? kinds.map((kind) => `(${types.map((type) => `(${kind} == ${uint(type)})`).join(" | ")})`) : [];
+  if (hook === "pair") return pairCall(coefficients, stage, call, tests);
+  const limit = hook === "bond" && range !== undefined && coefficients.expression(range, "joint");
+  const statement = limit
+    ? wgsl`if (r2 < ${limit} * ${limit}) { ${call}; } else { outcome = false; }`
+    : wgsl`${hook === "angle" && "outcome += "}${call};`;
+  return tests.length > 0 ? wgsl`if (${tests.join(" & ")}) { ${statement} }` : statement;
 }
 
 /**
  * The hook runs for every candidate, and its sums are put back for those out of range. Some thread of a warp is nearly
  * always in range, so a branch would save nothing, and it keeps the compiler from interleaving several pairs.
  */
-function pairCall(coefficients: Coefficients, stage: Stage, hook: string): Wgsl {
+function pairCall(coefficients: Coefficients, stage: Stage, call: string, tests: string[]): Wgsl {
   const range = stage.range!, own = coefficients.expression(range);
+  const reach = isParam(range) || isMatrix(range) ? own : wgsl`(${own} + ${coefficients.expression(range, "q")}) / 2`;
   const sums = Object.keys({ ...BUILT_IN_SUMS, ...stage.sums });
   return wgsl`{
-    let range = ${
-    isParam(range) || isMatrix(range) ? own : wgsl`(${own} + ${coefficients.expression(range, "q")}) / 2`
-  };
-    let counts = distinct & (r2 < range * range);
+    let range = ${reach};
+    let counts = ${["interacting", ...tests].join(" & ")} & (r2 < range * range);
     ${sums.map((name, at) => `let before${at} = p.${name};`)}
-    ${hook}(q, separation, r2);
+    ${call};
     ${sums.map((name, at) => `p.${name} = select(before${at}, p.${name}, counts);`)}
   }`;
 }
 
-/** Binds the parameters that a hook mentions to their names. */
+/** Binds the parameters, tables and facts that a hook mentions to their names. */
 function prelude(coefficients: Coefficients, stage: Stage, hook: Hook): Wgsl {
-  const words = new Set(textOf(stage[hook]).match(/(?<![.\w])\w+/g));
-  const lines = Object.entries(stage.params).flatMap(([name, value]) => {
-    if (words.has(name) && isMatrix(value) && hook !== "pair") {
-      throw new InputError(
-        `${stage.name}: ${name} has a value for each pair of types, so only the pair hook can use it`,
-      );
-    }
-    return [
-      words.has(name) && wgsl`let ${name} = ${coefficients.expression(value)};`,
-      words.has(`q_${name}`) && wgsl`let q_${name} = ${coefficients.expression(value, "q")};`,
-    ];
-  });
-  const mask = coefficients.system.space.box.map((_, axis) => String(stage.closes?.includes(axis) ?? false));
-  const closed = words.has("closed") && wgsl`let closed = ${construct(`vec${mask.length}<bool>`, mask)};`;
-  return wgsl`${[...lines, closed]}`;
+  const { system } = coefficients, { box } = system.space;
+  const words = new Set(textOf(stage[hook]).match(/(?<![.\w])\w+/g)), values = new Map<string, () => Splice>();
+  const mask = box.map((_, axis) => String(stage.closes?.includes(axis) ?? false));
+  values.set("closed", () => construct(`vec${box.length}<bool>`, mask));
+  values.set("volume", () => box.map((_, axis) => `box[${axis}]`).join(" * "));
+  values.set("freedom", () => wgsl`f32(${system.freedomOf(stage.types)})`);
+  values.set("count", () => wgsl`f32(${system.count})`);
+  for (const [name, table] of Object.entries(stage.tables)) {
+    values.set(name, () => new Wgsl(uint(coefficients.startOf(table)), lookUp.needs));
+  }
+  for (const [name, value] of Object.entries(stage.params)) {
+    const fault = isMatrix(value)
+      ? hook !== "pair" && hook !== "tail" && "each pair of types, so only the pair hook can use it"
+      : !isParam(value) && hook === "control" && "each type or particle, so the control hook cannot use it";
+    if (fault && words.has(name)) throw new InputError(`${stage.name}: ${name} has a value for ${fault}`);
+    values.set(name, () => coefficients.expression(value, stage.bond || stage.angle ? "joint" : "p"));
+    values.set(`q_${name}`, () => coefficients.expression(value, "q"));
+  }
+  return wgsl`${[...values].map(([name, value]) => words.has(name) && wgsl`let ${name} = ${value()};`)}`;
 }

@@ -24,6 +24,15 @@ const sixteenthsBetween = define(
   }`,
 );
 
+const carriedByFlips = define(
+  "carriedByFlips",
+  wgsl`
+  /// The whole periods that \`upright\` drops from x, given x and y before it and x after it, all in quanta.
+  fn carriedByFlips(before: vec2f, after: f32) -> i32 {
+    return i32(round((before.x + f32(boxShape.flips) * before.y - after) * ${2 ** -32}));
+  }`,
+);
+
 /** Calls `use` with a pointer to each of the counts of `p`. */
 function byAxis({ count, dimension, space }: System, use: (counter: Wgsl, axis: string) => Wgsl): Wgsl[] {
   const first = `${uint(dimension)} * (system * ${uint(count)} + p.id)`;
@@ -32,8 +41,14 @@ function byAxis({ count, dimension, space }: System, use: (counter: Wgsl, axis: 
 
 /** Counts the move from `before` to `p.fixed`. The adds are atomic only so that the step need not wait for a load. */
 export function countMove(system: System, before: string): Wgsl {
-  return wgsl`if (any((${before} ^ p.fixed) >= uvec(0x10000000u))) {
-      let crossed = ${sixteenthsBetween}(${before}, p.fixed);
+  const signed = (quanta: string): string => `vec(bitcast<ivec>(${quanta}))`, move = `p.fixed - ${before}`;
+  const laps = wgsl`-${carriedByFlips}(${signed(move)}.xy, ${signed(`upright(${move}, boxShape)`)}.x)`;
+  return wgsl`
+    // After many flips, a short move along y is whole periods along the first x.
+    let laps = ${system.form.sheared ? laps : "0"};
+    if (any((${before} ^ p.fixed) >= uvec(0x10000000u)) | (laps != 0)) {
+      var crossed = ${sixteenthsBetween}(${before}, p.fixed);
+      crossed.x += 16 * laps;
       ${byAxis(system, (counter, axis) => wgsl`atomicAdd(${counter}, crossed[${axis}]);`)}
     }`;
 }
@@ -46,6 +61,21 @@ export function sixteenths(system: System): Wgsl {
     fn sixteenths() -> ivec {
       let counts = ${construct("ivec", byAxis(system, (counter) => wgsl`atomicLoad(${counter})`))};
       return counts + ${sixteenthsBetween}(bitcast<uvec>(counts) << uvec(28u), p.fixed);
+    }`,
+  );
+}
+
+/** The image flags of `p`: it has travelled to `p.position` plus these multiples of the edge vectors. */
+export function imageFlags(system: System): Wgsl {
+  const flipped =
+    wgsl`flags.x += boxShape.flips * flags.y + ${carriedByFlips}(vec(p.fixed).xy, f32(upright(p.fixed, boxShape).x));`;
+  return define(
+    "imageFlags()",
+    wgsl`
+    fn imageFlags() -> ivec {
+      var flags = ${sixteenths(system)} >> uvec(4u);
+      ${system.form.sheared && flipped}
+      return flags;
     }`,
   );
 }

@@ -1,22 +1,42 @@
 /**
- * How per-particle state lies in memory. A particle's words are packed four to a plane, and a plane holds those four
- * words for every particle. What neighbors read comes first, so that a neighbor mostly costs one 16-byte load.
+ * How state lies in memory. An item's words are packed four to a plane, and a plane holds those four words for every
+ * item. For particles, what neighbors read comes first, so that a neighbor mostly costs one 16-byte load.
  */
 import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import type { FieldType } from "./stage.ts";
+import type { FieldType } from "./members.ts";
 
 export interface Field {
-  /** Its name as a member of `p`. */
+  /** Its name as a member of `p` or `global`. */
   readonly name: string;
-  readonly type: FieldType | "uvec";
+  readonly type: FieldType | "uvec" | "vec3f";
+}
+
+const ARRAYS = {
+  f32: Float32Array,
+  vec: Float32Array,
+  vec3f: Float32Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+  uvec: Uint32Array,
+};
+
+export type FieldArray = Float32Array<ArrayBuffer> | Int32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>;
+
+export function viewAs(type: Field["type"], words: Uint32Array<ArrayBuffer>): FieldArray {
+  return new ARRAYS[type](words.buffer, words.byteOffset, words.length);
 }
 
 export class Layout {
   readonly planes: number;
   readonly #firstWord = new Map<string, number>();
 
-  /** `total` counts the particles of all systems. */
-  constructor(readonly fields: readonly Field[], readonly dimension: number, readonly total: number) {
+  /** `total` counts the items: the particles of all systems, or the systems. They start at the state's four `first`. */
+  constructor(
+    readonly fields: readonly Field[],
+    readonly dimension: number,
+    readonly total: number,
+    readonly first: number = 0,
+  ) {
     let words = 0;
     for (const field of fields) {
       this.#firstWord.set(field.name, words);
@@ -25,52 +45,105 @@ export class Layout {
     this.planes = Math.ceil(words / 4);
   }
 
+  /** How many words all items take. */
+  get length(): number {
+    return 4 * this.planes * this.total;
+  }
+
+  /** The first four after them. */
+  get end(): number {
+    return this.first + this.planes * this.total;
+  }
+
   width({ type }: Field): number {
-    return type.endsWith("vec") ? this.dimension : 1;
+    return type === "vec3f" ? 3 : type.endsWith("vec") ? this.dimension : 1;
   }
 
   find(name: string): Field | undefined {
     return this.fields.find((field) => field.name === name);
   }
 
-  /** Where a component of particle 0 lies among the planes' words. Each further particle lies 4 words on. */
+  /** Where a component of item 0 lies among the planes' words. Each further item lies 4 words on. */
   offset(field: Field, component: number): number {
     const word = this.#firstWord.get(field.name)! + component;
     return 4 * this.total * (word >> 2) + word % 4;
   }
 
-  /** Plane `plane` of particle `index` in a state buffer. */
-  plane(buffer: string, plane: number, index: string): string {
-    return `${buffer}.planes[${plane > 0 ? `${uint(plane * this.total)} + ` : ""}${index}]`;
+  /** Writes a field's `values` into the planes' `words`, for the items from `from` on. */
+  write(words: Uint32Array<ArrayBuffer>, field: Field, values: ArrayLike<number>, from = 0): void {
+    const view = viewAs(field.type, words), width = this.width(field), count = values.length / width;
+    for (let component = 0; component < width; component++) {
+      const offset = this.offset(field, component) + 4 * from;
+      for (let i = 0; i < count; i++) view[offset + 4 * i] = values[i * width + component];
+    }
   }
 
-  /** Statements that fill `fields` of the struct `into` from particle `index`. */
+  /** The inverse of `write`. */
+  read(words: Uint32Array<ArrayBuffer>, field: Field, from = 0, count: number = this.total): FieldArray {
+    const width = this.width(field), values = new Uint32Array(count * width);
+    for (let component = 0; component < width; component++) {
+      const offset = this.offset(field, component) + 4 * from;
+      for (let i = 0; i < count; i++) values[i * width + component] = words[offset + 4 * i];
+    }
+    return viewAs(field.type, values);
+  }
+
+  /** The place of an item's plane among the state's fours. */
+  place(plane: number, index: string): string {
+    const first = this.first + plane * this.total;
+    return first > 0 ? `${uint(first)} + ${index}` : index;
+  }
+
+  /** One word of item `index` in the current state. */
+  word(field: Field, component: number, index: string): string {
+    const word = this.#words(field)[component];
+    return `current.planes[${this.place(word >> 2, index)}].${"xyzw"[word % 4]}`;
+  }
+
+  /** Statements that fill `fields` of the struct `into` from item `index` of the current state. */
   load(into: string, fields: readonly Field[], index: string): Wgsl {
     const planes = new Set(fields.flatMap((field) => this.#words(field).map((word) => word >> 2)));
     const unpack = (field: Field): Wgsl => {
       const words = this.#words(field).map((word) => `plane${word >> 2}.${"xyzw"[word % 4]}`);
-      return wgsl`${into}.${field.name} = bitcast<${field.type}>(${construct(words.length > 1 ? "uvec" : "", words)});`;
+      const bits = construct(words.length > 1 ? `vec${words.length}u` : "", words);
+      return wgsl`${into}.${field.name} = bitcast<${field.type}>(${bits});`;
     };
-    return wgsl`${[...planes].map((plane) => `let plane${plane} = ${this.plane("current", plane, index)};`)}
+    return wgsl`${[...planes].map((plane) => `let plane${plane} = currentFour(${this.place(plane, index)});`)}
       ${fields.map(unpack)}`;
   }
 
-  /** Statements that write all of `p` to particle `index` of the next state. */
-  store(index: string): Wgsl {
-    const words = this.fields.flatMap((field) =>
-      this.components(field).map((component) => `bitcast<u32>(${component})`)
-    );
-    const plane = (k: number): Wgsl => construct("vec4u", [0, 1, 2, 3].map((at) => words[4 * k + at] ?? "0u"));
-    return wgsl`${Array.from({ length: this.planes }, (_, k) => wgsl`${this.plane("next", k, index)} = ${plane(k)};`)}`;
+  /** Statements that write all of the struct `from` to item `index` of the next state. */
+  store(from: string, index: string): Wgsl {
+    const words = this.fields.flatMap((field) => this.components(from, field).map((each) => `bitcast<u32>(${each})`));
+    const four = (k: number): Wgsl => construct("vec4u", [0, 1, 2, 3].map((at) => words[4 * k + at] ?? "0u"));
+    return wgsl`${
+      Array.from({ length: this.planes }, (_, k) => wgsl`setNextFour(${this.place(k, index)}, ${four(k)});`)
+    }`;
   }
 
-  /** An expression for each of the field's components in `p`. */
-  components(field: Field): string[] {
+  /** An expression for each of the field's components in the struct `of`. */
+  components(of: string, field: Field): string[] {
     const width = this.width(field);
-    return Array.from({ length: width }, (_, at) => `p.${field.name}${width > 1 ? `.${"xyz"[at]}` : ""}`);
+    return Array.from({ length: width }, (_, at) => `${of}.${field.name}${width > 1 ? `.${"xyz"[at]}` : ""}`);
+  }
+
+  /** An expression that is finite only if all of the struct's floats are. */
+  magnitude(of: string): string {
+    const floats = this.fields.filter(({ type }) => ARRAYS[type] === Float32Array);
+    return ["0.0", ...floats.flatMap((field) => this.components(of, field)).map((x) => `abs(${x})`)].join(" + ");
   }
 
   #words(field: Field): number[] {
     return Array.from({ length: this.width(field) }, (_, at) => this.#firstWord.get(field.name)! + at);
   }
+}
+
+/** The members of a WGSL struct. */
+export function structMembers(fields: readonly { name: string; type: string }[]): string[] {
+  return [...new Map(fields.map(({ name, type }) => [name, `${name}: ${type},`])).values()];
+}
+
+/** Fields from their types by name. */
+export function fieldsOf<T extends string>(types: Iterable<readonly [string, T]>): { name: string; type: T }[] {
+  return Array.from(types, ([name, type]) => ({ name, type }));
 }

@@ -3,15 +3,28 @@ import { philox, toNormals, toUniforms } from "../core/random.ts";
 import { uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { System } from "./system.ts";
 
+/** Who draws: a particle, a pair, which gets the same numbers at both ends, or the whole system. */
+const DRAWERS = {
+  particle: "vec2u(p.id, 0u)",
+  pair: "vec2u(min(p.id, q.id), max(p.id, q.id))",
+  system: "vec2u(0xffffffffu, 0u)",
+};
+
+/** Starts a hook's draws. */
+export function drawAs(drawer: keyof typeof DRAWERS, stream: number): string {
+  return `drawer = ${DRAWERS[drawer]}; draws = ${uint(stream << 16)};`;
+}
+
 export function noise({ seed, ensemble, dimension }: System): Wgsl {
   return wgsl`
+    var<private> drawer: vec2u;
     /// The hook's number in the upper half, and the draws that it has made in the lower.
     var<private> draws: u32;
 
     fn randomBits() -> vec4u {
       draws++;
       let key = vec2u(${uint(seed)}, system % ${uint(ensemble.replicas)});
-      return ${philox}(vec4u(p.id, current.clock.step, draws), key);
+      return ${philox}(vec4u(drawer.x, clock.step.x, clock.step.y ^ drawer.y, draws), key);
     }
     fn randomUniforms() -> vec4f { return ${toUniforms}(randomBits()); }
     fn randomNormals() -> vec4f { return ${toNormals}(randomBits()); }

@@ -1,90 +1,85 @@
 /**
- * The box, and positions in it as 32-bit fixed point. An axis's period is cut into 2³² quanta, so the resolution is
- * the same everywhere, wrapping is overflow, and the minimum image is a subtraction. An axis with walls gets a period
- * of twice its edge, so that no image is ever nearer than the particle itself.
+ * The box, and positions in it as 32-bit fixed point. Each edge vector's period is cut into 2³² quanta, so the
+ * resolution is the same everywhere, wrapping is overflow, the minimum image is a subtraction, and a box that changes
+ * carries its particles along. An axis with walls gets a period of twice its edge, so that no image is ever nearer
+ * than the particle itself.
+ *
+ * The edge vectors are (Lx, 0, 0), (xy, Ly, 0) and (xz, yz, Lz).
  */
 import { product } from "../core/arrays.ts";
-import { construct, define, type Wgsl, wgsl } from "../core/wgsl.ts";
 
-const QUANTA = 2 ** 32;
+export const QUANTA = 2 ** 32;
 export const AXES = ["x", "y", "z"] as const;
+export const TILTS = ["xy", "xz", "yz"] as const;
 
 export class Space {
   readonly dimension: number;
   readonly periods: readonly number[];
+  /** xy / Lx, xz / Lx and yz / Ly, which stay as they are when an edge is stretched. */
+  readonly skew: readonly number[];
 
   constructor(
     readonly box: readonly number[],
     readonly origin: readonly number[],
     readonly closed: readonly boolean[],
+    readonly tilt: readonly number[] = [0, 0, 0],
   ) {
     this.dimension = box.length;
     this.periods = box.map((edge, axis) => closed[axis] ? 2 * edge : edge);
+    this.skew = [tilt[0] / box[0], tilt[1] / box[0], tilt[2] / box[1]];
   }
 
   get volume(): number {
     return product(this.box);
   }
 
-  /** A coordinate in whole quanta from the lower corner, not yet wrapped; split into periods and the rest. */
-  encode(x: number, axis: number): { image: number; fixed: number } {
-    const turns = (x - this.origin[axis]) / this.periods[axis], image = Math.floor(turns);
-    const fixed = Math.round((turns - image) * QUANTA);
+  get tilted(): boolean {
+    return this.tilt.some(Boolean);
+  }
+
+  /** The distances between opposite faces. The minimum image holds within half of each. */
+  get widths(): number[] {
+    const [Lx, Ly, Lz = 1] = this.box, [xy, xz, yz] = this.tilt;
+    const widths = [Lx / Math.hypot(1, xy / Ly, (xy * yz / Ly - xz) / Lz), Ly / Math.hypot(1, yz / Lz), Lz];
+    return widths.slice(0, this.dimension);
+  }
+
+  with(box: readonly number[], tilt: readonly number[]): Space {
+    return new Space(box, this.origin, this.closed, tilt);
+  }
+
+  /** Turns a position, in place, into multiples of the periods from the lower corner. */
+  toTurns(x: Float64Array): Float64Array {
+    const { dimension, origin, periods, skew } = this;
+    for (let axis = 0; axis < dimension; axis++) x[axis] = (x[axis] - origin[axis]) / periods[axis];
+    if (dimension === 3) x[1] -= skew[2] * x[2], x[0] -= skew[1] * x[2];
+    x[0] -= skew[0] * x[1];
+    return x;
+  }
+
+  /** The inverse of `toTurns`, for the vector that starts at `x[at]`. */
+  fromTurns(x: Float64Array, at = 0): Float64Array {
+    const { dimension, origin, periods, skew } = this;
+    x[at] += skew[0] * x[at + 1];
+    if (dimension === 3) x[at] += skew[1] * x[at + 2], x[at + 1] += skew[2] * x[at + 2];
+    for (let axis = 0; axis < dimension; axis++) x[at + axis] = origin[axis] + x[at + axis] * periods[axis];
+    return x;
+  }
+
+  /** Splits `turns` along an axis into whole periods and the rest in quanta. */
+  encode(turns: number, axis: number): { image: number; fixed: number } {
     if (this.closed[axis]) {
       return { image: 0, fixed: Math.min(Math.max(Math.round(turns * QUANTA), 0), QUANTA / 2 - 1) };
     }
+    const image = Math.floor(turns), fixed = Math.round((turns - image) * QUANTA);
     return fixed === QUANTA ? { image: image + 1, fixed: 0 } : { image, fixed };
-  }
-
-  decode(fixed: number, image: number, axis: number): number {
-    return this.origin[axis] + (image + fixed / QUANTA) * this.periods[axis];
   }
 
   /** The distance between two points by the minimum image. */
   distance(a: ArrayLike<number>, b: ArrayLike<number>): number {
-    return Math.hypot(...this.periods.map((period, k) => a[k] - b[k] - period * Math.round((a[k] - b[k]) / period)));
-  }
-
-  /** Types, constants and functions for kernels. */
-  get declarations(): Wgsl {
-    const d = this.dimension;
-    return define(
-      "",
-      wgsl`
-      alias vec = vec${`${d}`}f;
-      alias ivec = vec${`${d}`}i;
-      alias uvec = vec${`${d}`}u;
-      const dimension = ${`${d}`};
-      const box = ${construct("vec", this.box)};
-      const origin = ${construct("vec", this.origin)};
-      const PERIOD = ${construct("vec", this.periods)};
-      const QUANTUM = ${construct("vec", this.periods.map((period) => period / QUANTA))};
-
-      /// The vector from b to a, by the minimum image.
-      fn between(a: uvec, b: uvec) -> vec { return vec(bitcast<ivec>(a - b)) * QUANTUM; }`,
-    );
-  }
-
-  /** `displaced(fixed, shift, step)`: the position after a move. */
-  get displaced(): Wgsl {
-    const clamps = this.closed.map((closed, axis) =>
-      // A position just below zero has wrapped to the top of the period.
-      closed && `x.${AXES[axis]} = select(min(x.${AXES[axis]}, 0x7fffffffu), 0u, x.${AXES[axis]} >= 0xc0000000u);`
-    );
-    return define(
-      "displaced",
-      wgsl`
-      fn displaced(fixed: uvec, shift: vec, step: u32) -> uvec {
-        // Rounding the same way at every step would bias slow particles and freeze the slowest. Multiples of the golden
-        // ratio spread the threshold evenly, so that the errors cancel.
-        let dither = (f32((step * 0x9e3779b9u) >> 9u) + 0.5) * ${2 ** -23} - 0.5;
-        var x = fixed + bitcast<uvec>(ivec(round(shift * ${
-        construct("vec", this.periods.map((p) => QUANTA / p))
-      } + dither)));
-        ${clamps}
-        return x;
-      }`,
-    );
+    const [s, t] = [a, b].map((x) => this.toTurns(Float64Array.from(x)));
+    const nearest = this.fromTurns(s.map((turns, axis) => turns - t[axis] - Math.round(turns - t[axis])));
+    return Math.hypot(...nearest.map((x, axis) => x - this.origin[axis]));
   }
 }
 

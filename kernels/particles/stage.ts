@@ -1,21 +1,20 @@
 /** The stage contract. Built-in stages and a user's are both made by {@linkcode stage}. */
 import { brief, InputError, quoted } from "../core/errors.ts";
 import { checkOptions, NON_NEGATIVE, POSITIVE, positive, satisfying, wholeNumber, z } from "../core/options.ts";
-import { isParam } from "../core/parameters.ts";
-import { link, Wgsl } from "../core/wgsl.ts";
+import { isParam, type Param, param } from "../core/parameters.ts";
+import { Wgsl } from "../core/wgsl.ts";
 import { type Coefficient, coefficient } from "./coefficient.ts";
-
-/** The type of a per-particle value. `"vec"` has as many components as the box has edges. */
-export type FieldType = "f32" | "i32" | "u32" | "vec";
-
-/** The hooks in the order in which a step runs them. */
-export const HOOKS = ["pair", "force", "settle", "move", "confine"] as const;
-export type Hook = typeof HOOKS[number];
+import type { FieldType } from "./members.ts";
+import { complaintAbout } from "./stage_rules.ts";
 
 /** What a stage's `check` is told about one system. */
 export interface StageSetting {
   /** The edges of the box. */
   readonly box: readonly number[];
+  /** Whether each axis has walls. */
+  readonly closed: readonly boolean[];
+  /** The number of particles. */
+  readonly count: number;
   /** Every stage of the simulation. */
   readonly stages: readonly Stage[];
   /** The lightest particle's mass. */
@@ -30,16 +29,35 @@ export interface StageOptions {
   name: string;
   /** Values that the hooks can use by name. */
   params?: Readonly<Record<string, Coefficient>>;
+  /** Choices that shape its hooks but are no `params`, such as a formula. A checkpoint must match them. */
+  settings?: Readonly<Record<string, unknown>>;
+  /** Lists of numbers, which the hooks read as `lookUp(name, index)`. */
+  tables?: Readonly<Record<string, Float32Array>>;
   /** Per-particle values that last from step to step. They start at zero unless the start has an array of that name. */
   state?: Readonly<Record<string, FieldType>>;
   /** Per-particle values that are zero at the start of each step. `pair` adds to them. */
   sums?: Readonly<Record<string, FieldType>>;
-  /** The distance below which `pair` runs. A list gives each pair the mean of its two entries. */
+  /** Members of `total`. Each particle's hooks add its share, and `control` gets the sum over the system. */
+  totals?: Readonly<Record<string, "f32" | "vec">>;
+  /** Members of `global`: per-system values that start at zero. `control` sets them, and every hook can read them. */
+  globals?: Readonly<Record<string, FieldType>>;
+  /** The types that it acts on: of both particles for `pair`, and of the bond or the angle for those. Default all. */
+  types?: readonly number[];
+  /**
+   * The distance below which `pair` runs; a list gives each pair the mean of its two entries. For `bond`, the length at
+   * which a bond is overstretched.
+   */
   range?: Coefficient;
-  /** The state that `pair` reads of a neighbor `q`. */
+  /** The state that `pair` or `bond` reads of a neighbor `q`. */
   reads?: readonly string[];
   /** Runs for each neighbor `q`, with `separation` (from q to p), `r` and `r2`. It only adds to sums. */
   pair?: Wgsl;
+  /** Like `pair`, for each particle that `p` is bonded to. Lists in `params` go by the type of the bond. */
+  bond?: Wgsl;
+  /** Runs for each angle that `p` is part of, and returns `vec2f(U, dU / d cosine)` given `cosine`. */
+  angle?: Wgsl;
+  /** Runs once for each type `q.type`, with its mean `density`, to add what lies beyond the range. */
+  tail?: Wgsl;
   /** Runs once, for one-body forces. */
   force?: Wgsl;
   /** Finishes the previous step, now that the force is known. */
@@ -48,12 +66,20 @@ export interface StageOptions {
   move?: Wgsl;
   /** Amends `p.shift`, after all moves. */
   confine?: Wgsl;
+  /** Runs once for each system at the end of a step. It reads `total`, and sets `global` and `global.box`. */
+  control?: Wgsl;
+  /** Dispatches of its own, before each evaluation of the forces. @internal */
+  passes?: object;
   /** The longest move in one step that the stage can resolve [length]. A longer one stops the run as a blow-up. */
   stride?: number;
   /** The spring constant of its contacts [energy/length²], by which integrators refuse an unstable step. */
   stiffness?: Coefficient;
+  /** Whether a particle, given by its place in the start and its type, is held still. */
+  pins?: (particle: number, type: number) => boolean;
   /** For a boundary: the axes (0 is x) that are not periodic. Its hooks get them as the mask `closed`. */
   closes?: readonly number[];
+  /** For a boundary: the rate dv_x / dy at which it shears the box [1/time]. Every hook gets it as `shearRate`. */
+  shears?: Param;
   /** For a boundary: whether a particle may start at `position`, measured from the box's lower corner. */
   admits?: (position: readonly number[], box: readonly number[]) => boolean;
   /** State that the hooks touch only if something else keeps it. */
@@ -64,16 +90,9 @@ export interface StageOptions {
 
 /** A piece of a particle simulation, as immutable data. Made by {@linkcode stage}. */
 export type Stage = Readonly<
-  StageOptions & Required<Pick<StageOptions, "params" | "state" | "sums" | "reads" | "optional">>
+  & StageOptions
+  & Required<Pick<StageOptions, "params" | "tables" | "state" | "sums" | "totals" | "globals" | "reads" | "optional">>
 >;
-
-/** Members of `p` that the engine fills in. */
-export const GIVEN = ["position", "headroom", "id", "type", "kind", "mass", "fixed"];
-/** Members of `p` that start each step at zero. */
-export const BUILT_IN_SUMS: Readonly<Record<string, FieldType>> = { force: "vec", energy: "f32" };
-export const PER_STEP: Readonly<Record<string, FieldType>> = { shift: "vec", radius: "f32" };
-/** State that exists as soon as a stage mentions it. */
-export const BUILT_IN_STATE: Readonly<Record<string, FieldType>> = { velocity: "vec", heading: "vec" };
 
 const made = new WeakSet<object>();
 
@@ -82,10 +101,40 @@ export const stageOption: z.ZodType<Stage> = satisfying<Stage>(
   "a stage, such as lennardJones() or stage({ … })",
   isStage,
 );
+export const typesOption: z.ZodType<number[]> = z.array(wholeNumber(0)).min(1, "must list at least one type");
 
 const code = satisfying<Wgsl>("shader text tagged with wgsl`…`", (value) => value instanceof Wgsl).optional();
 const callback = <T>() => satisfying<T>("a function", (value) => typeof value === "function").optional();
 const fields = z.record(z.string(), z.enum(["f32", "i32", "u32", "vec"])).default({});
+const table = satisfying<Float32Array>(
+  "a Float32Array of finite numbers",
+  (value) => value instanceof Float32Array && value.every(Number.isFinite),
+).transform((values) => values.slice());
+
+const SHAPE = {
+  name: z.string().min(1, "must not be empty"),
+  params: z.record(z.string(), coefficient()).default({}),
+  settings: z.record(z.string(), z.unknown()).optional(),
+  tables: z.record(z.string(), table).default({}),
+  state: fields,
+  sums: fields,
+  totals: z.record(z.string(), z.enum(["f32", "vec"])).default({}),
+  globals: fields,
+  types: typesOption.optional(),
+  range: coefficient(POSITIVE).optional(),
+  reads: z.array(z.string()).default([]),
+  ...{ pair: code, bond: code, angle: code, tail: code },
+  ...{ force: code, settle: code, move: code, confine: code, control: code },
+  passes: z.custom<object>().optional(),
+  stride: positive.optional(),
+  stiffness: coefficient(NON_NEGATIVE).optional(),
+  pins: callback<StageOptions["pins"]>(),
+  closes: z.array(wholeNumber(0, 2)).optional(),
+  shears: param().optional(),
+  admits: callback<StageOptions["admits"]>(),
+  optional: z.array(z.string()).default([]),
+  check: callback<StageOptions["check"]>(),
+};
 
 /**
  * Defines a stage. Its hooks are WGSL statements on the particle `p`, and all stages' hooks are fused into one kernel.
@@ -107,65 +156,12 @@ const fields = z.record(z.string(), z.enum(["f32", "i32", "u32", "vec"])).defaul
  */
 export function stage(options: StageOptions): Stage {
   const caller = typeof options?.name === "string" ? `stage ${quoted(options.name)}` : "stage";
-  const checked: Stage = checkOptions(caller, {
-    name: z.string().min(1, "must not be empty"),
-    params: z.record(z.string(), coefficient()).default({}),
-    state: fields,
-    sums: fields,
-    range: coefficient(POSITIVE).optional(),
-    reads: z.array(z.string()).default([]),
-    pair: code,
-    force: code,
-    settle: code,
-    move: code,
-    confine: code,
-    stride: positive.optional(),
-    stiffness: coefficient(NON_NEGATIVE).optional(),
-    closes: z.array(wholeNumber(0, 2)).optional(),
-    admits: callback<StageOptions["admits"]>(),
-    optional: z.array(z.string()).default([]),
-    check: callback<StageOptions["check"]>(),
-  }, options);
-  const complaint = badName(checked) ?? breach(checked);
+  const checked: Stage = checkOptions(caller, SHAPE, options), complaint = complaintAbout(checked);
   if (complaint) throw new InputError(`${caller}: ${complaint}`);
-  for (const part of [checked.params, checked.state, checked.sums, checked.reads]) Object.freeze(part);
+  const { params, tables, state, sums, totals, globals, reads } = checked;
+  for (const part of [params, tables, state, sums, totals, globals, reads]) Object.freeze(part);
   made.add(Object.freeze(checked));
   return checked;
-}
-
-function badName({ params, state, sums, reads, optional }: Stage): string | undefined {
-  const members = [...Object.keys(state), ...Object.keys(sums)];
-  const odd = [...Object.keys(params), ...members, ...reads, ...optional].find((name) => !/^[A-Za-z]\w*$/.test(name));
-  if (odd !== undefined) return `${quoted(odd)} cannot be a name in WGSL: use a letter, then letters and digits`;
-  const taken = Object.keys(params).find((name) => /^(p|q|r|r2|separation|closed|select|q_.*|param_.*)$/.test(name)) ??
-    members.find((name) =>
-      [...GIVEN, "virial"].includes(name) || Object.hasOwn({ ...BUILT_IN_SUMS, ...PER_STEP }, name)
-    );
-  if (taken) return `the name ${quoted(taken)} belongs to the engine: choose another`;
-}
-
-/** Finds the mistakes that would compile and then give a wrong result. */
-function breach(stage: Stage): string | undefined {
-  if (stage.pair && stage.range === undefined) return "a pair hook needs a range";
-  if (!stage.pair && stage.range !== undefined) return "a range needs a pair hook";
-  for (const hook of HOOKS) {
-    for (
-      const [, name] of textOf(stage[hook]).matchAll(/\bp\.(\w+)(?:\.\w+|\[[^\]]*\])*\s*(?:[-+*/|&^]?=(?!=)|\+\+|--)/g)
-    ) {
-      if (GIVEN.includes(name)) {
-        return `${hook} writes p.${name}, which is read-only${name === "position" ? ": add to p.shift instead" : ""}`;
-      }
-      if (hook === "pair" && !(name in BUILT_IN_SUMS || name in stage.sums)) {
-        return `pair writes p.${name}, but it may only add to p.force, p.energy and the stage's own sums`;
-      }
-    }
-  }
-  // With several threads for each particle, their sums are added up, so anything else would depend on the split.
-  const overwritten = textOf(stage.pair).match(/\bp\.(\w+)(?:\.\w+|\[[^\]]*\])*\s*[*/|&^]?=(?!=)/)?.[1];
-  if (overwritten) return `pair may only add to p.${overwritten}: use += or -=`;
-  if (/\brandom\w*\(/.test(textOf(stage.pair))) return "pair cannot draw random numbers: draw them in force or move";
-  const unread = membersOf("q", stage.pair).find((name) => !GIVEN.includes(name) && !stage.reads.includes(name));
-  if (unread) return `pair reads q.${unread}: add ${quoted(unread)} to reads`;
 }
 
 /** A stage with its parameters, as in "wca(epsilon: 1, sigma: sweep)". */
@@ -173,14 +169,4 @@ export function stageText({ name, params }: Stage): string {
   const valueText = (value: unknown): string =>
     typeof value === "number" ? brief(value) : isParam(value) ? value.constructor.name.toLowerCase() : "[…]";
   return `${name}(${Object.entries(params).map(([key, value]) => `${key}: ${valueText(value)}`).join(", ")})`;
-}
-
-/** The text of `code` and of all that it calls, without comments. */
-export function textOf(code: Wgsl | undefined): string {
-  return code ? link(code).replace(/\/\/.*|\/\*[^]*?\*\//g, "") : "";
-}
-
-/** The members of `p` or `q` that `code` mentions. */
-export function membersOf(variable: "p" | "q", code: Wgsl | undefined): string[] {
-  return [...textOf(code).matchAll(new RegExp(`\\b${variable}\\.(\\w+)`, "g"))].map(([, name]) => name);
 }

@@ -1,33 +1,38 @@
 /** Everything about a particle simulation that is compiled into its kernels. */
+import { extreme, sum } from "../core/arrays.ts";
 import type { Ensemble, NamedParam } from "../core/ensemble.ts";
-import { brief, counted, InputError, quoted } from "../core/errors.ts";
+import { InputError, quoted } from "../core/errors.ts";
 import { isParam, type Param } from "../core/parameters.ts";
-import { type Coefficient, extremeEntries, isMatrix, most, variablesOf } from "./coefficient.ts";
-import { type Field, Layout } from "./layout.ts";
+import { Links } from "./bonds/links.ts";
+import type { Topology } from "./bonds/topology.ts";
+import { LINK_FIELDS } from "./bonds/traversal.ts";
+import { BINNED_BOX_FIELDS, BOX_FIELDS, type BoxForm } from "./box.ts";
+import { type Coefficient, isMatrix, most, variablesOf } from "./coefficient.ts";
+import { type Field, fieldsOf, Layout } from "./layout.ts";
+import { BUILT_IN_STATE, changedOf, drawsRandomly, type FieldType, GIVEN, membersOf, readOf } from "./members.ts";
 import type { Search } from "./neighbors/search.ts";
-import { AXES, type Space } from "./space.ts";
-import { BUILT_IN_STATE, type FieldType, GIVEN, HOOKS, membersOf, type Stage, textOf } from "./stage.ts";
+import type { Space } from "./space.ts";
+import type { Stage } from "./stage.ts";
+import { HOOKS } from "./stage_rules.ts";
+import type { CheckedStart } from "./starts/start.ts";
 
 export interface SystemOptions {
-  readonly space: Space;
-  /** Particles in each system. */
-  readonly count: number;
-  readonly types: number;
-  /** The least mass, and whether all are the same. */
-  readonly mass: { least: number; equal: boolean };
+  readonly start: CheckedStart;
   /** In order: the user's stages, the integrator, the boundaries. */
   readonly stages: readonly Stage[];
   readonly integrator: Stage;
   readonly ensemble: Ensemble;
   readonly seed: number;
   readonly search: Search;
+  /** Particles up to this many bonds apart are excluded from the pair hooks. */
+  readonly exclude: number;
+  /** The box as it was last set. Where the steps change it, a sample brings its own. */
+  space: Space;
 }
 
-/** In cutoffs. Positions then resolve 2e-5 of one, as plain f32 does in a box of 200. */
-const LONGEST_BOX = 100_000;
-
-function coefficientsOf({ params, range }: Stage): [string, Coefficient][] {
-  return Object.entries(params).concat(range === undefined ? [] : [["range", range]]);
+export function coefficientsOf({ params, range, shears }: Stage): [string, Coefficient][] {
+  const all = [...Object.entries(params), ["range", range], ["shearRate", shears]] as [string, Coefficient][];
+  return all.filter(([, value]) => value !== undefined);
 }
 
 /** The stages' sweeps, ramps and knobs. */
@@ -41,13 +46,29 @@ export function namedParams(stages: readonly Stage[]): NamedParam[] {
 
 /** Zero if no stage has a pair hook. Knobs count as they are set now. */
 export function longestRange(stages: readonly Stage[]): number {
-  return Math.max(0, ...stages.map(({ range }) => range === undefined ? 0 : most(range)));
+  return Math.max(0, ...stages.map(({ pair, range }) => pair ? most(range!) : 0));
 }
 
 export interface System extends SystemOptions {}
 
 export class System {
+  /** Particles in each system. */
+  readonly count: number;
+  readonly types: number;
+  /** The number of particles of each type. */
+  readonly typeCounts: number[];
+  /** The least mass, and whether all are the same. */
+  readonly mass: { least: number; equal: boolean };
+  readonly topology: Topology;
+  /** If any stage follows bonds or angles, or any pair is excluded. */
+  readonly links?: Links;
+  /** What the steps must allow for. */
+  form: BoxForm;
+
+  /** The state holds the particles, then each system's globals, then each workgroup's share of the totals. */
   readonly layout: Layout;
+  readonly globals: Layout;
+  readonly totals: Layout;
   /** What the stages keep from step to step, by name. */
   readonly state: Map<string, FieldType> = new Map();
   readonly sums: Map<string, FieldType> = new Map();
@@ -55,30 +76,53 @@ export class System {
   readonly perParticle: Map<Coefficient, Field> = new Map();
   /** The fields that are loaded for a neighbor. */
   readonly shared: readonly Field[];
+  readonly #pins: NonNullable<Stage["pins"]>[];
+  #pinned?: Uint8Array;
 
   constructor(options: SystemOptions) {
     Object.assign(this, options);
-    for (const stage of this.stages) this.#declare(stage);
-    const shared = new Set(["fixed"]);
-    for (const stage of this.stages) {
-      for (const [name, value] of coefficientsOf(stage)) {
-        const field = this.#fieldBehind(stage, name, value);
-        if (field && stage.pair) shared.add(field);
-      }
-      const unknown = stage.reads.find((name) => !this.state.has(name) && !GIVEN.includes(name));
-      if (unknown) throw new InputError(`${stage.name} reads ${quoted(unknown)}, which no stage keeps in its state`);
-      for (const name of [...stage.reads, ...membersOf("q", stage.pair)]) shared.add(name === "type" ? "kind" : name);
-    }
+    const { start, stages, ensemble, dimension, exclude } = this, { count, types, mass, topology, nameOf } = start;
+    this.count = count, this.types = types, this.topology = topology;
+    this.mass = { least: typeof mass === "number" ? mass : extreme(Math.min, mass), equal: typeof mass === "number" };
+
+    // A start that is far too large gets here, and must be refused without a walk over its particles.
+    this.typeCounts = Array.from({ length: types }, (_, type) => type === 0 && !start.type ? count : 0);
+    for (let i = 0; start.type && i < count; i++) this.typeCounts[start.type[i]]++;
+    this.#pins = stages.flatMap(({ pins }) => pins ?? []);
+
+    const use = { bonds: stages.some(({ bond }) => bond), angles: stages.some(({ angle }) => angle), exclude };
+    const excludes = exclude > 0 && topology.bond.type.length > 0;
+    if (use.bonds || use.angles || excludes) this.links = new Links(topology, count, use, nameOf);
+
+    const sheared = this.shearRate !== undefined;
+    const moving = sheared || stages.some(({ control }) => changedOf("global", control).includes("box"));
+    this.form = { stored: moving, tilted: sheared || this.space.tilted, sheared, moving };
+
+    for (const stage of stages) this.#declare(stage);
+    const shared = new Set(["fixed", ...stages.flatMap((stage) => this.#readOfNeighbors(stage))]);
     const fields: Field[] = [
       { name: "fixed", type: "uvec" },
-      ...this.types > 1 ? [{ name: "kind", type: "u32" } as const] : [],
-      ...[...this.state].map(([name, type]) => ({ name, type })),
+      ...types > 1 ? [{ name: "kind", type: "u32" } as const] : [],
+      ...fieldsOf(this.state),
       ...this.mass.equal ? [] : [{ name: "mass", type: "f32" } as const],
       ...new Set(this.perParticle.values()),
+      ...this.#pins.length > 0 ? [{ name: "_pinned", type: "u32" } as const] : [],
+      ...this.links ? LINK_FIELDS : [],
     ];
     this.shared = fields.filter(({ name }) => shared.has(name));
-    const rest = fields.filter(({ name }) => !shared.has(name));
-    this.layout = new Layout([...this.shared, ...rest], this.dimension, this.total);
+    this.layout = new Layout(
+      [...this.shared, ...fields.filter(({ name }) => !shared.has(name))],
+      dimension,
+      this.total,
+    );
+
+    const own = (part: "globals" | "totals"): Field[] =>
+      stages.flatMap((stage) =>
+        Object.entries(stage[part]).map(([name, type]) => ({ name: this.scoped(stage, name), type }))
+      );
+    const globals = [...BOX_FIELDS, ...moving ? BINNED_BOX_FIELDS : [], ...own("globals")];
+    this.globals = new Layout(globals, dimension, ensemble.size, this.layout.end);
+    this.totals = new Layout(own("totals"), dimension, ensemble.size * this.search.groups, this.globals.end);
   }
 
   get dimension(): number {
@@ -90,8 +134,19 @@ export class System {
     return this.count * this.ensemble.size;
   }
 
+  /** One for each particle that is held still, if any stage pins. */
+  get pinned(): Uint8Array | undefined {
+    if (this.#pins.length === 0) return undefined;
+    const held = (i: number): boolean => this.#pins.some((pins) => pins(i, this.start.type?.[i] ?? 0));
+    return this.#pinned ??= new Uint8Array(this.count).map((_, i) => Number(held(i)));
+  }
+
   get dt(): Param {
     return this.integrator.params.dt as Param;
+  }
+
+  get shearRate(): Param | undefined {
+    return this.stages.find(({ shears }) => shears !== undefined)?.shears;
   }
 
   get range(): number {
@@ -102,47 +157,42 @@ export class System {
     return Math.min(...this.stages.map(({ stride }) => stride ?? Infinity));
   }
 
-  /** Momentum is conserved along a periodic axis, and takes up no heat, unless an outside force or noise acts. */
-  get degreesOfFreedom(): number {
-    const driven = this.stages.some((stage) =>
-      membersOf("p", stage.force).includes("force") || HOOKS.some((hook) => /\brandom\w*\(/.test(textOf(stage[hook])))
-    );
-    const conserved = driven || this.count === 1 ? 0 : this.space.closed.filter((closed) => !closed).length;
-    return this.dimension * this.count - conserved;
+  /** Whether any step changes the globals. */
+  get controlled(): boolean {
+    return this.form.moving || this.stages.some(({ control }) => control);
   }
 
-  /** Refuses values of the parameters that cannot work. Knobs are checked again whenever they are turned. */
-  check(): void {
-    const { box, closed } = this.space;
-    for (const { name, range } of this.stages) {
-      const axis = range === undefined ? -1 : box.findIndex((edge, axis) => !closed[axis] && most(range) > edge / 2);
-      if (axis < 0) continue;
-      throw new InputError(
-        `${name}: cutoff ${brief(most(range!), 7)} exceeds half the box (${brief(box[axis] / 2, 7)} along ` +
-          `${AXES[axis]}, whose edge is ${brief(box[axis], 7)}): enlarge the box or shorten the cutoff` +
-          (axis === 2 && box[2] === 1 ? ", or load a flat file with dimension 2" : ""),
-      );
-    }
-    if (this.range > 0 && Math.max(...box) > LONGEST_BOX * this.range) {
-      throw new InputError(
-        `a box edge of ${brief(Math.max(...box))} is over ${
-          counted(LONGEST_BOX)
-        } cutoffs long, where 32-bit positions ` +
-          "get too coarse for the forces: shrink the box",
-      );
-    }
-    for (let system = 0; system < this.ensemble.size; system += this.ensemble.replicas) {
-      const extremes = (value: Coefficient): { least: number; most: number } => {
-        const ends = extremeEntries(value).flatMap((entry) =>
-          [0, Infinity].map((at) => this.ensemble.value(entry, system, at))
-        );
-        return { least: ends.reduce((a, b) => Math.min(a, b)), most: ends.reduce((a, b) => Math.max(a, b)) };
-      };
-      for (const { name, check } of this.stages) {
-        const complaint = check?.({ box, stages: this.stages, leastMass: this.mass.least, extremes });
-        if (complaint) throw new InputError(`${name}${this.ensemble.describe(system)}: ${complaint}`);
-      }
-    }
+  get degreesOfFreedom(): number {
+    return this.freedomOf();
+  }
+
+  /** Momentum is conserved along a periodic axis, and takes up no heat, unless an outside force or noise acts. */
+  freedomOf(types?: readonly number[]): number {
+    const chosen = (type: number): boolean => types?.includes(type) ?? true;
+    const held = this.pinned?.filter((pinned, i) => pinned && chosen(this.start.type?.[i] ?? 0)).length ?? 0;
+    const free = sum(this.typeCounts.filter((_, type) => chosen(type))) - held;
+    const driven = this.stages.some(({ force, settle, move, confine, types }) =>
+      membersOf("p", force).includes("force") || [force, settle, move, confine].some(drawsRandomly) ||
+      (types && (settle || move))
+    );
+    const conserved = driven || free < this.count || free === 1 ? [] : this.space.closed.filter((closed) => !closed);
+    return this.dimension * free - conserved.length;
+  }
+
+  /** Whether any hook looks at a sum, which a step otherwise leaves out. */
+  hooksRead(name: "energy" | "virial"): boolean {
+    return this.stages.some((stage) => HOOKS.some((hook) => readOf("p", stage[hook]).includes(name)));
+  }
+
+  /** A stage's total or global as the shader names it, since two stages of one kind may act side by side. */
+  scoped(stage: Stage, name: string): string {
+    return `${name}_${this.stages.indexOf(stage)}`;
+  }
+
+  /** What a stage's lists and `types` go by. */
+  kindsOf(stage: Stage): { count: number; name: string } {
+    const joint = stage.bond ? "bond" : stage.angle && "angle";
+    return joint ? { count: this.topology[joint].types, name: `${joint} type` } : { count: this.types, name: "type" };
   }
 
   #declare(stage: Stage): void {
@@ -161,21 +211,28 @@ export class System {
     }
   }
 
+  #readOfNeighbors(stage: Stage): string[] {
+    const selectors = coefficientsOf(stage).flatMap(([name, value]) => this.#fieldBehind(stage, name, value) ?? []);
+    const unknown = stage.reads.find((name) => !this.state.has(name) && !GIVEN.includes(name));
+    if (unknown) throw new InputError(`${stage.name} reads ${quoted(unknown)}, which no stage keeps in its state`);
+    const read = [...stage.reads, ...membersOf("q", stage.pair ?? stage.bond)];
+    return [...read, ...stage.pair ? [...selectors, ...stage.types ? ["kind"] : []] : []]
+      .map((name) => name === "type" ? "kind" : name);
+  }
+
   /** Checks a coefficient's size, and names the field that selects its value. */
   #fieldBehind(stage: Stage, name: string, value: Coefficient): string | undefined {
     if (isParam(value)) return;
-    if (value.length === this.types && Array.isArray(value)) return "kind";
-    const types = `${this.types} type${this.types > 1 ? "s" : ""}`;
-    if (isMatrix(value)) {
-      throw new InputError(
-        `${stage.name}: ${name} is a ${value.length} × ${value.length} matrix, but the start has ${types}: ` +
-          "give a row and a column for each type",
-      );
-    }
+    const kinds = this.kindsOf(stage), joint = stage.bond || stage.angle;
+    if (value.length === kinds.count && Array.isArray(value) && !(joint && isMatrix(value))) return "kind";
+    const size = isMatrix(value) ? `is a ${value.length} × ${value.length} matrix` : `has ${value.length} entries`;
+    const fault = `${stage.name}: ${name} ${size}, but the start has ${kinds.count} ${kinds.name}` +
+      (kinds.count === 1 ? "" : "s");
+    if (joint) throw new InputError(`${fault}: give one value, or a list with one for each`);
+    if (isMatrix(value)) throw new InputError(`${fault}: give a row and a column for each type`);
     if (value.length !== this.count || variablesOf(value).length > 0) {
       throw new InputError(
-        `${stage.name}: ${name} has ${value.length} entries, but the start has ${types} and ${this.count} particles: ` +
-          "give a value for each type, or a number for each particle",
+        `${fault} and ${this.count} particles: give a value for each type, or a number for each particle`,
       );
     }
     const same = (other: Coefficient): boolean => (other as number[]).every((entry, at) => entry === value[at]);

@@ -48,7 +48,7 @@ export async function compile(device: Device, kernel: Kernel): Promise<Program> 
   return program;
 }
 
-const DECLARATION = /^var<(uniform|storage)(, read_write)?> (\w+)/gm;
+const DECLARATION = /^(?:@coherent )?var<(uniform|storage)(, read_write)?> (\w+)/gm;
 
 async function build(device: Device, label: string, text: string): Promise<Program> {
   const names: string[] = [], entries: GPUBindGroupLayoutEntry[] = [];

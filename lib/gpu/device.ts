@@ -8,8 +8,9 @@ export interface AdapterInfo {
   readonly software: boolean;
 }
 
-// Deno grants this without listing it. No default path needs it.
+// Deno grants these without listing them. No default path needs them.
 const F64 = "wgpu-shader-f64" as GPUFeatureName;
+const COHERENT = "wgpu-memory-decoration-coherent" as GPUFeatureName;
 
 const LIMITS = [
   "maxBufferSize",
@@ -58,6 +59,11 @@ export class Device {
 
   get hasF64(): boolean {
     return this.raw.features.has(F64);
+  }
+
+  /** Whether workgroups can hand each other data within a dispatch. On Metal, `storageBarrier` reaches only one. */
+  get hasCoherentMemory(): boolean {
+    return this.raw.features.has(COHERENT) && Deno.build.os !== "darwin";
   }
 
   /** Runs `calls`, which must not await, and throws if WebGPU objects to any of them. */
@@ -112,5 +118,6 @@ async function requestDevice(): Promise<GPUDevice> {
     const requiredLimits = Object.fromEntries(LIMITS.map((name) => [name, adapter.limits[name]]));
     return adapter.requestDevice({ requiredFeatures, requiredLimits });
   };
-  return await request([F64]).catch(() => request([]));
+  const fewer = [[F64], [COHERENT], []];
+  return await fewer.reduce((attempt, features) => attempt.catch(() => request(features)), request([F64, COHERENT]));
 }

@@ -23,7 +23,16 @@ async function open(folder, name, options = {}) {
 }
 
 for (
-  const name of ["lj_cut", "lj_shift", "kob_andersen", "narrow_box", "wca_2d", "harmonic_2d", "harmonic_2d_binary"]
+  const name of [
+    "lj_cut",
+    "lj_shift",
+    "kob_andersen",
+    "narrow_box",
+    "triclinic",
+    "wca_2d",
+    "harmonic_2d",
+    "harmonic_2d_binary",
+  ]
 ) {
   referenceTest(`${name} gives the forces, energies and pressure of LAMMPS`, async () => {
     const { expected, setup } = await open("single_point", name, { neighbors: kd.verletList() });
@@ -46,10 +55,9 @@ for (
   });
 }
 
-referenceTest("a box thinner than two cutoffs, and a tilted one, are refused", async () => {
-  const thin = await open("single_point", "thin_box"), tilted = await open("single_point", "triclinic");
+referenceTest("a box thinner than two cutoffs is refused", async () => {
+  const thin = await open("single_point", "thin_box");
   await assertRefuses(() => kd.particles(thin.setup), /cutoff 2\.5 exceeds half the box \(1\.875 along z/);
-  await assertRefuses(() => kd.particles(tilted.setup), /tilted/);
 });
 
 for (const name of ["nve_lj", "nve_kob_andersen"]) {

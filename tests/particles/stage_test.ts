@@ -102,7 +102,11 @@ Deno.test("stages that would break the contract are refused", async () => {
   await assertRefuses(pair(wgsl`p.heading += separation;`), /may only add to p\.force/);
   await assertRefuses(pair(wgsl`p.top = max(p.top, r);`, { sums: { top: "f32" } }), /use \+= or -=/);
   await assertRefuses(pair(wgsl`p.force += q.heading;`), /add "heading" to reads/);
-  await assertRefuses(pair(wgsl`p.force += randomVector();`), /cannot draw random/);
+  await assertRefuses(() => stage({ name: "s", bond: wgsl`p.force += randomVector();` }), /cannot draw random/);
+  await assertRefuses(() => stage({ name: "s", bond: wgsl``, move: wgsl`` }), /make a stage for each/);
+  await assertRefuses(() => stage({ name: "s", totals: { n: "f32" } }), /need a control hook/);
+  await assertRefuses(() => stage({ name: "s", control: wgsl`global.box *= p.mass;` }), /cannot see p\.mass/);
+  await assertRefuses(() => stage({ name: "s", control: wgsl``, move: wgsl`global.box *= 2;` }), /only control may/);
   const twice = pair(wgsl`p.n += 1;`, { sums: { n: "f32" } })();
   await assertRefuses(() => kd.particles({ ...gas, stages: [twice, twice] }), /"n" already has another use/);
 });

@@ -39,6 +39,7 @@ function wall(
   return stage({
     ...options,
     params: clearance === undefined ? {} : { clearance },
+    settings: { reflect },
     optional: ["velocity"],
     confine: wgsl`
       ${clearance === undefined && "let clearance = p.radius;"}

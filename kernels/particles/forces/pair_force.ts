@@ -27,6 +27,7 @@ export function pairForce({ name, params, law, cutoff, shift, stride }: PairForc
   return stage({
     name,
     params: { ...params, cutoff },
+    settings: { shift },
     range: cutoff,
     stride,
     pair: wgsl`

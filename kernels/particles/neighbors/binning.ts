@@ -3,7 +3,9 @@
  * order of id, so the result does not depend on the order of the atomics. All do nothing while `gate` is zero.
  */
 import { groupIndex, type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { haltWord, State } from "../clock.ts";
+import { BINNED_BOX_FIELDS, BOX_FIELDS } from "../box.ts";
+import { haltWord, reading, State } from "../clock.ts";
+import { globalDeclarations } from "../particle.ts";
 import type { System } from "../system.ts";
 import { anchors, cellOf, starts } from "./grid.ts";
 import { plan } from "./plan.ts";
@@ -14,16 +16,19 @@ export const BINNING_THREADS = 256;
 export const MOST_IN_A_CELL = 60_000;
 
 function overParticles(name: string, system: System, source: "current" | "next", buffers: Wgsl, body: Wgsl): Kernel {
-  const { layout, space, dimension, total, count } = system;
-  const code = wgsl`${space.declarations}
+  const { dimension, total, count, form } = system;
+  const code = wgsl`${reading(name === "scatter" ? "read" : "read_write")}
+    ${globalDeclarations(system, form)}
     ${buffers}
 
     @compute @workgroup_size(${uint(BINNING_THREADS)})
     fn ${name}(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
       let i = ${groupIndex}(group) * ${uint(BINNING_THREADS)} + thread;
       if (gate == 0u || i >= ${uint(total)}) { return; }
-      let first = ${layout.plane(source, 0, "i")};
-      let cell = ${cellOf(dimension)}(first.${"xyz".slice(0, dimension)}, i / ${uint(count)});
+      system = i / ${uint(count)};
+      loadGlobals();
+      let fixed = upright(${source}.planes[i].${"xyz".slice(0, dimension)}, boxShape);
+      let cell = ${cellOf(dimension)}(fixed, system);
       ${body}
     }`;
   return { name, code };
@@ -32,17 +37,16 @@ function overParticles(name: string, system: System, source: "current" | "next",
 function copy({ layout }: System, source: string, target: string): string[] {
   return Array.from(
     { length: layout.planes },
-    (_, k) => `${layout.plane(target, k, "slot")} = ${layout.plane(source, k, "i")};`,
+    (_, k) => `${target}.planes[${layout.place(k, "slot")}] = ${source}.planes[${layout.place(k, "i")}];`,
   );
 }
 
 export function countKernel(system: System): Kernel {
   const buffers = wgsl`
     var<storage, read_write> gate: u32;
-    var<storage, read_write> current: ${State};
     var<storage, read_write> counts: array<atomic<u32>>;`;
   const body = wgsl`if (atomicAdd(&counts[cell], 1u) == ${uint(MOST_IN_A_CELL)}) {
-      current.clock.halt = ${haltWord("crowded")};
+      current.clock.halt = ${haltWord("crowded", "current.clock")};
       gate = 0u;
     }`;
   return overParticles("count", system, "current", buffers, body);
@@ -52,22 +56,28 @@ export function countKernel(system: System): Kernel {
 export function scatterKernel(system: System): Kernel {
   const buffers = wgsl`
     var<storage> gate: u32;
-    var<storage> current: ${State};
     var<storage, read_write> next: ${State};
     var<storage, read_write> counts: array<atomic<u32>>;
     var<storage, read_write> ids: array<u32>;`;
   const body = wgsl`let slot = ${starts}[cell] + atomicSub(&counts[cell], 1u) - 1u;
     ${copy(system, "current", "next")}
     ids[slot] = ${anchors}[i].w;
-    if (i == 0u) { next.clock.drift = 0u; }`;
+    if (i == 0u) { next.clock.drift = 0u; next.clock.squeeze = 0u; }`;
   return overParticles("scatter", system, "current", buffers, body);
 }
 
 /** Moves each particle back to its final slot, and anchors it there. */
 export function orderKernel(system: System): Kernel {
+  const { dimension, globals, form, count } = system;
+  // Word by word, since other threads are reading the box that lies beside it.
+  const keepBox = form.moving &&
+    BINNED_BOX_FIELDS.flatMap((field, at) =>
+      globals.components("global", BOX_FIELDS[at + 1]).map((word, k) =>
+        `${globals.word(field, k, "system")} = bitcast<u32>(${word});`
+      )
+    );
   const buffers = wgsl`
     var<storage> gate: u32;
-    var<storage, read_write> current: ${State};
     var<storage> next: ${State};
     var<storage> ids: array<u32>;
     var<storage, read_write> anchors: array<vec4u>;`;
@@ -76,7 +86,8 @@ export function orderKernel(system: System): Kernel {
     var slot = starts[cell];
     for (var j = starts[cell]; j < end; j++) { slot += u32(ids[j] < id); }
     ${copy(system, "next", "current")}
-    anchors[slot] = vec4u(first.xyz, id);
-    if (i == 0u) { current.clock.drift = bitcast<u32>(${plan}.driftFloor); }`;
+    anchors[slot] = vec4u(fixed, ${dimension === 2 && "0u, "}id);
+    if (i == 0u) { current.clock.drift = bitcast<u32>(${plan}.driftFloor); current.clock.squeeze = 0u; }
+    ${form.moving && wgsl`if (i % ${uint(count)} == 0u) { ${keepBox} }`}`;
   return overParticles("order", system, "next", buffers, body);
 }

@@ -7,6 +7,8 @@
  */
 import { product } from "../../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { binnedShape } from "../box.ts";
+import type { Space } from "../space.ts";
 import type { System } from "../system.ts";
 import { plan } from "./plan.ts";
 
@@ -26,8 +28,8 @@ export function cellCapacity({ count }: System, cellsWithoutSkin: number): numbe
 }
 
 /** A grid of at most `capacity` cells for searches up to `reach`. */
-export function gridFor({ space, dimension }: System, reach: number, capacity = Infinity): Grid {
-  const perReach = space.box.map((_, axis) => axis > 0 ? 1 : dimension === 2 ? 2 : 4);
+export function gridFor(space: Space, reach: number, capacity = Infinity): Grid {
+  const perReach = space.box.map((_, axis) => axis > 0 ? 1 : space.dimension === 2 ? 2 : 4);
   const folds: number[] = space.closed.map((closed) => closed ? 2 : 1);
   while (true) {
     const reaches = space.periods.map((period, axis) => period / folds[axis] / reach);
@@ -90,9 +92,10 @@ export function rangeVisitor(lanes: number): Wgsl {
 
 /**
  * Declares `walkCells(center, radius, offset, stride)`, which visits each cell that reaches into the sphere exactly
- * once, or only every `stride`-th layer of them.
+ * once, or only every `stride`-th layer of them. A tilted box is searched as if it stood upright, with a sphere that is
+ * larger by as much as that can lengthen a distance.
  */
-export function cellWalk({ dimension }: System): Wgsl {
+export function cellWalk({ dimension, form }: System): Wgsl {
   const rows = (z: string, room: string): Wgsl =>
     wgsl`let ys = cellsWithin(at, ${room}, 1u);
       for (var y = ys.x${dimension === 2 && " + offset"}; y <= ys.y; y += ${dimension === 2 ? "stride" : "1"}) {
@@ -116,12 +119,14 @@ export function cellWalk({ dimension }: System): Wgsl {
       ${rows(" + wrapped(z, 2u) * plan.cells.y", "inLayer")}
     }`;
   return wgsl`
+    fn cellWidth(axis: u32) -> f32 { return ${binnedShape(form)}.periods[axis] * plan.share[axis]; }
+
     /// Covers the rounding of grid points, in cells.
     fn slack(axis: u32) -> f32 { return f32(${plan}.cells[axis]) * ${2 ** -20}; }
 
     /// The first and last cell along an axis within the root of \`room\`, not yet wrapped, and none of them twice.
     fn cellsWithin(at: vec, room: f32, axis: u32) -> vec2i {
-      let half = min(sqrt(room) / plan.width[axis] + slack(axis), f32(plan.cells[axis]));
+      let half = min(sqrt(room) / cellWidth(axis) + slack(axis), f32(plan.cells[axis]));
       let span = vec2i(floor(at[axis] + vec2f(-half, half)));
       let last = i32(plan.cells[axis]) - 1;
       return select(span, vec2i(0, last), span.y - span.x >= last);
@@ -135,13 +140,14 @@ export function cellWalk({ dimension }: System): Wgsl {
     /// The squared distance along an axis to the nearest image of a cell.
     fn squaredGap(at: vec, cell: i32, axis: u32) -> f32 {
       let offset = abs(f32(cell) + 0.5 - at[axis]);
-      let gap = max(min(offset, abs(f32(plan.cells[axis]) - offset)) - 0.5 - slack(axis), 0) * plan.width[axis];
+      let gap = max(min(offset, abs(f32(plan.cells[axis]) - offset)) - 0.5 - slack(axis), 0) * cellWidth(axis);
       return gap * gap;
     }
 
     fn walkCells(center: uvec, radius: f32, offset: i32, stride: i32) {
       let at = ${gridPoint(dimension)}(center);
-      let room = radius * radius * 1.00001;
+      let reach = radius * untilting(${binnedShape(form)});
+      let room = reach * reach * 1.00001;
       ${dimension === 3 ? layers : rows("", "room")}
     }`;
 }

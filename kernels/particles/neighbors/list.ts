@@ -28,7 +28,7 @@ export function listTraversal(system: System): Wgsl {
       if (${plan}.fours == 0u) { return false; }
       var four = ${listFour(system, "min(lane, plan.fours - 1u)")};
       let fours = ${lanes > 1 ? wgsl`${listFour(system, "0u")}.x` : "four.x"};
-      let complete = !skip & (fours > 0u) & (length(between(p.fixed, anchor)) + drift <= plan.skin);
+      let complete = !skip & (fours > 0u) & (length(fromAnchor()) + drift <= plan.skin);
       let end = select(0u, fours, complete);
       four.x = select(four.x, me, lane == 0u);
       four = select(vec4u(me), four, lane < end);

@@ -3,8 +3,10 @@
  * keeps each outcome as a mask in workgroup memory. The masks are then unpacked by all threads in step, so that every
  * store is a whole four, side by side with those of the next threads. Appending during the search costs a third more.
  */
-import { type Kernel, uint, wgsl } from "../../core/wgsl.ts";
-import { haltWord, State } from "../clock.ts";
+import { construct, type Kernel, uint, wgsl } from "../../core/wgsl.ts";
+import { binnedShape } from "../box.ts";
+import { haltWord, reading } from "../clock.ts";
+import { globalDeclarations } from "../particle.ts";
 import type { System } from "../system.ts";
 import { anchorOf, cellWalk } from "./grid.ts";
 import { listFour } from "./list.ts";
@@ -20,13 +22,19 @@ export function censusStride({ total }: System): number {
 }
 
 export function listKernel(system: System): Kernel {
-  const { dimension, space, search } = system, particles = uint(search.particles);
+  const { dimension, space, search, form } = system, particles = uint(search.particles);
   // A system that leaves the GPU idle gives each of the three layers of cells around a particle its own thread.
   const lanes = search.lanes > 2 ? 3 : 1;
   // Masks that each thread has room for: a liquid's fit, and a workgroup stays within WebGPU's default 16 KiB.
   const share = lanes > 1 ? 10 : 16;
-  // With x as the unit, a cube needs no scaling at all.
-  const ratios = space.periods.map((period) => period / space.periods[0]), quantum = space.periods[0] / 2 ** 32;
+  const shape = binnedShape(form);
+  const periodic = construct(`vec${dimension}<bool>`, space.closed.map((closed) => String(!closed)));
+  // In a tilted box the nearest image is known only within half its width. Beyond that, test as the cells are searched.
+  const allowForThin = wgsl`
+    if (any(${periodic} & (boxWidths(${shape}) < vec(2 * reach)))) {
+      measuring.skew = vec3f(0);
+      farthest *= untilting(${shape});
+    }`;
 
   const joinLanes = wgsl`
     filled[thread] = select(slots, ${uint(share + 1)}, full);
@@ -45,9 +53,9 @@ export function listKernel(system: System): Kernel {
       walkCells(center, reach, 0, 1);
     }`;
 
-  const code = wgsl`${space.declarations}
+  const code = wgsl`${reading("read_write")}
+    ${globalDeclarations(system, form)}
     var<storage> gate: u32;
-    var<storage, read_write> current: ${State};
     var<storage, read_write> lists: array<vec4u>;
     /// The first of 32 candidates, and a bit for each that is near.
     var<workgroup> finds: array<vec2u, ${uint(lanes * share * search.particles)}>;
@@ -55,6 +63,8 @@ export function listKernel(system: System): Kernel {
     ${placement(system)}
     var<private> center: uvec;
     var<private> reach: f32;
+    var<private> measuring: BoxShape;
+    var<private> farthest: f32;
     var<private> alone = ${String(lanes === 1)};
     var<private> full: bool;
     var<private> slots: u32; // in use
@@ -99,9 +109,9 @@ export function listKernel(system: System): Kernel {
 
     /// Shifts in a 1 if j is near, which is the sign bit of r² − reach².
     fn tested(bits: u32, j: u32) -> u32 {
-      let d = vec(bitcast<ivec>(center - ${anchorOf(dimension, "j")}));
-      var excess = -(reach * ${1 / quantum}) * (reach * ${1 / quantum});
-      ${ratios.map((ratio, axis) => wgsl`excess = fma(${ratio ** 2} * d[${uint(axis)}], d[${uint(axis)}], excess);`)}
+      let d = fromQuanta(vec(bitcast<ivec>(center - ${anchorOf(dimension, "j")})), measuring);
+      var excess = -farthest * farthest;
+      ${space.box.map((_, axis) => `excess = fma(d[${axis}], d[${axis}], excess);`)}
       return (bits << 1u) | (bitcast<u32>(excess) >> 31u);
     }
 
@@ -126,8 +136,13 @@ export function listKernel(system: System): Kernel {
       place(group.x, thread);
       center = ${anchorOf(dimension, "me")};
       reach = (plan.range + plan.skin) * 1.00001;
+      loadGlobals();
+      // With the quantum along x as the unit, a cube needs no scaling at all.
+      measuring = BoxShape(${shape}.periods / ${shape}.periods.x * ${2 ** 32}, ${shape}.skew, 0);
+      farthest = reach * (${2 ** 32} / ${shape}.periods.x);
+      ${form.tilted && allowForThin}
       if (present) { walkCells(center, reach, i32(lane), ${`${lanes}`}); }
-      ${cutShort(search, wgsl`current.clock.halt = ${haltWord("crowded")};`)}
+      ${cutShort(search, wgsl`current.clock.halt = ${haltWord("crowded", "current.clock")};`)}
       ${lanes > 1 ? joinLanes : "if (!present) { return; }"}
       unpack();
 
@@ -138,7 +153,7 @@ export function listKernel(system: System): Kernel {
         atomicAdd(&books.overflows, 1u);
         atomicMax(&books.longest, 4u * written);
       }
-      ${cutShort(search, wgsl`current.clock.halt = ${haltWord("crowded")};`)}
+      ${cutShort(search, wgsl`current.clock.halt = ${haltWord("crowded", "current.clock")};`)}
     }`;
   return { name: "neighbor list", code };
 }

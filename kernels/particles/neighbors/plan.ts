@@ -5,6 +5,7 @@
  * number, never from a timing, and a poor plan costs time but no pair.
  */
 import { define, type Kernel, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import type { BoxForm } from "../box.ts";
 import { haltWord, State } from "../clock.ts";
 import type { System } from "../system.ts";
 import type { Grid } from "./grid.ts";
@@ -36,13 +37,13 @@ export const plan: Wgsl = define(
   struct Plan {
     cells: vec4u, // along each axis, then the room for each system
     folds: vec4u,
-    width: vec4f,
+    share: vec4f, // of a period, in one cell
     range: f32,
     skin: f32,
     slowest: f32, // the paces that this plan suits
     fastest: f32,
     driftFloor: f32, // squared; smaller displacements are not tracked
-    driftLimit: f32, // squared; beyond it, walking the cells costs more than a halt
+    driftLimit: f32, // beyond it, walking the cells costs more than a halt
     period: u32,
     window: u32,
     fours: u32,
@@ -54,18 +55,24 @@ export const plan: Wgsl = define(
 
 export const PLAN_BYTES = 96;
 
-export function encodePlan({ space, total }: System, chosen?: Plan, cellCapacity = 0): Uint32Array<ArrayBuffer> {
+export function encodePlan({ total, range }: System, chosen?: Plan, cellCapacity = 0): Uint32Array<ArrayBuffer> {
   const words = new Uint32Array(PLAN_BYTES / 4), floats = new Float32Array(words.buffer);
-  words[22] = 2;
+  floats[12] = range, words[22] = 2;
   if (!chosen) return words;
-  const { grid: { cells, folds }, range, skin, pace, period, window, fours, mayGrow } = chosen;
+  const { grid: { cells, folds }, skin, pace, period, window, fours, mayGrow } = chosen;
   words.set(cells, 0), words[3] = cellCapacity, words.set(folds, 4);
-  floats.set(space.periods.map((length, axis) => length / folds[axis] / cells[axis]), 8);
+  floats.set(cells.map((along, axis) => 1 / folds[axis] / along), 8);
   // In a small system the pace is noisier, and a halt costs more steps' time.
   const leeway = 0.08 + 0.12 * Math.min(32_768 / total, 1);
-  floats.set([range, skin, (1 - leeway) * pace, (1 + 0.7 * leeway) * pace, (0.24 * skin) ** 2, (1.5 * skin) ** 2], 12);
+  floats.set([skin, (1 - leeway) * pace, (1 + 0.7 * leeway) * pace, (0.24 * skin) ** 2, 1.5 * skin], 13);
   words.set([period, window, fours, mayGrow ? total >> 14 : total], 18);
   return words;
+}
+
+/** How much of half the skin is used up: by the drift, and by the squeeze, which both ends of a pair share. */
+export function wear({ moving }: BoxForm, header = "clock"): Wgsl {
+  const squeezed = moving && wgsl` + ${plan}.range * bitcast<f32>(${header}.squeeze) / 2`;
+  return wgsl`(sqrt(bitcast<f32>(${header}.drift))${squeezed})`;
 }
 
 export const books: Wgsl = define(
@@ -102,7 +109,7 @@ export function readBooks(bytes: ArrayBuffer, offset: number): Books {
 }
 
 /** Opens the gate for the binning passes if the lists would not last until the next offer. */
-export const decideKernel: Kernel = {
+export const decideKernel = ({ form }: System): Kernel => ({
   name: "rebuild decision",
   code: wgsl`
     var<storage, read_write> current: ${State};
@@ -113,7 +120,7 @@ export const decideKernel: Kernel = {
       gate = 0u;
       let age = current.clock.step.x - ${books}.binnedAt;
       if (current.clock.halt != 0u || age == 0u) { return; }
-      let pace = sqrt(bitcast<f32>(current.clock.drift)) / f32(age);
+      let pace = ${wear(form, "current.clock")} / f32(age);
       let overflowed = atomicLoad(&books.overflows) > ${plan}.overflowLimit;
       // The age is kept from wrapping round.
       if (pace * f32(age + plan.period - 1u) <= plan.skin / 2 && !overflowed && age < 0x40000000u) { return; }
@@ -123,7 +130,7 @@ export const decideKernel: Kernel = {
       let mean = books.paces / f32(books.binnings);
       let judged = books.binnings >= plan.window;
       if (overflowed || (judged && (mean < plan.slowest || mean > plan.fastest))) {
-        current.clock.halt = ${haltWord("replan")};
+        current.clock.halt = ${haltWord("replan", "current.clock")};
         return;
       }
       if (judged) {
@@ -136,4 +143,4 @@ export const decideKernel: Kernel = {
       atomicStore(&books.longest, 0u);
       gate = 1u;
     }`,
-};
+});

@@ -1,5 +1,5 @@
 /** Chooses the skin, the period and the room for lists from a model of what a step costs. */
-import { ballVolume } from "../space.ts";
+import { ballVolume, type Space } from "../space.ts";
 import type { System } from "../system.ts";
 import { gridFor } from "./grid.ts";
 import { censusStride } from "./list_builder.ts";
@@ -24,15 +24,16 @@ const PERIODS = [...new Set(Array.from({ length: 171 }, (_, k) => Math.round(1.0
 const LONGEST_WINDOW = 64;
 
 /** A plan with a thin skin, which the GPU has replaced as soon as it knows the pace. */
-export function firstPlan(system: System, capacity: number, start: number): Plan {
-  const { range, search, count, space } = system, skin = search.skin ?? 0.12 * range;
+export function firstPlan(system: System, space: Space, capacity: number, start: number): Plan {
+  const { range, search, count } = system, skin = search.skin ?? 0.12 * range;
   const known = { start, range, pace: 0, density: count / space.volume, window: 1 };
-  return complete(system, capacity, { ...known, skin, period: 4 }, hasLists(search), 0);
+  return complete(system, space, capacity, { ...known, skin, period: 4 }, hasLists(search), 0);
 }
 
 /** The cheapest plan for particles that drift at `pace`. */
 export function nextPlan(
   system: System,
+  space: Space,
   capacity: number,
   last: Plan,
   start: number,
@@ -44,7 +45,7 @@ export function nextPlan(
   const sampled = Math.ceil(total / censusStride(system));
   // Short lists understate the density, since they are mostly the hole that a particle's core keeps clear.
   const counted = last.fours > 0 ? books.census / sampled / volume(last.skin) : last.density;
-  const density = Math.max(counted, system.count / system.space.volume);
+  const density = Math.max(counted, system.count / space.volume);
 
   // Once the fastest particle has covered half the skin, the next fastest walk the cells. That pays for the last step
   // or so of a period, where few are that far.
@@ -64,11 +65,12 @@ export function nextPlan(
   // Room that was needed once is kept, or clumps that come and go would ask for it again and again.
   const needed = Math.max(1.1 * books.longest, last.grown ? 4 * last.fours : 0) * volume(skin) / volume(last.skin);
   const chosen = { start, range, pace, density, window, skin, period };
-  return complete(system, capacity, chosen, listed, needed);
+  return complete(system, space, capacity, chosen, listed, needed);
 }
 
 function complete(
   system: System,
+  space: Space,
   capacity: number,
   chosen: Omit<Plan, "fours" | "mayGrow" | "grown" | "grid">,
   listed: boolean,
@@ -79,6 +81,6 @@ function complete(
   // A small system has memory to spare, and a halt for more costs it thousands of steps.
   const usual = mean + 2 * Math.sqrt(mean) + (system.total > COST.busy ? 4 : 12), most = 4 * mean + 32;
   const room = Math.min(Math.max(usual, needed), most, system.count + 3);
-  const grid = gridFor(system, range + (listed ? skin : skin / 2), capacity);
+  const grid = gridFor(space, range + (listed ? skin : skin / 2), capacity);
   return { ...chosen, grid, fours: listed ? Math.ceil(room / 4) : 0, mayGrow: room < most, grown: needed > usual };
 }

@@ -51,6 +51,8 @@ export interface Search {
   /** Workgroups for each system. None straddles two. */
   readonly groups: number;
   readonly software: boolean;
+  /** Whether one dispatch takes many steps. */
+  readonly bursts: boolean;
 }
 
 export const isBinned = ({ method }: Search): boolean => method !== "all" && method !== "none";
@@ -62,6 +64,7 @@ export const MOST_FOR_ALL_PAIRS = 2 ** 17;
 const GROUP_THREADS = 128;
 /** With fewer threads than this, a large GPU waits for memory rather than computing. */
 const THREADS_TO_FILL = 2 ** 17;
+const MOST_GROUPS_IN_A_BURST = 256;
 const LEAST_CANDIDATES_IN_A_LANE = 8;
 
 interface Workload {
@@ -70,9 +73,12 @@ interface Workload {
   /** The expected number within the cutoff; zero if no stage has a pair hook. */
   readonly neighbors: number;
   readonly software: boolean;
+  /** Whether the device and the stages allow many steps in a dispatch. */
+  readonly mayBurst: boolean;
 }
 
-export function chooseSearch(wish: Neighbors | undefined, { count, systems, neighbors, software }: Workload): Search {
+export function chooseSearch(wish: Neighbors | undefined, workload: Workload): Search {
+  const { count, systems, neighbors, software, mayBurst } = workload;
   // Trying all pairs saves the binning passes, which matters only while a step is mostly the wait for its dispatch.
   const few = count <= 64 || (!software && systems * count ** 2 <= 2 ** 21 && count <= 256 + 16 * neighbors);
   const method = neighbors === 0 ? "none" : wish?.method ?? (few ? "all" : "either");
@@ -87,6 +93,15 @@ export function chooseSearch(wish: Neighbors | undefined, { count, systems, neig
     : Math.min(THREADS_TO_FILL / (count * systems), candidates / LEAST_CANDIDATES_IN_A_LANE, 32);
   const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
   const threads = Math.min(GROUP_THREADS, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
-  const particles = threads / lanes;
-  return { method, skin: wish?.skin, lanes, particles, groups: Math.ceil(count / particles), software };
+  const particles = threads / lanes, groups = Math.ceil(count / particles);
+  const bursts = mayBurst && groups * systems <= (software ? 1 : MOST_GROUPS_IN_A_BURST);
+  return {
+    method,
+    skin: wish?.skin,
+    lanes,
+    particles,
+    groups,
+    software,
+    bursts,
+  };
 }

@@ -9,7 +9,6 @@ export function placement({ count, search: { particles, groups } }: System): Wgs
   return wgsl`
     /// The first workgroup of this dispatch. Large systems take several, each with its own piece of the lists.
     var<uniform> slab: u32;
-    var<private> system: u32;
     var<private> me: u32;
     var<private> lane: u32;
     var<private> present: bool;

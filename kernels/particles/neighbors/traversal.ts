@@ -1,4 +1,5 @@
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { binnedShape } from "../box.ts";
 import type { System } from "../system.ts";
 import { cellWalk, rangeVisitor } from "./grid.ts";
 import { listTraversal } from "./list.ts";
@@ -10,17 +11,20 @@ import { hasLists, isBinned } from "./search.ts";
  * include every particle within the stages' range, or within `range` if that is given.
  */
 export function traversal(system: System, range?: number): Wgsl {
-  const { search, count } = system;
+  const { search, count, form } = system;
   const all = `visitRange(system * ${uint(count)}, (system + u32(!halted)) * ${uint(count)});`;
+  const reach = range ?? wgsl`${plan}.range`, shape = binnedShape(form);
   const binned = wgsl`
-    let drift = sqrt(bitcast<f32>(current.clock.drift));
+    // Distances are those of the box in which the particles were binned. None has gone farther than the drift since.
+    let drift = sqrt(bitcast<f32>(clock.drift))${form.moving && wgsl` + ${reach} * bitcast<f32>(clock.squeeze)`};
     ${range === undefined && hasLists(search) && "if (visitList(drift, halted)) { return; }"}
     if (halted) { return; }
-    // The cells hold the particles where they were binned, and none has gone farther than the drift since.
-    walkCells(p.fixed, ${range ?? wgsl`${plan}.range`} + drift, 0, 1);`;
+    walkCells(upright(p.fixed, ${shape}), ${reach} + drift, 0, 1);`;
+  const fromAnchor = `
+    fn fromAnchor() -> vec { return fromQuanta(vec(bitcast<ivec>(upright(p.fixed, ${shape}) - anchor)), ${shape}); }`;
   return wgsl`
     ${rangeVisitor(search.lanes)}
-    ${isBinned(search) && cellWalk(system)}
+    ${isBinned(search) && [cellWalk(system), fromAnchor]}
     ${range === undefined && hasLists(search) && listTraversal(system)}
 
     fn visitNeighbors(halted: bool) {

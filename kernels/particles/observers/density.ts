@@ -45,9 +45,9 @@ function counting<T>(
     zeroed: true,
     each: wgsl`
       let cells = ${construct("vec", shape)};
-      let cell = uvec(min(p.position / box * cells, cells - 1));
+      let cell = uvec(min(placeInBox() * cells, cells - 1));
       atomicAdd(&results[first + dot(cell, ${construct("uvec", strides)})], 1u);`,
-    finish: (result) => finish(result.words, space.volume / words),
+    finish: (result) => finish(result.words, result.space.volume / words),
   };
 }
 
@@ -76,7 +76,7 @@ export function densityHistogram(options?: DensityHistogramOptions): Observer<Ar
     (system) =>
       counting("densityHistogram", system, cells, (counts, boxVolume) => {
         // Bins that held unequal numbers of possible counts would show as a comb.
-        const span = Math.floor((max ?? 4 * system.count / system.space.volume) * boxVolume) + 1;
+        const span = Math.floor(max ? max * system.space.volume / counts.length : 4 * system.count / counts.length) + 1;
         const width = Math.ceil(span / bins), data = new Float64Array(Math.ceil(span / width));
         for (const n of counts) {
           data[Math.min(Math.floor(n / width), data.length - 1)] += boxVolume / width / counts.length;

@@ -3,7 +3,7 @@ import type { Observer } from "../../core/observer.ts";
 import { wgsl } from "../../core/wgsl.ts";
 import { AXES } from "../space.ts";
 import type { System } from "../system.ts";
-import { displacement, firstHeading } from "./origins.ts";
+import { atOrigin, displacement } from "./origins.ts";
 import { particleObserver, type Recipe, requireState } from "./recipe.ts";
 
 /** ⟨|x(t) − x(0)|²⟩ over the particles. */
@@ -17,7 +17,7 @@ export function headingAutocorrelation(): Observer<number> {
   return particleObserver("headingAutocorrelation", (system) => {
     requireState(system, "heading", "headingAutocorrelation");
     return {
-      sums: [wgsl`dot(p.heading, ${firstHeading(system)})`],
+      sums: [wgsl`dot(p.heading, ${atOrigin(system, "heading")})`],
       finish: ({ sums: [total] }) => total / system.count,
     };
   });

@@ -1,6 +1,6 @@
 /**
  * What displacements and turns are measured from. In id order, each particle has its fixed-point position, the
- * sixteenths that it had travelled, and its heading if it has one.
+ * sixteenths that it had travelled, and its heading and velocity if it has them.
  */
 import { construct, define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { sixteenths } from "../images.ts";
@@ -9,32 +9,45 @@ import { type Recipe, storeWords } from "./recipe.ts";
 
 export const origins: Wgsl = define("origins", wgsl`var<storage> origins: array<u32>;`);
 
-export function originWidth({ dimension, state }: System): number {
-  return dimension * (state.has("heading") ? 3 : 2);
+/** The vectors that a particle's origin holds, in order. */
+export function originParts({ state }: System): string[] {
+  return ["fixed", "sixteenths", ...["heading", "velocity"].filter((name) => state.has(name))];
 }
 
-/** The origins at the start, from its words. */
-export function originWords(system: System, planes: Uint32Array, travelled: Int32Array): Uint32Array<ArrayBuffer> {
-  const { layout, dimension, total } = system, width = originWidth(system), words = new Uint32Array(width * total);
-  const heading = layout.find("heading");
-  for (let axis = 0; axis < dimension; axis++) {
-    const position = layout.offset(layout.find("fixed")!, axis), direction = heading && layout.offset(heading, axis);
+export const originWidth = (system: System): number => system.dimension * originParts(system).length;
+
+/** The origins from the words of each of their parts. */
+export function joinOrigins(system: System, wordsOf: (part: string) => Uint32Array): Uint32Array<ArrayBuffer> {
+  const { dimension, total } = system, width = originWidth(system), words = new Uint32Array(width * total);
+  for (const [at, part] of originParts(system).entries()) {
+    const values = wordsOf(part);
     for (let i = 0; i < total; i++) {
-      words[i * width + axis] = planes[position + 4 * i];
-      words[i * width + dimension + axis] = travelled[i * dimension + axis];
-      if (direction) words[i * width + 2 * dimension + axis] = planes[direction + 4 * i];
+      for (let axis = 0; axis < dimension; axis++) {
+        words[i * width + at * dimension + axis] = values[i * dimension + axis];
+      }
     }
   }
   return words;
 }
 
+/** The inverse of `joinOrigins`. */
+export function originPart(system: System, words: Uint32Array, part: string): Uint32Array<ArrayBuffer> {
+  const { dimension, total } = system,
+    width = originWidth(system),
+    first = dimension * originParts(system).indexOf(part);
+  return new Uint32Array(dimension * total).map((_, at) =>
+    words[Math.floor(at / dimension) * width + first + at % dimension]
+  );
+}
+
 /** Measures the origins of the present state. */
 export function originsRecipe(system: System): Recipe<Uint32Array<ArrayBuffer>> {
-  const vectors = [wgsl`p.fixed`, sixteenths(system), ...system.state.has("heading") ? [wgsl`p.heading`] : []];
+  const vectors = originParts(system).map((part) => part === "sixteenths" ? sixteenths(system) : wgsl`p.${part}`);
   return { ...storeWords(system, vectors, system.dimension), finish: ({ words }) => words };
 }
 
-function origin(system: System, part: number): Wgsl {
+function origin(system: System, name: string): Wgsl {
+  const part = originParts(system).indexOf(name);
   const first = `(system * ${uint(system.count)} + p.id) * ${uint(originWidth(system))}`;
   return construct(
     "uvec",
@@ -42,20 +55,27 @@ function origin(system: System, part: number): Wgsl {
   );
 }
 
-export function firstHeading(system: System): Wgsl {
-  return wgsl`bitcast<vec>(${origin(system, 2)})`;
+/** The heading or the velocity that `p` had at its origin. */
+export function atOrigin(system: System, name: "heading" | "velocity"): Wgsl {
+  return wgsl`bitcast<vec>(${origin(system, name)})`;
 }
 
-/** How far `p` has moved since its origin. */
+/** How far `p` has moved since its origin, apart from being carried by a box that changes. */
 export function displacement(system: System): Wgsl {
+  const flipped = wgsl`
+    let along = f32(bitcast<i32>(upright(apart, boxShape).x)) * ${2 ** -32};
+    turns.x = along + round(turns.x + f32(boxShape.flips) * turns.y - along);`;
   return define(
     "displacement()",
     wgsl`
     fn displacement() -> vec {
       // The minimum image plus whole periods, so that a short way across the boundary loses no digits.
-      let near = between(p.fixed, ${origin(system, 0)});
-      let rough = vec(${sixteenths(system)} - bitcast<ivec>(${origin(system, 1)})) / 16;
-      return near + PERIOD * round(rough - near / PERIOD);
+      let apart = p.fixed - ${origin(system, "fixed")};
+      let near = vec(bitcast<ivec>(apart)) * ${2 ** -32};
+      let rough = vec(${sixteenths(system)} - bitcast<ivec>(${origin(system, "sixteenths")})) / 16;
+      var turns = near + round(rough - near);
+      ${system.form.sheared && flipped}
+      return fromQuanta(turns * ${2 ** 32}, boxShape);
     }`,
   );
 }

@@ -1,13 +1,16 @@
 import { InputError, quoted } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { sixteenths } from "../images.ts";
-import { BUILT_IN_SUMS, type FieldType } from "../stage.ts";
+import { imageFlags } from "../images.ts";
+import { viewAs } from "../layout.ts";
+import { BUILT_IN_SUMS, type FieldType } from "../members.ts";
+import { QUANTA } from "../space.ts";
 import type { System } from "../system.ts";
 import { particleObserver, type Recipe, storeWords } from "./recipe.ts";
 import { kinetic } from "./thermodynamics.ts";
 
-const ARRAYS = { f32: Float32Array, vec: Float32Array, i32: Int32Array, u32: Uint32Array };
+/** With the flow of a shear, which `p.velocity` leaves out. */
+export const wholeVelocity: Wgsl = wgsl`(p.velocity + shearFlow(p.position))`;
 
 /**
  * A value for every particle, in the order of the start: `position`, `unwrapped`, `image`, `velocity`, `force`,
@@ -24,11 +27,12 @@ export function perParticle(name: string): Observer<ArrayData> {
       const names = ["position", "unwrapped", "image", ...known.keys()].join(", ");
       throw new InputError(`these particles have no ${quoted(name)}; they have: ${names}`);
     }
-    const { count, dimension } = system, value: Wgsl = name === "kinetic" ? kinetic : wgsl`p.${name}`;
+    const { count, dimension } = system,
+      value = name === "kinetic" ? kinetic : name === "velocity" ? wholeVelocity : wgsl`p.${name}`;
     return {
       ...storeWords(system, [value], type === "vec" ? dimension : 1),
       finish: ({ words }) => ({
-        data: new ARRAYS[type](words.slice().buffer),
+        data: viewAs(type, words.slice()),
         shape: type === "vec" ? [count, dimension] : [count],
       }),
     };
@@ -37,19 +41,20 @@ export function perParticle(name: string): Observer<ArrayData> {
 
 /** Decoded on the host, in f64, which keeps all 32 bits. */
 export function coordinates(system: System, name: string): Recipe<ArrayData> {
-  const { count, dimension, space } = system, wrapped = name === "position";
-  const parts = wrapped ? [wgsl`p.fixed`] : [wgsl`p.fixed`, sixteenths(system)];
+  const { count, dimension } = system, fixed = wgsl`upright(p.fixed, boxShape)`, shape = [count, dimension];
+  const parts = name === "position" ? [fixed] : name === "image" ? [imageFlags(system)] : [fixed, imageFlags(system)];
   return {
     ...storeWords(system, parts, dimension),
-    finish({ words }) {
-      const data = name === "image" ? new Int32Array(count * dimension) : new Float64Array(count * dimension);
+    finish({ words, space }) {
+      if (name === "image") return { data: viewAs("i32", words.slice()), shape };
+      const data = new Float64Array(count * dimension);
       for (let i = 0; i < count; i++) {
         for (let axis = 0, at = i * parts.length * dimension; axis < dimension; axis++, at++) {
-          const image = wrapped ? 0 : words[at + dimension] >> 4;
-          data[i * dimension + axis] = name === "image" ? image : space.decode(words[at], image, axis);
+          data[i * dimension + axis] = words[at] / QUANTA + (name === "position" ? 0 : words[at + dimension] | 0);
         }
+        space.fromTurns(data, i * dimension);
       }
-      return { data, shape: [count, dimension] };
+      return { data, shape };
     },
   };
 }

@@ -2,6 +2,7 @@ import { InputError } from "../../core/errors.ts";
 import type { Observer } from "../../core/observer.ts";
 import type { Param } from "../../core/parameters.ts";
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import type { Space } from "../space.ts";
 import type { System } from "../system.ts";
 
 /** How one observer measures particles. Its code sees the particle `p`, with `p.virial` as well. */
@@ -16,7 +17,16 @@ export interface Recipe<T = unknown> {
   readonly each?: Wgsl;
   /** Runs for each neighbor within `range`, with `q`, `j`, `separation` and `r2`. Such a recipe sees no forces. */
   readonly pair?: { readonly range: number; readonly code: Wgsl };
-  finish(result: { sums: number[]; words: Uint32Array<ArrayBuffer>; valueOf(param: Param): number }): T;
+  finish(result: Measured): T;
+}
+
+/** What one sample holds of one system. */
+export interface Measured {
+  readonly sums: number[];
+  readonly words: Uint32Array<ArrayBuffer>;
+  /** The box at that step. */
+  readonly space: Space;
+  valueOf(param: Param): number;
 }
 
 export function particleObserver<T>(name: string, particles: (system: System) => Recipe<T>): Observer<T> {

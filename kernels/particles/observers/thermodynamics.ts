@@ -56,12 +56,12 @@ export interface PressureOptions {
 
 /** The entries `ab` of V P = Σ m v_a v_b + Σ_pairs r_a F_b. Without velocities, the first sum is N kT δ_ab. */
 function stress(system: System, entries: string[], withKinetic: boolean): Recipe<number[]> {
-  const { state, integrator: { params: { kT } }, count, space } = system, moving = withKinetic && state.has("velocity");
+  const { state, integrator: { params: { kT } }, count } = system, moving = withKinetic && state.has("velocity");
   return {
     sums: entries.map(([a, b]) =>
       wgsl`p.virial[${`${"xyz".indexOf(b)}`}].${a}${moving && ` + p.mass * p.velocity.${a} * p.velocity.${b}`}`
     ),
-    finish({ sums, valueOf }) {
+    finish({ sums, space, valueOf }) {
       const ideal = withKinetic && !moving && isParam(kT) ? count * valueOf(kT) : 0;
       return entries.map(([a, b], at) => (sums[at] + (a === b ? ideal : 0)) / space.volume);
     },

@@ -1,10 +1,12 @@
 /** Random velocities and headings for a start. */
+import { sum } from "../../core/arrays.ts";
 import type { Random } from "../../core/host_random.ts";
+import { QUANTA } from "../space.ts";
 import type { System } from "../system.ts";
 
 /** Maxwell velocities, shifted to no total momentum and scaled so that `temperature()` reads exactly kT. */
 export function maxwellVelocities(
-  { count, dimension, degreesOfFreedom }: System,
+  { count, dimension, degreesOfFreedom, pinned }: System,
   kT: number,
   mass: number | ArrayLike<number>,
   random: Random,
@@ -15,15 +17,36 @@ export function maxwellVelocities(
   for (let axis = 0; axis < dimension; axis++) {
     let momentum = 0, totalMass = 0;
     for (let i = 0; i < count; i++) {
-      const v = velocity[i * dimension + axis] = random.normal() / Math.sqrt(massOf(i));
+      const v = velocity[i * dimension + axis] = pinned?.[i] ? 0 : random.normal() / Math.sqrt(massOf(i));
       momentum += massOf(i) * v, totalMass += massOf(i);
     }
-    const drift = count > 1 ? momentum / totalMass : 0;
+    const drift = count > 1 && !pinned ? momentum / totalMass : 0;
     for (let i = 0; i < count; i++) twiceKinetic += massOf(i) * (velocity[i * dimension + axis] -= drift) ** 2;
   }
-  const scale = Math.sqrt(degreesOfFreedom * kT / twiceKinetic);
+  const scale = Math.sqrt(degreesOfFreedom * kT / (twiceKinetic || 1));
   for (let at = 0; at < velocity.length; at++) velocity[at] *= scale;
   return velocity;
+}
+
+/**
+ * Velocities less the flow of a shear. A frame of a sheared run already flows, and one at rest is set flowing; the
+ * slope of v_x against y tells which this is.
+ */
+export function peculiarVelocities(
+  { count, dimension, space }: System,
+  velocity: ArrayLike<number>,
+  fixed: Uint32Array,
+  rate: number,
+): Float64Array {
+  const height = Float64Array.from({ length: count }, (_, i) => {
+    const above = dimension === 3 ? space.tilt[2] * fixed[3 * i + 2] : 0;
+    return (space.box[1] * fixed[i * dimension + 1] + above) / QUANTA;
+  });
+  const mean = sum(height) / count, peculiar = Float64Array.from(velocity);
+  const slope = sum(height.map((y, i) => (y - mean) * velocity[i * dimension])) /
+    sum(height.map((y) => (y - mean) ** 2));
+  if (Math.abs(slope - rate) < Math.abs(slope)) height.forEach((y, i) => peculiar[i * dimension] -= rate * y);
+  return peculiar;
 }
 
 /** Isotropic vectors of any length. */

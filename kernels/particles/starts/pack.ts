@@ -4,11 +4,12 @@ import { Random } from "../../core/host_random.ts";
 import { type Domain, whole } from "../../core/options.ts";
 import { MAX_IMAGE, sixteenthsOf } from "../images.ts";
 import type { Field } from "../layout.ts";
-import { originWords } from "../observers/origins.ts";
+import { joinOrigins } from "../observers/origins.ts";
 import { AXES } from "../space.ts";
 import type { System } from "../system.ts";
-import { maxwellVelocities, randomVectors } from "./draws.ts";
-import { type CheckedStart, flatten } from "./start.ts";
+import { flatten } from "./columns.ts";
+import { maxwellVelocities, peculiarVelocities, randomVectors } from "./draws.ts";
+import type { CheckedStart } from "./start.ts";
 
 export interface PackedStart {
   readonly planes: Uint32Array<ArrayBuffer>;
@@ -19,25 +20,22 @@ export interface PackedStart {
 
 const DOMAINS: Record<string, Domain> = { i32: whole(-(2 ** 31), 2 ** 31 - 1), u32: whole(0, 2 ** 32 - 1) };
 
-export function packStart(system: System, start: CheckedStart): PackedStart {
-  const { layout, ensemble, count, dimension, total } = system;
-  const planes = new Uint32Array(4 * layout.planes * total), floats = new Float32Array(planes.buffer);
-  const travelled = new Int32Array(dimension * total);
+export function packStart(system: System): PackedStart {
+  const { start, layout, ensemble, count, dimension, total } = system;
+  const planes = new Uint32Array(layout.length), travelled = new Int32Array(dimension * total);
   for (let replica = 0; replica < ensemble.replicas; replica++) {
     const { fixed, sixteenths } = encodePositions(system, start, replica);
     for (let index = replica; index < ensemble.size; index += ensemble.replicas) {
       travelled.set(sixteenths, index * count * dimension);
       for (const field of layout.fields) {
-        const values = field.name === "fixed" ? fixed : initialValues(system, start, field, index);
-        const words = field.type === "f32" || field.type === "vec" ? floats : planes, width = layout.width(field);
-        for (let component = 0; values && component < width; component++) {
-          const offset = layout.offset(field, component) + 4 * index * count;
-          for (let i = 0; i < count; i++) words[offset + 4 * i] = values[i * width + component];
-        }
+        const values = field.name === "fixed" ? fixed : initialValues(system, start, field, index, fixed);
+        if (values) layout.write(planes, field, values, index * count);
       }
     }
   }
-  return { planes, travelled, origins: originWords(system, planes, travelled) };
+  const part = (name: string): Uint32Array =>
+    new Uint32Array((name === "sixteenths" ? travelled : layout.read(planes, layout.find(name)!)).buffer);
+  return { planes, travelled, origins: joinOrigins(system, part) };
 }
 
 function encodePositions(
@@ -55,7 +53,12 @@ function encodePositions(
     const at = box.map((_, axis) => Number(brief(position[i * dimension + axis], 7)));
     return new InputError(`start: ${start.nameOf(i)}, at ${quoted(at)}, lies ${where}: move it inside`);
   };
+  // A sheared box starts with its tilt within half an edge, and the image flags must follow.
+  const turns = new Float64Array(dimension), flips = Math.round((start.tilt[0] - space.tilt[0]) / box[0]);
   for (let i = 0; i < count; i++) {
+    for (let axis = 0; axis < dimension; axis++) turns[axis] = position[i * dimension + axis];
+    space.toTurns(turns);
+    if (images) turns[0] += flips * images[i * dimension + 1];
     for (let axis = 0, at = i * dimension; axis < dimension; axis++, at++) {
       // A coordinate that was rounded to 32 bits may lie a hair beyond its wall.
       if (closed[axis] && Math.abs((position[at] - origin[axis]) / box[axis] - 0.5) > 0.5 + 1e-6) {
@@ -64,7 +67,7 @@ function encodePositions(
           `beyond the walls at ${AXES[axis]} = ${brief(origin[axis])} and ${brief(origin[axis] + box[axis])}`,
         );
       }
-      const encoded = space.encode(position[at], axis);
+      const encoded = space.encode(turns[axis], axis);
       if (Math.abs(encoded.image) >= MAX_IMAGE) throw outside(i, `over ${MAX_IMAGE} box lengths away`);
       fixed[at] = encoded.fixed;
       sixteenths[at] = sixteenthsOf(encoded.image + (images && !closed[axis] ? images[at] : 0), encoded.fixed);
@@ -82,17 +85,36 @@ function initialValues(
   start: CheckedStart,
   field: Field,
   index: number,
+  fixed: Uint32Array,
 ): ArrayLike<number> | undefined {
   const { ensemble, seed, layout } = system, { name } = field;
   const random = new Random(seed, ensemble.replicaOf(index), name);
-  if (name === "kind") return start.type;
-  if (name === "mass") return start.mass as ArrayLike<number>;
+  if (!system.state.has(name)) return fixedValues(system, field);
   if (name === "heading") return headings(system, start, random);
   if (name === "velocity" && start.kT !== undefined) {
     return maxwellVelocities(system, ensemble.value(start.kT, index), start.mass, random);
   }
-  const coefficient = [...system.perParticle].find(([, holder]) => holder === field)?.[0];
-  return coefficient as ArrayLike<number> ?? start.column(name, layout.width(field), DOMAINS[field.type]);
+  if (name === "velocity" && system.form.sheared) {
+    const given = start.column(name, system.dimension);
+    return given && peculiarVelocities(system, given, fixed, ensemble.value(system.shearRate!, index));
+  }
+  return start.column(name, layout.width(field), DOMAINS[field.type]);
+}
+
+/** The values of a field that no step changes. */
+export function fixedValues(
+  { start, pinned, links, perParticle }: System,
+  field: Field,
+): ArrayLike<number> | undefined {
+  const coefficient = [...perParticle].find(([, holder]) => holder === field)?.[0];
+  const given = {
+    kind: start.type,
+    mass: start.mass,
+    _pinned: pinned,
+    _firstLink: links?.first,
+    _linkCounts: links?.counts,
+  };
+  return (coefficient ?? given[field.name as keyof typeof given]) as ArrayLike<number> | undefined;
 }
 
 function headings(system: System, start: CheckedStart, random: Random): Float64Array {

@@ -15,7 +15,11 @@ import {
   z,
 } from "../../core/options.ts";
 import { type Param, param } from "../../core/parameters.ts";
+import { jointsOf, type Topology } from "../bonds/topology.ts";
 import { CARRIED } from "./carried.ts";
+import { flatten, MOST_TYPES } from "./columns.ts";
+
+export { flatten, MOST_TYPES };
 
 /** A number or a vector for each particle: a flat list, a list of vectors, or an array that `read` or `load` gave. */
 export type PerParticle = ArrayLike<number> | readonly ArrayLike<number>[] | ArrayData;
@@ -34,6 +38,8 @@ export interface Start {
   readonly box: readonly number[];
   /** The box's lower corner. Default zero. */
   readonly origin?: readonly number[];
+  /** xy, xz and yz [length]: the edge vectors are (Lx, 0, 0), (xy, Ly, 0) and (xz, yz, Lz). Default zero. */
+  readonly tilt?: readonly number[];
   /** The positions, which are wrapped into the box, or a function that draws them. */
   readonly position: PerParticle | ((context: StartContext) => PerParticle);
   /** The number of particles; needed only if `position` is a function. */
@@ -52,22 +58,44 @@ export interface Start {
   readonly mass?: number | PerParticle;
   /** Directions, or angles in 2D. Default random. */
   readonly heading?: PerParticle;
+  /** The two particles of each bond, by their places in the arrays. */
+  readonly bonds?: PerParticle;
+  /** Each bond's type, counted from 0. */
+  readonly bondType?: PerParticle;
+  /** The number of bond types, if some have no bonds. */
+  readonly bondTypes?: number;
+  /** The three particles of each angle, with the vertex in the middle. */
+  readonly angles?: PerParticle;
+  /** Each angle's type, counted from 0. */
+  readonly angleType?: PerParticle;
+  /** The number of angle types, if some have no angles. */
+  readonly angleTypes?: number;
+  /** A number for each particle's molecule. */
+  readonly molecule?: PerParticle;
   /** The initial values of any other state that the stages keep: one number, or an entry for each particle. */
   readonly [state: string]: unknown;
 }
 
-export const MOST_TYPES = 1024;
+const KNOWN = [
+  ...["box", "origin", "tilt", "position", "count", "image", "velocity", "kT", "type", "types", "mass", "heading"],
+  ...["bonds", "bondType", "bondTypes", "angles", "angleType", "angleTypes", "molecule"],
+];
 
 export const boxOption: z.ZodType<number[]> = z.array(positive).refine(
   (edges) => edges.length === 2 || edges.length === 3,
   "must list two or three edges",
 );
+export const tiltOption: z.ZodType<number[]> = z.array(finite)
+  .refine((tilts) => tilts.length === 1 || tilts.length === 3, "must list xy alone, or xy, xz and yz")
+  .transform(([xy, xz = 0, yz = 0]) => [xy, xz, yz]);
 export const temperatureOption: z.ZodType<Param | undefined> = param(NON_NEGATIVE).optional();
 
 /** A start, checked as far as that is cheap. Positions are drawn only once the system is known to fit the device. */
 export class CheckedStart {
   readonly box: readonly number[];
   readonly origin: readonly number[];
+  readonly tilt: readonly number[];
+  readonly topology: Topology;
   readonly count: number;
   readonly kT?: Param;
   readonly types: number;
@@ -83,15 +111,14 @@ export class CheckedStart {
       count: typeof position === "function" ? wholeNumber(1) : wholeNumber(1).optional(),
       kT: temperatureOption,
       types: wholeNumber(1, MOST_TYPES).optional(),
-    }, { box, origin, count, kT, types });
-    if (Array.isArray(tilt) && tilt.some(Boolean)) {
-      throw new InputError(`start: the box is tilted by ${quoted(tilt)}, and only rectangular boxes can be simulated`);
-    }
+      tilt: tiltOption.default([0, 0, 0]),
+    }, { box, origin, count, kT, types, tilt });
     if (kT !== undefined && given.velocity !== undefined) {
       throw new InputError("start: it has both velocity and kT, which draws velocities: set one to undefined");
     }
     this.box = checked.box;
     this.origin = checked.origin ?? box.map(() => 0);
+    this.tilt = checked.tilt;
     this.kT = kT;
     this.nameOf = namer(given.id === undefined ? undefined : flatten("id", given.id, 1));
     this.count = count ?? Math.ceil(flatten("position", position, box.length).length / box.length);
@@ -100,6 +127,8 @@ export class CheckedStart {
     this.type = this.column("type", 1, whole(0, (types ?? MOST_TYPES) - 1));
     this.types = types ?? 1 + extreme(Math.max, this.type ?? [0]);
     this.mass = this.#masses();
+    const [bond, angle] = (["bond", "angle"] as const).map((kind) => jointsOf(given, kind, this.count));
+    this.topology = { bond, angle, molecule: this.column("molecule", 1) };
   }
 
   /** The entry `name`, flat and checked, with `width` numbers for each particle. */
@@ -129,9 +158,8 @@ export class CheckedStart {
 
   /** Refuses entries that nothing would read, which are most likely misspelt. */
   checkNames(state: Iterable<string>): void {
-    const known = ["box", "origin", "position", "count", "image", "velocity", "kT", "type", "types", "mass", "heading"];
-    const usable = [...new Set([...known, ...state])];
-    const unknown = Object.keys(this.given).find((name) => ![...usable, "tilt", ...CARRIED].includes(name));
+    const usable = [...new Set([...KNOWN, ...state])];
+    const unknown = Object.keys(this.given).find((name) => ![...usable, ...CARRIED].includes(name));
     if (unknown) throw new InputError(`start: unknown entry ${quoted(unknown)}; the entries are: ${usable.join(", ")}`);
   }
 
@@ -148,20 +176,4 @@ export class CheckedStart {
 /** Names a particle in a message: its place in the arrays, and its id in the file that it came from. */
 function namer(ids?: ArrayLike<number>): (particle: number) => string {
   return (index) => `particle ${index}${ids ? ` (id ${ids[index]} in the file)` : ""}`;
-}
-
-export function flatten(name: string, value: unknown, width: number): ArrayLike<number> {
-  if (ArrayBuffer.isView(value)) return value as Float64Array;
-  const { data, shape } = (value ?? {}) as Partial<ArrayData>;
-  const wrongWidth = (length: unknown): InputError =>
-    new InputError(`start: each ${name} needs ${width} number${width > 1 ? "s" : ""}, got ${length}`);
-  if (data && shape) {
-    if (shape.length > 1 && shape.at(-1) !== width) throw wrongWidth(shape.at(-1));
-    return data;
-  }
-  if (!Array.isArray(value)) throw new InputError(`start: ${name} must be an array, got ${quoted(value)}`);
-  if (typeof value[0] !== "object") return value;
-  const odd = value.findIndex((vector) => vector?.length !== width);
-  if (odd >= 0) throw wrongWidth(`${quoted(value[odd])} for particle ${odd}`);
-  return value.flatMap((vector) => Array.from<number>(vector));
 }

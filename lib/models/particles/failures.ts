@@ -1,25 +1,61 @@
 /** The words for a run that cannot go on. */
-import { brief, counted, RunError } from "../../../kernels/core/errors.ts";
+import { brief, counted, extents, RunError } from "../../../kernels/core/errors.ts";
+import { isParam } from "../../../kernels/core/parameters.ts";
 import type { Clock } from "../../../kernels/particles/clock.ts";
-import { MOST_IN_A_CELL } from "../../../kernels/particles/neighbors/binning.ts";
+import { entriesOf } from "../../../kernels/particles/coefficient.ts";
 import { LONGEST_MOVE } from "../../../kernels/particles/images.ts";
+import { MOST_IN_A_CELL } from "../../../kernels/particles/neighbors/binning.ts";
+import type { Space } from "../../../kernels/particles/space.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 
 export const CROWDED = `a particle has too many neighbors (about ${counted(MOST_IN_A_CELL)} or more): ` +
   "shorten the cutoff, or keep the particles from collapsing";
 
+/** The last good step, and the system at fault with its box at that step. */
+interface Scene {
+  readonly step: number;
+  readonly index: number;
+  readonly space: Space;
+}
+
+function failure({ ensemble }: System, { step, index }: Scene, what: string, cause: string): RunError {
+  return new RunError(
+    `${what} in step ${step + 1}${ensemble.describe(index)}: ${cause}. The state at step ${step} can still be read`,
+  );
+}
+
+export function shrunk(system: System, scene: Scene): RunError {
+  const cause =
+    `from ${extents(scene.space.box)} it would get narrower than two cutoffs (${brief(2 * system.range)}). ` +
+    "Use more particles, a lower pressure or a shorter cutoff";
+  return failure(system, scene, "the box shrank too far", cause);
+}
+
+export function lostControl(system: System, scene: Scene): RunError {
+  const names = system.stages.filter(({ control }) => control).map(({ name }) => name).join(" or ") || "the shear";
+  const cause = `${names} gets a value that is not finite (NaN or infinite). Lengthen its time constant or shorten dt`;
+  return failure(system, scene, "the simulation blew up", cause);
+}
+
 /** `position` holds the last good positions of the culprit's system. */
 export function blowUp(
   system: System,
-  { step, culprit: { index, finite } }: Pick<Clock, "step" | "culprit">,
+  scene: Scene,
+  { index, finite }: Clock["culprit"],
   position: Float64Array,
-  nameOf: (particle: number) => string,
 ): RunError {
-  const { count, dimension, space, ensemble, range, stride } = system, culprit = index % count;
+  const { count, dimension, ensemble, range, stride, start: { nameOf } } = system, { space } = scene;
   const at = (i: number): Float64Array => position.subarray(i * dimension, (i + 1) * dimension);
+  const culprit = index % count, distanceTo = (i: number): number => space.distance(at(i), at(culprit));
+  const shortenDt = `shorten dt (${brief(ensemble.value(system.dt, scene.index))})`;
+  const snapped = overstretched(system, scene, culprit, distanceTo);
+  if (snapped) {
+    return failure(system, scene, "a bond is overstretched", `${snapped}. Start with shorter bonds, or ${shortenDt}`);
+  }
+
   let nearest = -1, distance = range;
   for (let i = 0; i < count; i++) {
-    const gap = space.distance(at(i), at(culprit));
+    const gap = distanceTo(i);
     if (i !== culprit && gap < distance) nearest = i, distance = gap;
   }
   const limit = Math.min(stride, LONGEST_MOVE * Math.min(...space.periods));
@@ -27,9 +63,23 @@ export function blowUp(
     ? `would move more than ${brief(limit)}${stride < Infinity ? ", or is kicked too hard for this step" : ""}`
     : "gets a value that is not finite (NaN or infinite)";
   const neighbor = nearest < 0 ? "" : ` Its nearest neighbor, ${nameOf(nearest)}, is ${brief(distance, 3)} away.`;
-  return new RunError(
-    `the simulation blew up in step ${step + 1}${ensemble.describe(Math.floor(index / count))}: ` +
-      `${nameOf(culprit)} ${fault}.${neighbor} If particles overlap, space them out; otherwise shorten dt ` +
-      `(${brief(ensemble.value(system.dt, Math.floor(index / count)))}). The state at step ${step} can still be read`,
-  );
+  const cause = `${nameOf(culprit)} ${fault}.${neighbor} If particles overlap, space them out; otherwise ${shortenDt}`;
+  return failure(system, scene, "the simulation blew up", cause);
+}
+
+function overstretched(
+  { stages, ensemble, topology: { bond: { members, type } }, start: { nameOf } }: System,
+  { index, step }: Scene,
+  culprit: number,
+  distanceTo: (particle: number) => number,
+): string | undefined {
+  for (let place = members.indexOf(culprit); place >= 0; place = members.indexOf(culprit, place + 1)) {
+    const other = members[place ^ 1], own = type[place >> 1], length = distanceTo(other);
+    for (const { name, bond, range, types } of stages) {
+      if (!bond || range === undefined || types?.includes(own) === false) continue;
+      const limit = ensemble.value(isParam(range) ? range : entriesOf(range)[own], index, step);
+      if (length < limit * (1 - 1e-6)) continue;
+      return `${nameOf(culprit)} and ${nameOf(other)} are ${brief(length)} apart, and ${name} ends at ${brief(limit)}`;
+    }
+  }
 }

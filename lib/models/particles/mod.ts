@@ -19,11 +19,14 @@ export {
   totalEnergy,
 } from "../../../kernels/particles/observers/thermodynamics.ts";
 export { stage } from "../../../kernels/particles/stage.ts";
-export type { FieldType, Stage, StageOptions, StageSetting } from "../../../kernels/particles/stage.ts";
+export type { Stage, StageOptions, StageSetting } from "../../../kernels/particles/stage.ts";
 export * from "../../../kernels/particles/starts/lattices.ts";
 export * from "../../../kernels/particles/starts/scattered.ts";
 export type { PerParticle, Start, StartContext } from "../../../kernels/particles/starts/start.ts";
-export { type Particles, particles, type ParticlesOptions } from "./particles.ts";
+export type { FieldType } from "../../../kernels/particles/members.ts";
+export * from "../../../kernels/particles/boundaries/lees_edwards.ts";
+export { boxEdges, boxTilt, volume } from "../../../kernels/particles/observers/box.ts";
+export { type BoxOptions, type Particles, particles, type ParticlesOptions } from "./particles.ts";
 export * from "../../../kernels/particles/active/boids.ts";
 export * from "../../../kernels/particles/active/self_propulsion.ts";
 export * from "../../../kernels/particles/active/vicsek.ts";

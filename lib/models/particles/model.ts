@@ -1,116 +1,100 @@
 import type { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { counted, extents, RunError } from "../../../kernels/core/errors.ts";
 import type { Observer } from "../../../kernels/core/observer.ts";
-import { Knob, type Param, sourceOf } from "../../../kernels/core/parameters.ts";
+import type { Param } from "../../../kernels/core/parameters.ts";
 import { advanceKernel } from "../../../kernels/particles/advance.ts";
+import type { BoxForm } from "../../../kernels/particles/box.ts";
+import { checkSystem } from "../../../kernels/particles/checks.ts";
 import {
   CLOCK_BYTES,
-  FIRST_CLOCK,
+  encodeClock,
   HALT,
   HALT_OFFSET,
   HEADER_BYTES,
   readClock,
 } from "../../../kernels/particles/clock.ts";
-import { Coefficients } from "../../../kernels/particles/hooks.ts";
 import { uncountMove } from "../../../kernels/particles/images.ts";
 import { BOOKS_BYTES, encodePlan, type Plan, readBooks } from "../../../kernels/particles/neighbors/plan.ts";
 import { isBinned } from "../../../kernels/particles/neighbors/search.ts";
 import { originsRecipe } from "../../../kernels/particles/observers/origins.ts";
 import { coordinates } from "../../../kernels/particles/observers/per_particle.ts";
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
+import { Coefficients } from "../../../kernels/particles/parameter_table.ts";
+import type { Space } from "../../../kernels/particles/space.ts";
 import { stageText } from "../../../kernels/particles/stage.ts";
 import { packStart } from "../../../kernels/particles/starts/pack.ts";
-import type { CheckedStart } from "../../../kernels/particles/starts/start.ts";
-import { namedParams, type System } from "../../../kernels/particles/system.ts";
-import type { Commands, Dispatch } from "../../gpu/commands.ts";
-import { type Bindings, compile } from "../../gpu/compile.ts";
+import type { System } from "../../../kernels/particles/system.ts";
+import type { Commands } from "../../gpu/commands.ts";
+import { compile } from "../../gpu/compile.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import { sampleNow } from "../../run/blocks.ts";
-import { type Halt, type Model, type Probe, recipeFor } from "../../run/model.ts";
+import { type Checkpoints, type Halt, type Model, type Probe, recipeFor } from "../../run/model.ts";
 import { Binning } from "./binning.ts";
-import { blowUp, CROWDED } from "./failures.ts";
-import { type Observed, particleProbe } from "./probe.ts";
+import { particleCheckpoints } from "./checkpoints.ts";
+import { blowUp, CROWDED, lostControl, shrunk } from "./failures.ts";
+import { preparePasses } from "./passes.ts";
+import { particleProbe } from "./probe.ts";
 import { Slabs } from "./slabs.ts";
-
-/** What `create` builds. Every list has an entry for even and for odd steps. */
-interface Parts extends Pick<Observed, "coefficients" | "slabs" | "bindings" | "nameOf"> {
-  readonly states: readonly GPUBuffer[];
-  readonly travelled: GPUBuffer;
-  readonly parameters: GPUBuffer;
-  readonly binning?: Binning;
-  readonly steps: readonly (() => Dispatch[])[];
-  /** Only with knobs and a settle hook. */
-  readonly settles?: readonly (() => Dispatch[])[];
-}
+import { Stepper } from "./stepper.ts";
+import { Storage } from "./storage.ts";
 
 export class ParticleModel implements Model {
+  readonly workspace: Workspace;
+  readonly system: System;
   readonly ensemble: Ensemble;
   readonly dt: Param;
   readonly firstBlock: number;
   readonly status: Model["status"];
-  /** On the host until an observer needs them. */
-  #origins: GPUBuffer | Uint32Array<ArrayBuffer>;
+  readonly checkpoints: Checkpoints = particleCheckpoints(this);
+  #stepper: Stepper;
 
-  private constructor(
-    readonly workspace: Workspace,
-    readonly system: System,
-    readonly source: string,
-    readonly parts: Parts,
-    origins: Uint32Array<ArrayBuffer>,
-  ) {
-    this.ensemble = system.ensemble;
-    this.dt = system.dt;
+  private constructor(readonly storage: Storage, readonly binning: Binning | undefined, stepper: Stepper) {
+    const { workspace, system } = storage;
+    this.workspace = workspace, this.system = system, this.ensemble = system.ensemble, this.dt = system.dt;
     this.firstBlock = Math.min(256, (system.search.software ? 1e5 : 1e7) / system.total);
-    const books = parts.binning ? [{ buffer: parts.binning.buffers.books, bytes: BOOKS_BYTES }] : [];
-    this.status = [...parts.states.map((buffer) => ({ buffer, bytes: CLOCK_BYTES })), ...books];
-    this.#origins = origins;
+    const books = binning ? [{ buffer: binning.buffers.books, bytes: BOOKS_BYTES }] : [];
+    this.status = [...storage.states.map((buffer) => ({ buffer, bytes: CLOCK_BYTES })), ...books];
+    this.#stepper = stepper;
   }
 
-  static async create(workspace: Workspace, system: System, start: CheckedStart): Promise<ParticleModel> {
-    const { layout, total, dimension, search, stages } = system, coefficients = new Coefficients(system);
-    const step = await compile(workspace.device, advanceKernel(coefficients, "step"));
-    const turnable = namedParams(stages).some(({ param }) => sourceOf(param) instanceof Knob);
-    const settle = turnable && stages.some((stage) => stage.settle) &&
-      await compile(workspace.device, advanceKernel(coefficients, "settle"));
-
+  static async create(workspace: Workspace, system: System): Promise<ParticleModel> {
     // All memory is taken before the start is drawn, so that a system too large for the device is refused at once.
-    const stateBytes = HEADER_BYTES + 16 * layout.planes * total;
-    const states = [await workspace.buffer("the state", stateBytes), await workspace.buffer("the state", stateBytes)];
-    const travelled = await workspace.buffer("the image counts", 4 * dimension * total);
-    const parameters = await workspace.buffer("the parameters", coefficients.table());
-    const plan = await workspace.buffer("the plan", encodePlan(system));
-    const pairs = [0, 1].map((parity) => ({ current: states[parity], next: states[1 - parity] }));
-    const slabs = new Slabs(workspace, system);
-    const binning = isBinned(search) ? await Binning.create(slabs, plan, pairs) : void await slabs.resize(0);
-    const bindings: Bindings[] = pairs.map((pair) => ({ ...pair, ...binning?.buffers, travelled, parameters, plan }));
+    const coefficients = new Coefficients(system), slabs = new Slabs(workspace, system);
+    const storage = await Storage.create(workspace, coefficients);
+    const binning = isBinned(system.search) ? await Binning.create(slabs, storage) : void await slabs.resize(0);
+    const own = storage.bindings.map((buffers) => ({ ...buffers, ...binning?.buffers }));
+    const passes = await preparePasses({ workspace, coefficients, slabs, bindings: own });
+    const bindings = own.map((buffers) => ({ ...buffers, ...passes.buffers }));
+    const stepper = await Stepper.create({ workspace, coefficients, slabs, bindings }, passes);
 
-    const packed = packStart(system, start);
-    await workspace.write(states[0], new Uint32Array(FIRST_CLOCK));
-    await workspace.write(states[0], packed.planes, HEADER_BYTES);
-    await workspace.write(travelled, packed.travelled);
-    await binning?.start();
+    const packed = packStart(system);
+    // At step 0 no earlier step is left to settle.
+    await workspace.write(storage.states[0], encodeClock({ step: 0, settled: true, drift: 0, squeeze: 0 }));
+    await workspace.write(storage.states[0], packed.planes, HEADER_BYTES);
+    await workspace.write(storage.buffers.travelled, packed.travelled);
+    await storage.writeOrigins(packed.origins);
+    await storage.writeBox(new Uint32Array(system.globals.length));
+    await binning?.numberInOrder();
+    await binning?.restart(0);
+    return new ParticleModel(storage, binning, stepper);
+  }
 
-    return new ParticleModel(workspace, system, step.source, {
-      ...{ coefficients, slabs, bindings, states, travelled, parameters, binning },
-      nameOf: start.nameOf,
-      steps: bindings.map((buffers) => slabs.over(step, buffers)),
-      settles: settle ? bindings.map((buffers) => slabs.over(settle, buffers)) : undefined,
-    }, packed.origins);
+  get source(): string {
+    return this.#stepper.program.source;
   }
 
   get facts(): Model["facts"] {
-    const { count, space, stages } = this.system;
+    const { count, space, stages, form } = this.system;
     return {
-      Size: `${counted(count)} particles in a box of ${extents(space.box)}`,
+      Size: `${counted(count)} particles in a box of ${extents(space.box)}${form.moving ? " at first" : ""}`,
       Stages: stages.map(stageText).join(", "),
     };
   }
 
   advance(commands: Commands, from: number, to: number): void {
-    const { binning } = this.parts, steps = this.parts.steps.map((dispatches) => dispatches());
-    for (let step = from; step < to; step++) {
-      binning?.offer(commands, step);
-      commands.dispatch(steps[step % 2]);
+    for (let step = from; step < to;) {
+      const next = Math.min(this.binning?.offer(commands, step) ?? to, to);
+      this.#stepper.advance(commands, step, step = next);
     }
   }
 
@@ -120,77 +104,109 @@ export class ParticleModel implements Model {
   }
 
   async review(status: ArrayBuffer): Promise<Halt | undefined> {
-    const clocks = [readClock(status, 0), readClock(status, CLOCK_BYTES)];
+    const clocks = [readClock(status, 0), readClock(status, CLOCK_BYTES)], { system } = this;
     const halt = Math.max(clocks[0].halt, clocks[1].halt), reason = halt >> 1;
     if (halt === 0) return;
-    const { step, drift } = clocks[halt % 2];
+    const { step, drift, squeeze } = clocks[halt % 2];
     // The cells are in no state to be used again, so this halt stays.
     if (reason === HALT.crowded) return { step, error: new RunError(`at step ${step}, ${CROWDED}`) };
-    await this.#clearHalt(step);
-    if (reason === HALT.blowUp) {
-      await this.#measure({ each: uncountMove(this.system), finish() {} }, step);
-      const { culprit } = clocks[1 - halt % 2];
-      const positions = await this.#measure(coordinates(this.system, "position"), step);
-      const { data } = positions[Math.floor(culprit.index / this.system.count)];
-      return { step, error: blowUp(this.system, { step, culprit }, data as Float64Array, this.parts.nameOf) };
+    await this.clearHalt(step, reason === HALT.stalled);
+    if (reason === HALT.replan || reason === HALT.drifted) {
+      const books = readBooks(status, 2 * CLOCK_BYTES), wear = drift + system.range * squeeze / 2;
+      const pace = reason === HALT.drifted ? wear / ((step - books.binnedAt) >>> 0) : books.pace;
+      await this.binning!.replan(step, pace, books);
+      return { step };
     }
-    const books = readBooks(status, 2 * CLOCK_BYTES);
-    const pace = reason === HALT.drifted ? drift / ((step - books.binnedAt) >>> 0) : books.pace;
-    await this.parts.binning!.replan(step, pace, books);
-    return { step };
+    await this.#measure({ each: uncountMove(system), finish() {} }, step);
+    if (reason === HALT.stalled) return { step };
+    const { culprit } = clocks[1 - halt % 2], index = Math.floor(culprit.index / system.count);
+    const space = (await this.storage.spaces(step))[index];
+    if (reason !== HALT.blowUp) {
+      return { step, error: (reason === HALT.shrunk ? shrunk : lostControl)(system, { step, index, space }) };
+    }
+    const { data } = (await this.#measure(coordinates(system, "position"), step))[index];
+    return { step, error: blowUp(system, { step, index, space }, culprit, data as Float64Array) };
   }
 
   state(step: number): ReturnType<Model["state"]> {
-    const { states, travelled, binning } = this.parts, own = { state: states[step % 2], travelled };
-    if (!binning) return { buffers: own };
-    const { anchors, starts, books } = binning.buffers;
-    return { buffers: { ...own, anchors, starts, books }, host: binning.plan };
+    const own = { state: this.storage.states[step % 2], travelled: this.storage.buffers.travelled };
+    if (!this.binning) return { buffers: own };
+    const { anchors, starts, books } = this.binning.buffers;
+    return { buffers: { ...own, anchors, starts, books }, host: this.binning.plan };
   }
 
   async restore(step: number, plan: unknown): Promise<void> {
-    await this.#clearHalt(step);
-    await this.parts.binning?.restore(step, plan as Plan);
+    await this.clearHalt(step);
+    await this.binning?.restore(step, plan as Plan);
   }
 
   async retune(step: number): Promise<void> {
-    const { states, settles, parameters, coefficients, binning } = this.parts;
-    this.system.check();
-    if (settles) {
-      await this.workspace.run((commands) => {
-        commands.dispatch(settles[step % 2]());
-        commands.copy(states[1 - step % 2], states[step % 2]);
-      });
-    }
-    await this.workspace.write(parameters, coefficients.table());
-    if (binning && binning.plan.range !== this.system.range) await binning.restart(step);
+    checkSystem(this.system, await this.storage.smallestSpace(step));
+    await this.#settle(step);
+    await this.writeParameters();
+    if (this.binning && this.binning.plan.range !== this.system.range) await this.binning.restart(step);
+  }
+
+  async writeParameters(): Promise<void> {
+    const { parameters, plan } = this.storage.buffers;
+    await this.workspace.write(parameters, this.#stepper.host.coefficients.table());
+    if (!this.binning) await this.workspace.write(plan, encodePlan(this.system));
+  }
+
+  /** Gives every system this box, and carries the particles along. */
+  async setBox(step: number, space: Space): Promise<void> {
+    const { form } = this.system;
+    checkSystem(this.system, space);
+    await this.#settle(step);
+    await this.reshape(space, { ...form, stored: true, tilted: form.tilted || space.tilted });
+    await this.storage.writeBox(await this.storage.readGlobals(step));
+    await this.binning?.restart(step);
+  }
+
+  /** Compiles anew what depends on the form of the box, if that changes. */
+  async reshape(space: Space, form: BoxForm): Promise<void> {
+    const { system } = this, same = form.stored === system.form.stored && form.tilted === system.form.tilted;
+    system.space = space, system.form = form;
+    if (same) return;
+    this.#stepper = await Stepper.create(this.#stepper.host, this.#stepper.passes);
+    await this.binning?.compileLists();
   }
 
   /** Makes the state at `step` the origin of displacements. */
   async markOrigin(step: number): Promise<void> {
-    const bySystem = await this.#measure(originsRecipe(this.system), step), origins = await this.#originBuffer();
+    const bySystem = await this.#measure(originsRecipe(this.system), step), origins = await this.storage.originBuffer();
     for (const [index, words] of bySystem.entries()) {
       await this.workspace.write(origins, words, index * words.byteLength);
     }
   }
 
-  async #originBuffer(): Promise<GPUBuffer> {
-    if (this.#origins instanceof Uint32Array) this.#origins = await this.workspace.buffer("the origins", this.#origins);
-    return this.#origins;
+  /** Lets the GPU go on from `step`, with no trace of a later one in either header. */
+  async clearHalt(step: number, stalled = false): Promise<void> {
+    const current = this.storage.states[step % 2], next = this.storage.states[1 - step % 2];
+    await this.workspace.write(current, new Uint32Array(2), HALT_OFFSET);
+    await this.workspace.run((commands) => commands.copy(current, next, { bytes: CLOCK_BYTES }));
+    await this.#stepper.reset(stalled);
+  }
+
+  /** Completes the previous step, which needs the forces as they were. */
+  async #settle(step: number): Promise<void> {
+    if (!this.system.stages.some(({ settle }) => settle)) return;
+    const { host: { coefficients, slabs, bindings }, passes } = this.#stepper, { states, particleBytes } = this.storage;
+    const program = await compile(this.workspace.device, advanceKernel(coefficients, "settle"));
+    await this.workspace.run((commands) => {
+      passes.record(commands, step);
+      commands.dispatch(slabs.over(program, bindings[step % 2])());
+      commands.copy(states[1 - step % 2], states[step % 2], { bytes: particleBytes });
+    });
   }
 
   #probe(recipes: readonly Recipe[], workspace: Workspace): Promise<Probe> {
-    return particleProbe({ ...this.parts, origins: () => this.#originBuffer() }, recipes, workspace);
+    const { host, passes } = this.#stepper;
+    return particleProbe({ ...host, passes, origins: () => this.storage.originBuffer() }, recipes, workspace);
   }
 
   async #measure<T>(recipe: Recipe<T>, step: number): Promise<T[]> {
     using scratch = this.workspace.child();
     return (await sampleNow(scratch, await this.#probe([recipe], scratch), step)).values[0] as T[];
-  }
-
-  /** Lets the GPU go on from `step`, with no trace of a later one in either header. */
-  async #clearHalt(step: number): Promise<void> {
-    const current = this.parts.states[step % 2], next = this.parts.states[1 - step % 2];
-    await this.workspace.write(current, new Uint32Array(2), HALT_OFFSET);
-    await this.workspace.run((commands) => commands.copy(current, next, { bytes: CLOCK_BYTES }));
   }
 }

@@ -1,16 +1,18 @@
-import { extreme } from "../../../kernels/core/arrays.ts";
 import { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { counted, DeviceError, InputError, quoted } from "../../../kernels/core/errors.ts";
-import { checkValue, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
+import { checkOptions, checkValue, positive, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { isParam, timeStep } from "../../../kernels/core/parameters.ts";
+import { JOINED, type Topology } from "../../../kernels/particles/bonds/topology.ts";
 import { periodic } from "../../../kernels/particles/boundaries/periodic.ts";
+import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
 import { chooseSearch, type Neighbors, neighborsOption } from "../../../kernels/particles/neighbors/search.ts";
 import { originWidth } from "../../../kernels/particles/observers/origins.ts";
 import { perParticle } from "../../../kernels/particles/observers/per_particle.ts";
+import { boxNow } from "../../../kernels/particles/observers/box.ts";
 import { ballVolume, Space } from "../../../kernels/particles/space.ts";
 import { isStage, type Stage, stage, stageOption } from "../../../kernels/particles/stage.ts";
-import { CheckedStart, type Start } from "../../../kernels/particles/starts/start.ts";
+import { CheckedStart, type Start, tiltOption } from "../../../kernels/particles/starts/start.ts";
 import { longestRange, namedParams, System } from "../../../kernels/particles/system.ts";
 import { NdArray } from "../../data/nd_array.ts";
 import { Device } from "../../gpu/device.ts";
@@ -32,6 +34,16 @@ export interface ParticlesOptions extends ModelOptions {
   boundary?: Stage | readonly Stage[];
   /** By default the fastest way for the system's size and speed. */
   neighbors?: Neighbors;
+  /** Particles up to this many bonds apart feel no pair stage: 0 to 3. Default 1 if a stage acts on bonds, else 0. */
+  exclude?: number;
+}
+
+/** Options for {@linkcode Particles.setBox}. */
+export interface BoxOptions {
+  /** The new edges. */
+  box: readonly number[];
+  /** xy, xz and yz [length]. By default the tilts are stretched with the edges. */
+  tilt?: readonly number[];
 }
 
 /** A simulation of particles. Made by {@linkcode particles}. */
@@ -49,7 +61,7 @@ export class Particles extends Simulation {
     return this.#model.system.count;
   }
 
-  /** The edges of the box. */
+  /** The edges of the box as it was last set. Under a barostat, measure `boxEdges()` for the present ones. */
   get box(): number[] {
     return [...this.#model.system.space.box];
   }
@@ -61,13 +73,39 @@ export class Particles extends Simulation {
 
   /** The present state of one system as a frame, which `save` can write and another simulation can start from. */
   async frame(system = 0): Promise<Frame> {
-    const { space, types, count, state, ensemble } = this.#model.system;
+    const { types, count, state, ensemble, topology } = this.#model.system;
     checkValue("frame", "system", wholeNumber(0, ensemble.size - 1), system);
     const names = ["position", "image", "type", "mass", ...state.keys()];
-    const values = await this.measure(Object.fromEntries(names.map((name) => [name, perParticle(name)])));
-    const own = Object.entries(values).map(([name, value]) => [name, Array.isArray(value) ? value[system] : value]);
+    const values = await this.measure({
+      ...Object.fromEntries(names.map((name) => [name, perParticle(name)])),
+      box: boxNow,
+    });
+    const { box: space, ...own } = Object.fromEntries(
+      Object.entries(values).map(([name, value]) => [name, Array.isArray(value) ? value[system] : value]),
+    );
     const id = new NdArray({ data: new Uint32Array(count).map((_, i) => i + 1), shape: [count] });
-    return { box: this.box, origin: [...space.origin], types, id, ...Object.fromEntries(own) };
+    const box = { box: [...space.box], origin: [...space.origin], ...space.tilted && { tilt: [...space.tilt] } };
+    return { ...box, types, id, ...topologyEntries(topology), ...own } as Frame;
+  }
+
+  /**
+   * Gives every system a new box, and moves the particles with it as points of an elastic solid would move. The lower
+   * corner stays. The first call compiles the step again, and later ones take only a new binning.
+   */
+  setBox(options: BoxOptions): Promise<void> {
+    const { system } = this.#model;
+    return this.exclusively(async () => {
+      const { box, tilt } = checkOptions("setBox", {
+        box: z.array(positive).length(system.dimension, `must list ${system.dimension} edges`),
+        tilt: tiltOption.optional(),
+      }, options);
+      const [{ skew }] = await this.#model.storage.spaces(this.step);
+      const space = system.space.with(box, tilt ?? [skew[0] * box[0], skew[1] * box[0], skew[2] * box[1]]);
+      if (system.form.sheared && Math.abs(space.skew[0]) > 0.5) {
+        throw new InputError(`setBox: under shear, xy must be within half of Lx (${box[0] / 2}), got ${space.tilt[0]}`);
+      }
+      await this.#model.setBox(this.step, space);
+    });
   }
 
   /** Measures displacements and turns from the present state from now on, rather than from the start. */
@@ -104,11 +142,12 @@ export async function particles(options: ParticlesOptions): Promise<Particles> {
     ),
     boundary: Array.isArray(options?.boundary) ? z.array(stageOption) : stageOption.default(periodic),
     neighbors: neighborsOption.optional(),
+    exclude: wholeNumber(0, 3).optional(),
   }, options);
   checkValue(integrator.name, "dt", timeStep, integrator.params.dt);
-  const start = new CheckedStart(checked.start), { box, origin, count, types, kT, mass } = start;
+  const start = new CheckedStart(checked.start), { box, count, kT } = start;
   const stages = [...checked.stages, integrator, ...boundaries(checked.boundary, box.length)];
-  const space = new Space(box, origin, box.map((_, axis) => stages.some(({ closes }) => closes?.includes(axis))));
+  const space = spaceOf(start, stages), exclude = checked.exclude ?? Number(stages.some(({ bond }) => bond));
   const startParams = kT === undefined ? [] : [{ owner: "start", name: "kT", param: kT }];
   const ensemble = new Ensemble([...startParams, ...namedParams(stages)], replicas);
 
@@ -118,15 +157,34 @@ export async function particles(options: ParticlesOptions): Promise<Particles> {
     systems: ensemble.size,
     neighbors: count / space.volume * ballVolume(longestRange(stages), box.length),
     software: device.adapter.software,
+    mayBurst: device.hasCoherentMemory && !stages.some(({ passes }) => passes),
   });
-  const masses = typeof mass === "number"
-    ? { least: mass, equal: true }
-    : { least: extreme(Math.min, mass), equal: false };
-  const system = new System({ space, count, types, mass: masses, stages, integrator, ensemble, seed, search });
+  const system = new System({ start, space, stages, integrator, ensemble, seed, search, exclude });
   start.checkNames(system.state.keys());
-  system.check();
+  checkSystem(system);
   checkSize(system, device);
-  return new Particles(await new Workspace(device).building((own) => ParticleModel.create(own, system, start)));
+  return new Particles(await new Workspace(device).building((own) => ParticleModel.create(own, system)));
+}
+
+function spaceOf({ box, origin, tilt: [xy, ...others] }: CheckedStart, stages: readonly Stage[]): Space {
+  const closed = box.map((_, axis) => stages.some(({ closes }) => closes?.includes(axis)));
+  const shears = stages.filter(({ shears }) => shears !== undefined).length;
+  if (shears > 1) throw new InputError("particles: only one boundary can shear the box; use periodic() for the others");
+  return new Space(box, origin, closed, [xy - shears * box[0] * Math.round(xy / box[0]), ...others]);
+}
+
+/** The entries of a frame for bonds, angles and molecules. */
+function topologyEntries({ molecule, ...joints }: Topology): Record<string, NdArray | number> {
+  const array = (values: ArrayLike<number>, ...rest: number[]): NdArray =>
+    new NdArray({ data: Uint32Array.from(values), shape: [values.length / (rest[0] ?? 1), ...rest] });
+  const entries = Object.entries(joints).filter(([, { types }]) => types > 0).flatMap((
+    [kind, { members, type, types }],
+  ) => [
+    [`${kind}s`, array(members, JOINED[kind as keyof typeof JOINED])],
+    [`${kind}Type`, array(type)],
+    [`${kind}Types`, types],
+  ]);
+  return { ...Object.fromEntries(entries), ...molecule && { molecule: array(molecule) } };
 }
 
 /** In a list, each boundary acts along its own axis only. */

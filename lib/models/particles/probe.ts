@@ -1,24 +1,19 @@
 /** Compiles observers into as few kernels as their needs allow, and reads their results. */
 import { RunError } from "../../../kernels/core/errors.ts";
-import type { Coefficients } from "../../../kernels/particles/hooks.ts";
-import { measureKernel, needsForces, NOTES, wordOffsets } from "../../../kernels/particles/measure.ts";
+import { measuredSpace, measureKernel, needsForces, NOTES, wordOffsets } from "../../../kernels/particles/measure.ts";
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
 import { isArrayData } from "../../data/nd_array.ts";
-import { type Bindings, compile } from "../../gpu/compile.ts";
+import { compile } from "../../gpu/compile.ts";
 import { reduceRows } from "../../gpu/reduce.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import type { Probe } from "../../run/model.ts";
 import { CROWDED } from "./failures.ts";
-import type { Slabs } from "./slabs.ts";
+import type { Passes, PassHost } from "./passes.ts";
 
 /** What a probe needs of the model. */
-export interface Observed {
-  readonly coefficients: Coefficients;
-  readonly slabs: Slabs;
-  /** The buffers for even and for odd steps. */
-  readonly bindings: readonly Bindings[];
+export interface Observed extends PassHost {
+  readonly passes: Passes;
   origins(): Promise<GPUBuffer>;
-  nameOf(particle: number): string;
 }
 
 export async function particleProbe(model: Observed, recipes: readonly Recipe[], workspace: Workspace): Promise<Probe> {
@@ -44,6 +39,7 @@ async function oneKernel(model: Observed, recipes: readonly Recipe[], workspace:
   const results = await workspace.buffer("the observers' results", 4 * offsets.at(-1)!);
   const partials = await workspace.buffer("the observers' sums", 16 * rows * search.groups);
   const totals = await reduceRows(workspace, "sum", { input: partials, rows, length: fours && search.groups });
+  const forces = needsForces(system, recipes[0]);
   const origins = program.names.includes("origins") ? await model.origins() : undefined;
   const kernels = model.bindings.map((buffers) =>
     model.slabs.over(program, { ...buffers, results, partials, origins })
@@ -53,27 +49,40 @@ async function oneKernel(model: Observed, recipes: readonly Recipe[], workspace:
     outputs: fours > 0 ? [results, totals.output] : [results],
     record(commands, step) {
       if (recipes.some(({ zeroed }) => zeroed)) commands.clear(results);
+      if (forces) model.passes.record(commands, step);
       commands.dispatch(kernels[step % 2]());
       commands.dispatch(totals.dispatches);
     },
     decode([resultView, sumView], step) {
       const allWords = new Uint32Array(resultView.buffer, resultView.byteOffset, resultView.byteLength / 4);
       if (allWords[NOTES.halt] || allWords[NOTES.cutShort]) throw new RunError(`at step ${step}, ${CROWDED}`);
+      const pair = (): string =>
+        [NOTES.particle, NOTES.partner].map((note) => system.start.nameOf(allWords[note])).join(" and ");
+      const place = `at step ${step}${ensemble.describe(allWords[NOTES.system])}`;
+      if (allWords[NOTES.overstretches]) {
+        throw new RunError(
+          `${place}, the bond between ${pair()} is overstretched: start with shorter bonds, or shorten dt`,
+        );
+      }
       let firstSum = 0;
       return recipes.map(({ sums: terms = [], words: length = 0, finish }, at) => {
         const first = (firstSum += terms.length) - terms.length;
         return Array.from({ length: ensemble.size }, (_, index) => {
           const sums = terms.map((_, k) => sumView.getFloat32(4 * (4 * fours * index + first + k), true));
           const words = allWords.subarray(offsets[at] + index * length, offsets[at] + (index + 1) * length);
-          const value = finish({ sums, words, valueOf: (param) => ensemble.value(param, index, step) });
-          const overlap = allWords[NOTES.badPairs] > 0;
+          const value = finish({
+            sums,
+            words,
+            space: measuredSpace(system, allWords, index),
+            valueOf: (param) => ensemble.value(param, index, step),
+          });
+          const overlap = allWords[NOTES.overlaps] > 0;
           if (sums.every(Number.isFinite) && !(overlap && isArrayData(value) && !value.data.every(Number.isFinite))) {
             return value;
           }
-          const pair = [NOTES.particle, NOTES.partner].map((note) => model.nameOf(allWords[note])).join(" and ");
           throw new RunError(
             overlap
-              ? `at step ${step}${ensemble.describe(allWords[NOTES.system])}, the force between ${pair} is not ` +
+              ? `${place}, the force between ${pair()} is not ` +
                 "finite: they overlap. Start from a lattice, or from scattered() with a spacing"
               : `at step ${step}${ensemble.describe(index)}, a measured value is not finite: check the stages' hooks`,
           );

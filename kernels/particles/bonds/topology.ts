@@ -1,0 +1,54 @@
+/** Which particles are joined, as the start gives it. */
+import { extreme } from "../../core/arrays.ts";
+import { counted, InputError, quoted } from "../../core/errors.ts";
+import { checkValue, wholeNumber } from "../../core/options.ts";
+import { flatten, MOST_TYPES } from "../starts/columns.ts";
+
+/** All bonds, or all angles. */
+export interface Joints {
+  /** Two particles for each bond, and three for each angle, whose vertex is the second. */
+  readonly members: Uint32Array<ArrayBuffer>;
+  readonly type: Uint32Array<ArrayBuffer>;
+  readonly types: number;
+}
+
+export interface Topology {
+  readonly bond: Joints;
+  readonly angle: Joints;
+  /** Each particle's molecule, if the start says. */
+  readonly molecule?: ArrayLike<number>;
+}
+
+export const JOINED = { bond: 2, angle: 3 } as const;
+
+/** Checks a start's `bonds`, `bondType` and `bondTypes`, or the same for angles. */
+export function jointsOf(start: Readonly<Record<string, unknown>>, kind: keyof typeof JOINED, count: number): Joints {
+  const width = JOINED[kind],
+    members = flatten(`${kind}s`, start[`${kind}s`] ?? [], width),
+    total = members.length / width;
+  const given = start[`${kind}Type`] ?? 0;
+  const type = typeof given === "number" ? Array(Math.floor(total)).fill(given) : flatten(`${kind}Type`, given, 1);
+  if (type.length !== total) {
+    throw new InputError(
+      `start: ${kind}s has ${counted(members.length)} numbers and ${kind}Type ${counted(type.length)}, ` +
+        `but each ${kind} needs ${width} particles and one type`,
+    );
+  }
+  const types = checkValue("start", `${kind}Types`, wholeNumber(0, MOST_TYPES).optional(), start[`${kind}Types`]);
+  const within = (value: number, end: number): boolean => Number.isInteger(value) && value >= 0 && value < end;
+  for (let joint = 0; joint < total; joint++) {
+    const refuse = (fault: string): never => {
+      throw new InputError(`start: ${kind} ${joint} ${fault}`);
+    };
+    for (let k = 0; k < width; k++) {
+      const particle = members[joint * width + k];
+      if (!within(particle, count)) refuse(`joins particle ${quoted(particle)}, but they go from 0 to ${count - 1}`);
+      if (particle === members[joint * width + (k + 1) % width]) refuse(`joins particle ${particle} to itself`);
+    }
+    if (!within(type[joint], types ?? MOST_TYPES)) {
+      refuse(`has the type ${quoted(type[joint])}, but they go from 0 to ${(types ?? MOST_TYPES) - 1}`);
+    }
+  }
+  const checked = { members: Uint32Array.from(members), type: Uint32Array.from(type) };
+  return { ...checked, types: types ?? (total && 1 + extreme(Math.max, checked.type)) };
+}

@@ -1,0 +1,69 @@
+/** Refuses boxes, stages and values of the parameters that cannot work together. */
+import { brief, counted, InputError } from "../core/errors.ts";
+import { type Coefficient, extremeEntries, most } from "./coefficient.ts";
+import { AXES, type Space, TILTS } from "./space.ts";
+import type { System } from "./system.ts";
+
+/** In cutoffs. Positions then resolve 2e-5 of one, as plain f32 does in a box of 200. */
+const LONGEST_BOX = 100_000;
+
+/** Runs again whenever a knob is turned or the box is set. */
+export function checkSystem(system: System, space: Space = system.space): void {
+  const { stages, ensemble, count, topology } = system;
+  checkBox(system, space);
+  for (const stage of stages) {
+    const kinds = system.kindsOf(stage), missing = stage.types?.find((type) => type >= kinds.count);
+    const joint = stage.bond ? "bond" : stage.angle && "angle";
+    if (joint && topology[joint].type.length === 0) {
+      throw new InputError(`${stage.name}: the start has no ${joint}s: load a file that has some, or build chains`);
+    }
+    if (missing === undefined) continue;
+    throw new InputError(`${stage.name}: there is no ${kinds.name} ${missing}; they go from 0 to ${kinds.count - 1}`);
+  }
+  for (let index = 0; index < ensemble.size; index += ensemble.replicas) {
+    const extremes = (value: Coefficient): { least: number; most: number } => {
+      const ends = extremeEntries(value).flatMap((entry) =>
+        [0, Infinity].map((at) => ensemble.value(entry, index, at))
+      );
+      return { least: ends.reduce((a, b) => Math.min(a, b)), most: ends.reduce((a, b) => Math.max(a, b)) };
+    };
+    const setting = { box: space.box, closed: space.closed, count, stages, leastMass: system.mass.least, extremes };
+    for (const { name, check } of stages) {
+      const complaint = check?.(setting);
+      if (complaint) throw new InputError(`${name}${ensemble.describe(index)}: ${complaint}`);
+    }
+  }
+}
+
+function checkBox({ stages, range, form: { sheared } }: System, space: Space): void {
+  const { box, closed, tilt } = space;
+  for (const [at, name] of TILTS.entries()) {
+    const axes = [...name].map((axis) => "xyz".indexOf(axis));
+    if (!(tilt[at] || (sheared && at === 0)) || axes.every((axis) => closed[axis] === false)) continue;
+    throw new InputError(
+      `a box that is ${tilt[at] ? `tilted by ${name} = ${brief(tilt[at])}` : "sheared"} must be periodic along ` +
+        `${name[0]} and ${name[1]}: ${axes[1] < box.length ? "take the walls away" : "a 2D box has only the tilt xy"}`,
+    );
+  }
+  // Shear takes the box through every tilt up to half of Lx, either way.
+  const shapes = sheared ? [-1, 1].map((sign) => space.with(box, [sign * box[0] / 2, ...tilt.slice(1)])) : [space];
+  const widths = box.map((_, axis) => Math.min(...shapes.map(({ widths }) => widths[axis])));
+  for (const { name, range, pair } of stages) {
+    const axis = pair ? widths.findIndex((width, axis) => !closed[axis] && most(range!) > width / 2) : -1;
+    if (axis < 0) continue;
+    const measure = widths[axis] === box[axis]
+      ? "edge"
+      : `least width ${sheared ? "under shear" : "between the faces"}`;
+    throw new InputError(
+      `${name}: cutoff ${brief(most(range!), 7)} exceeds half the box (${brief(widths[axis] / 2, 7)} along ` +
+        `${AXES[axis]}, whose ${measure} is ${brief(widths[axis], 7)}): enlarge the box or shorten the cutoff` +
+        (axis === 2 && box[2] === 1 ? ", or load a flat file with dimension 2" : ""),
+    );
+  }
+  if (range > 0 && Math.max(...box) > LONGEST_BOX * range) {
+    throw new InputError(
+      `a box edge of ${brief(Math.max(...box))} is over ${counted(LONGEST_BOX)} cutoffs long, ` +
+        "where 32-bit positions get too coarse for the forces: shrink the box",
+    );
+  }
+}

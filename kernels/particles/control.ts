@@ -1,0 +1,93 @@
+/** What happens once for each system at the end of a step: the totals are summed, and the globals and the box move on. */
+import { acrossGroup } from "../core/reduce.ts";
+import { construct, groupIndex, isFinite, type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { displacing } from "./box.ts";
+import { haltWord, stepping } from "./clock.ts";
+import { hookFunctions } from "./hooks.ts";
+import { plan } from "./neighbors/plan.ts";
+import type { Coefficients } from "./parameter_table.ts";
+import { systemDeclarations } from "./particle.ts";
+import type { System } from "./system.ts";
+
+/** The components of `total`, four at a time. */
+function fours({ totals }: System): string[][] {
+  const words = totals.fields.flatMap((field) => totals.components("total", field));
+  return Array.from({ length: totals.planes }, (_, plane) => words.slice(4 * plane, 4 * plane + 4));
+}
+
+/** Statements for all threads of a step's workgroup, which store its share of the totals. */
+export function shareTotals(system: System, threads: number, group: string): Wgsl[] {
+  return fours(system).map((words, plane) =>
+    wgsl`{
+      let own = select(vec4f(0), ${construct("vec4f", [0, 1, 2, 3].map((k) => words[k] ?? 0))}, owner);
+      let share = ${acrossGroup("sum", threads)}(thread, own);
+      if (thread == 0u) { setNextFour(${system.totals.place(plane, group)}, bitcast<vec4u>(share)); }
+    }`
+  );
+}
+
+/** Statements for a workgroup of `threads`, which sum its system's shares into `total`. */
+export function sumTotals(system: System, threads: number): Wgsl[] {
+  const groups = uint(system.search.groups);
+  return fours(system).map((words, plane) =>
+    wgsl`{
+      var own = vec4f(0);
+      for (var k = thread; k < ${groups}; k += ${uint(threads)}) {
+        own += bitcast<vec4f>(nextFour(${system.totals.place(plane, `system * ${groups} + k`)}));
+      }
+      let all = ${acrossGroup("sum", threads)}(thread, own);
+      ${words.map((word, k) => `${word} = all[${k}];`)}
+    }`
+  );
+}
+
+/** Declares `control()`, for one thread of each system. */
+export function controlling(coefficients: Coefficients): Wgsl {
+  const { system } = coefficients, { globals, form, space, count } = system;
+  const fail = (reason: "uncontrolled" | "shrunk"): Wgsl =>
+    wgsl`raiseHalt(${haltWord(reason)});\nblame(system * ${uint(count)}, true);`;
+  const shear = wgsl`
+    let strain = shearRate * dt * box.y / box.x;
+    let slide = global.slide + i32(round((strain - round(strain)) * ${2 ** 32} + dither()));
+    global.flips += i32(round(strain + (f32(global.slide) - f32(slide)) * ${2 ** -32}));
+    global.slide = slide;`;
+  const periodic = construct(`vec${space.dimension}<bool>`, space.closed.map((closed) => String(!closed)));
+  const watchBox = wgsl`
+    loadBox();
+    if (any(box <= vec(0)) | any(${periodic} & (boxWidths(boxShape) < vec(2 * ${plan}.range)))) { ${fail("shrunk")} }
+    var unflipped = boxShape;
+    unflipped.skew.x += f32(boxShape.flips - shapeWhenBinned.flips);
+    let squeeze = mostStretch(fromQuantaMatrix(shapeWhenBinned) * toQuantaMatrix(unflipped)) - 1;
+    raiseSqueeze(bitcast<u32>(max(squeeze, 0) + 1e-6));`;
+  return wgsl`${hookFunctions(coefficients, "control")}
+
+    fn control() {
+      controlHooks();
+      ${form.sheared && shear}
+      if (!${isFinite}(${globals.magnitude("global")})) { ${fail("uncontrolled")} return; }
+      ${form.moving && watchBox}
+      ${globals.store("global", "system")}
+    }`;
+}
+
+/** Follows each step, with a workgroup for each system. Without totals, the step does the controlling itself. */
+export function controlKernel(coefficients: Coefficients): Kernel {
+  const { system } = coefficients, { search, ensemble, space, form } = system;
+  const threads = Math.min(256, 2 ** Math.ceil(Math.log2(Math.max(search.groups, 2))));
+  const code = wgsl`${stepping}
+    ${systemDeclarations(coefficients, form)}
+    ${displacing(space, form)}
+    ${controlling(coefficients)}
+
+    @compute @workgroup_size(${uint(threads)})
+    fn controlSystem(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      system = ${groupIndex}(group);
+      if (system >= ${uint(ensemble.size)}) { return; }
+      let halt = atomicLoad(&next.clock.halt);
+      loadClock();
+      loadSystem();
+      ${sumTotals(system, threads)}
+      if (thread == 0u && halt == 0u) { control(); }
+    }`;
+  return { name: "control", code };
+}

@@ -1,0 +1,115 @@
+/** The buffers that hold a particle simulation's state. */
+import { BOX_FIELDS, boxValues, spaceFrom } from "../../../kernels/particles/box.ts";
+import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
+import { encodePlan } from "../../../kernels/particles/neighbors/plan.ts";
+import type { Coefficients } from "../../../kernels/particles/parameter_table.ts";
+import type { Space } from "../../../kernels/particles/space.ts";
+import type { System } from "../../../kernels/particles/system.ts";
+import type { Bindings } from "../../gpu/compile.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+
+type Words = Uint32Array<ArrayBuffer>;
+type Buffers = Record<"travelled" | "parameters" | "plan", GPUBuffer> & { links?: GPUBuffer; incoming?: GPUBuffer };
+
+export class Storage {
+  /** On the host until an observer needs them. */
+  #origins!: GPUBuffer | Words;
+
+  private constructor(
+    readonly workspace: Workspace,
+    readonly system: System,
+    /** For even and for odd steps. */
+    readonly states: readonly GPUBuffer[],
+    readonly buffers: Buffers,
+  ) {}
+
+  static async create(workspace: Workspace, coefficients: Coefficients): Promise<Storage> {
+    const { system } = coefficients, { totals, total, dimension, links, ensemble } = system;
+    const stateBytes = HEADER_BYTES + 16 * totals.end;
+    const states = [await workspace.buffer("the state", stateBytes), await workspace.buffer("the state", stateBytes)];
+    const buffers: Buffers = {
+      travelled: await workspace.buffer("the image counts", 4 * dimension * total),
+      parameters: await workspace.buffer("the parameters", coefficients.table()),
+      plan: await workspace.buffer("the plan", encodePlan(system)),
+    };
+    if (links) {
+      const all = new Uint32Array(ensemble.size * links.entries.length), { length } = links.entries;
+      all.forEach((_, at) =>
+        all[at] = links.entries[at % length] + (at % 2 ? 0 : Math.floor(at / length) * system.count)
+      );
+      buffers.links = await workspace.buffer("the bonds", all);
+      buffers.incoming = await workspace.buffer("the bonds", links.incoming);
+    }
+    return new Storage(workspace, system, states, buffers);
+  }
+
+  /** For even and for odd steps. */
+  get bindings(): Bindings[] {
+    return [0, 1].map((parity) => ({ ...this.buffers, current: this.states[parity], next: this.states[1 - parity] }));
+  }
+
+  /** The header and the particles. */
+  get particleBytes(): number {
+    return HEADER_BYTES + 16 * this.system.layout.end;
+  }
+
+  async read(buffer: GPUBuffer, words: number, fromByte = 0): Promise<Words> {
+    return new Uint32Array(await this.workspace.read(buffer, 4 * words, fromByte));
+  }
+
+  readGlobals(step: number): Promise<Words> {
+    return this.read(this.states[step % 2], this.system.globals.length, this.particleBytes);
+  }
+
+  /** Into both states, since steps do not pass on globals that they cannot change. */
+  async writeGlobals(words: Words): Promise<void> {
+    for (const state of this.states) await this.workspace.write(state, words, this.particleBytes);
+  }
+
+  /** Writes the system's `space` into `globals`, as the box of every system. */
+  async writeBox(globals: Words): Promise<void> {
+    const { space, form, ensemble, globals: layout } = this.system;
+    for (const [name, values] of Object.entries(boxValues(space, form))) {
+      for (let index = 0; index < ensemble.size; index++) layout.write(globals, layout.find(name)!, values, index);
+    }
+    await this.writeGlobals(globals);
+  }
+
+  /** Each system's box, given the globals; with `prefix`, as it was when the particles were binned. */
+  spacesIn(globals: Words, prefix = ""): Space[] {
+    const { space, ensemble, globals: layout } = this.system;
+    return Array.from({ length: ensemble.size }, (_, index) => {
+      const fields = BOX_FIELDS.map(({ name }) => [name, layout.find(prefix + name) ?? layout.find(name)!] as const);
+      return spaceFrom(
+        space,
+        Object.fromEntries(fields.map(([name, at]) => [name, layout.read(globals, at, index, 1)])),
+      );
+    });
+  }
+
+  /** Each system's box at `step`. */
+  async spaces(step: number): Promise<Space[]> {
+    const { form, space, ensemble } = this.system;
+    return form.moving ? this.spacesIn(await this.readGlobals(step)) : Array(ensemble.size).fill(space);
+  }
+
+  async smallestSpace(step: number): Promise<Space> {
+    return (await this.spaces(step)).reduce((least, space) => space.volume < least.volume ? space : least);
+  }
+
+  async originBuffer(): Promise<GPUBuffer> {
+    if (this.#origins instanceof Uint32Array) this.#origins = await this.workspace.buffer("the origins", this.#origins);
+    return this.#origins;
+  }
+
+  async readOrigins(): Promise<Words> {
+    return this.#origins instanceof Uint32Array
+      ? this.#origins
+      : await this.read(this.#origins, this.#origins.size / 4);
+  }
+
+  async writeOrigins(words: Words): Promise<void> {
+    if (this.#origins instanceof GPUBuffer) await this.workspace.write(this.#origins, words);
+    else this.#origins = words;
+  }
+}
