@@ -1,11 +1,5 @@
 import * as kd from "../../mod.ts";
-import { secondsPerStep } from "./timing.ts";
-
-const lj = (cells, { density = 0.8442, kT = 1.44, stage = kd.lennardJones({ cutoff: 2.5 }), ...more } = {}) => ({
-  start: { ...kd.fcc({ cells, density, kT }), ...more },
-  stages: [stage],
-  integrator: kd.velocityVerlet({ dt: 0.005 }),
-});
+import { brief, lj, MILLION, workload } from "./particle_workload.ts";
 
 const abp = (cells, { also = [], ...more } = {}) => ({
   start: kd.square({ cells, density: 0.5 / Math.PI }),
@@ -40,33 +34,7 @@ const mixture = (cells) =>
 
 const sampled = { every: 100, observe: { T: kd.temperature(), U: kd.potentialEnergy(), P: kd.pressure() } };
 
-/** Times `setup()` in steady state, after `warm` steps. */
-function workload(name, size, setup, warm, { run, seconds, report, ...flags } = { extra: false }) {
-  return {
-    name,
-    size,
-    extra: true,
-    ...flags,
-    async run() {
-      const begun = performance.now();
-      await using sim = await kd.particles(setup());
-      await sim.run(1);
-      const start = (performance.now() - begun) / 1000;
-      await sim.run(warm - 1, run);
-      const step = await secondsPerStep(sim, run, seconds);
-      const notes = [`${Math.round(sim.memory / size)} B/particle`, `start ${start.toFixed(2)} s`, await report?.(sim)];
-      return {
-        microseconds: 1e6 * step,
-        rate: size / step,
-        unit: "particle-steps/s",
-        note: notes.filter(Boolean).join(", "),
-      };
-    },
-  };
-}
-
 const separation = async (sim) => `variance/mean ${(await sim.measure({ n: kd.numberFluctuations() })).n.toFixed(1)}`;
-const brief = { seconds: 1 }, MILLION = 2 ** 20;
 
 export const workloads = [
   workload("lj", 864, () => lj(6), 1000, { small: true, extra: false }),
