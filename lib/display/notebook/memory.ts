@@ -5,7 +5,7 @@
 import { KickdriftError } from "../../../kernels/core/errors.ts";
 import { Table } from "../../data/table.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
-import { afterEachCell, inNotebook } from "./kernel.ts";
+import { afterEachCell } from "./kernel.ts";
 
 const tracked = new Set<{ owner: WeakRef<Disposable>; workspace: Workspace }>();
 /** The kernel holds on to every cell's result for good, so the collector can say nothing about these. */
@@ -82,5 +82,5 @@ function reachable(names: readonly string[]): Set<unknown> {
 
 /** The kernel also keeps every uncaught error, whose stack trace would keep the simulation that threw it. */
 export function dropTrace(error: unknown): void {
-  if (error instanceof KickdriftError && inNotebook()) error.stack = `${error.name}: ${error.message}`;
+  if (error instanceof KickdriftError) error.stack = `${error.name}: ${error.message}`;
 }

@@ -2,6 +2,7 @@ import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { checkOptions, z } from "../../../kernels/core/options.ts";
 import { DISPLAY, type MediaBundle } from "../html.ts";
 import { currentCell, inNotebook, Output } from "./kernel.ts";
+import "./watch.ts";
 
 /**
  * Shows a picture, figure, table or any other value in the running notebook cell, in place of the last one of its kind.

@@ -1,9 +1,11 @@
 /** A run in a notebook gets a progress bar, and ends when the user interrupts the kernel. */
 import { KickdriftError } from "../../../kernels/core/errors.ts";
+import { hooks } from "../../run/hooks.ts";
 import type { Progress, RunPlan } from "../../run/run_options.ts";
 import { markup } from "../html.ts";
 import { progressLine, progressText } from "../progress.ts";
 import { activeCell, currentCell, inNotebook, leaveCell, Output } from "./kernel.ts";
+import { dropTrace, track } from "./memory.ts";
 
 /** Shorter runs show no bar. */
 const QUIET_SECONDS = 0.5;
@@ -13,7 +15,7 @@ const running = new Set<AbortController>();
 let listening = false;
 
 /** Without a listener the signal ends the kernel, so this one stays for as long as the kernel lives. */
-export function surviveInterrupts(): void {
+function surviveInterrupts(): void {
   if (listening) return;
   listening = true;
   Deno.addSignalListener("SIGINT", () => {
@@ -24,8 +26,7 @@ export function surviveInterrupts(): void {
 }
 
 /** The plan with the notebook's bar and signal beside the caller's own. Dispose of it when the run ends. */
-export function watched(plan: RunPlan): RunPlan & Disposable {
-  if (!inNotebook()) return { ...plan, [Symbol.dispose]() {} };
+function watched(plan: RunPlan): RunPlan & Disposable {
   const cell = currentCell(), stop = new AbortController();
   if (cell.interrupted) {
     leaveCell();
@@ -56,4 +57,12 @@ export function watched(plan: RunPlan): RunPlan & Disposable {
       else if (cell.outputs.has(BAR)) draw(last.done < last.total ? ". Stopped" : "");
     },
   };
+}
+
+if (inNotebook()) {
+  hooks.add({
+    adopt: (sim, { model }) => void (surviveInterrupts(), track(sim, model.workspace)),
+    watch: watched,
+    failed: dropTrace,
+  });
 }

@@ -4,16 +4,17 @@ import { isParam } from "../../../kernels/core/parameters.ts";
 import { attributed, construct, type Wgsl, wgsl } from "../../../kernels/core/wgsl.ts";
 import { isMatrix, least } from "../../../kernels/particles/coefficient.ts";
 import { displacement } from "../../../kernels/particles/observers/origins.ts";
-import { perParticle } from "../../../kernels/particles/observers/per_particle.ts";
+import { perParticle, wholeVelocity } from "../../../kernels/particles/observers/per_particle.ts";
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
 import { kinetic } from "../../../kernels/particles/observers/thermodynamics.ts";
+import type { Space } from "../../../kernels/particles/space.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import { Camera } from "../../../kernels/render/camera.ts";
 import { Layer } from "../../../kernels/render/layer.ts";
 import { valuesIn } from "../../../kernels/render/pixel.ts";
 import { recipeFor } from "../../run/model.ts";
 import { brightness } from "../canvas.ts";
-import { type ColorOptions, painter, scaleFor } from "../colors.ts";
+import { type Colormap, extent, painter, scaleFor } from "../colors.ts";
 import { Picture } from "../picture.ts";
 import { type Checked, onlyOwn } from "./options.ts";
 
@@ -23,17 +24,19 @@ const MAX_RADIUS = 100;
 /** Darker towards the back, which shows depth where spheres are too small to be shaded. */
 const shade = (light: number, near: number): number => brightness(light) * (0.55 + 0.7 * near);
 
-interface Quantity extends ColorOptions {
+interface Quantity {
   readonly value: Wgsl;
+  readonly colormap?: Colormap;
+  readonly range?: (camera: Camera) => readonly [number, number];
 }
 
 function quantity(system: System, color: string | Wgsl): Quantity {
   if (typeof color !== "string") return { value: wgsl`f32(\n${attributed("picture: color", color)}\n)` };
-  const { dimension, count, space } = system, axes = [..."xyz"].slice(0, dimension);
+  const { dimension, count } = system, axes = [..."xyz"].slice(0, dimension);
   const full = color === "speed" ? "velocity" : axes.includes(color) ? `position.${color}` : color;
   const [name, axis] = full.split(/\.(.*)/s);
-  const derived = new Map([["position", wgsl`(p.position + origin)`], ["kinetic", kinetic]]);
-  if (name === "id") return { value: wgsl`f32(p.id)`, range: [0, count] };
+  const derived = new Map(Object.entries({ position: wgsl`(p.position + origin)`, velocity: wholeVelocity, kinetic }));
+  if (name === "id") return { value: wgsl`f32(p.id)`, range: () => [0, count] };
   if (name === "displacement") derived.set(name, displacement(system));
   if (name === "unwrapped" || name === "image") throw new InputError(`picture: colour by "displacement", not ${name}`);
   const { words } = recipeFor<(system: System) => Recipe>(
@@ -43,11 +46,12 @@ function quantity(system: System, color: string | Wgsl): Quantity {
   const value = derived.get(name) ?? wgsl`p.${name}`, vector = words! > count;
   if (axis !== undefined) {
     if (!vector || !axes.includes(axis)) throw new InputError(`picture: ${name} has no component ${quoted(axis)}`);
-    const low = space.origin[axes.indexOf(axis)], high = low + space.box[axes.indexOf(axis)];
-    return { value: wgsl`${value}.${axis}`, ...name === "position" && { range: [low, high], colormap: "viridis" } };
+    const range = ({ edges }: Camera) =>
+      extent(edges.flatMap(({ from, to }) => [from, to]).map((x) => x[axes.indexOf(axis)]));
+    return { value: wgsl`${value}.${axis}`, ...name === "position" && { range, colormap: "viridis" } };
   }
   if (name === "heading") {
-    return { value: wgsl`atan2(p.heading.y, p.heading.x)`, range: [-Math.PI, Math.PI], colormap: "cyclic" };
+    return { value: wgsl`atan2(p.heading.y, p.heading.x)`, range: () => [-Math.PI, Math.PI], colormap: "cyclic" };
   }
   if (name === "type") return { value: wgsl`f32(p.type)`, colormap: "categories" };
   return { value: vector ? wgsl`length(${value})` : wgsl`f32(${value})` };
@@ -71,31 +75,34 @@ export function particlePicture(system: System, options: Checked): Recipe<Pictur
   const { color = "type" } = options,
     own = quantity(system, color),
     name = typeof color === "string" ? color : color.text;
-  const colormap = options.colormap ?? own.colormap, range = options.range ?? own.range;
-  const camera = new Camera(system.space.origin, system.space.box, options), words = camera.width * camera.height;
+  const colormap = options.colormap ?? own.colormap, flat = system.dimension === 2;
+  const rangeIn = (camera: Camera) => options.range ?? own.range?.(camera);
+  const cameraOn = ({ origin, box, tilt }: Space, first?: Camera): Camera =>
+    new Camera(origin, box, options, { tilt, sheared: system.form.sheared }, first);
+  // The box at the start fixes the size of the picture, and later boxes are scaled to fit it.
+  const first = cameraOn(system.space), words = first.width * first.height;
   // Measured from the start of the range, so that the few bits of a pixel are spent within it.
-  const zero = colormap === "categories" ? 0 : range?.[0] ?? 0;
+  const zero = colormap === "categories" ? 0 : rangeIn(first)?.[0] ?? 0;
+  const radius = options.radius ?? radiusOf(system);
   // A few small particles in a large box would fall between the pixels.
-  const visible = Math.min(1.5, Math.sqrt(words / system.count) / 5);
-  const radius = options.radius
-    ? wgsl`${options.radius * camera.scale}`
-    : wgsl`max(${radiusOf(system)} * ${camera.scale}, ${visible})`;
-  const layer = new Layer(camera, { pixels: "results", first: "first", depth: camera.depth + 2 * MAX_RADIUS });
-  const middle = layer.project(wgsl`p.position - ${construct("vec", camera.box.map((edge) => edge / 2))}`);
+  const visible = options.radius ? 0 : Math.min(1.5, Math.sqrt(words / system.count) / 5);
+  const layer = new Layer(first, { pixels: "results", first: "first", depth: wgsl`viewDepth + ${2 * MAX_RADIUS}` });
+  const middle = layer.project(wgsl`(p.position - viewCenter${flat && ".xy"}) * viewGrowth`);
   return {
     words,
     zeroed: true,
     each: wgsl`
       let shownValue = ${own.value} - ${zero};
-      let shownRadius = min(${radius}, ${MAX_RADIUS});
+      ${first.following(flat ? wgsl`vec3f(box, 0)` : wgsl`box`, wgsl`boxShape.skew * box.xxy`)}
+      let shownRadius = clamp(${radius} * viewGrowth * ${first.scale}, ${visible}, ${MAX_RADIUS});
       ${layer.ball({ middle, radius: "shownRadius", value: "shownValue" })}`,
-    finish(result) {
-      const pixels = result.words.slice();
+    finish({ words, space }) {
+      const pixels = words.slice(), camera = cameraOn(space, first), range = rangeIn(camera);
       return new Picture(camera, (canvas) => {
         const values = range ?? valuesIn(pixels).map((value) => zero + value);
         const scale = scaleFor(name, values, { colormap, range }), colorOf = painter(scale);
         canvas.frame(camera, "back");
-        canvas.develop(pixels, (value) => colorOf(zero + value), system.dimension === 3 ? shade : undefined);
+        canvas.develop(pixels, (value) => colorOf(zero + value), flat ? undefined : shade);
         canvas.frame(camera, "front");
         return scale;
       });
