@@ -19,6 +19,13 @@ export interface BrownianOptions {
  * Overdamped motion by the Euler–Maruyama method. The particles have no velocity, and their mass plays no part.
  *
  *     dx = F dt / γ + √(2 kT dt / γ) ξ
+ *
+ * @example
+ * ```ts
+ * import { brownian } from "../../../mod.ts";
+ *
+ * const integrator = brownian({ dt: 0.001, kT: 1 });
+ * ```
  */
 export function brownian(options?: BrownianOptions): Stage {
   const { dt, kT, friction } = checkOptions("brownian", {

@@ -2,7 +2,7 @@ import { checkOptions } from "../../core/options.ts";
 import { type Param, timeStep } from "../../core/parameters.ts";
 import { wgsl } from "../../core/wgsl.ts";
 import { type Stage, stage } from "../stage.ts";
-import { stiffestMode, unstable } from "./stability.ts";
+import { halfKick, unstableSpring } from "./inertia.ts";
 
 /** Options for {@linkcode velocityVerlet}. */
 export interface VelocityVerletOptions {
@@ -14,10 +14,16 @@ export interface VelocityVerletOptions {
  * Newton's equations at constant energy, with an error of order dt²:
  *
  *     v += F dt / 2m        x += v dt        (new forces)        v += F dt / 2m
+ *
+ * @example
+ * ```ts
+ * import { velocityVerlet } from "../../../mod.ts";
+ *
+ * const integrator = velocityVerlet({ dt: 0.002 });
+ * ```
  */
 export function velocityVerlet(options?: VelocityVerletOptions): Stage {
   const { dt } = checkOptions("velocityVerlet", { dt: timeStep.default(0.005) }, options);
-  const halfKick = wgsl`p.velocity += dt / (2 * p.mass) * p.force;`;
   return stage({
     name: "velocityVerlet",
     params: { dt },
@@ -25,7 +31,6 @@ export function velocityVerlet(options?: VelocityVerletOptions): Stage {
     move: wgsl`
       ${halfKick}
       p.shift += dt * p.velocity;`,
-    // An oscillator needs ω dt < 2.
-    check: (setting) => unstable(setting.extremes(dt).most, 2 * Math.sqrt(setting.leastMass / stiffestMode(setting))),
+    check: unstableSpring(dt),
   });
 }

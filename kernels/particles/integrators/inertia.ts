@@ -1,0 +1,12 @@
+/** What the integrators of Newton's equations share. */
+import type { Param } from "../../core/parameters.ts";
+import { type Wgsl, wgsl } from "../../core/wgsl.ts";
+import type { StageOptions } from "../stage.ts";
+import { stiffestMode, unstable } from "./stability.ts";
+
+export const halfKick: Wgsl = wgsl`p.velocity += dt / (2 * p.mass) * p.force;`;
+
+/** An oscillator needs ω dt < 2. */
+export function unstableSpring(dt: Param): NonNullable<StageOptions["check"]> {
+  return (setting) => unstable(setting.extremes(dt).most, 2 * Math.sqrt(setting.leastMass / stiffestMode(setting)));
+}

@@ -1,0 +1,53 @@
+import { checkOptions, NON_NEGATIVE } from "../../core/options.ts";
+import { type Param, timeStep } from "../../core/parameters.ts";
+import { wgsl } from "../../core/wgsl.ts";
+import { type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
+import { type Stage, stage } from "../stage.ts";
+import { growth } from "./growth.ts";
+import { halfKick, unstableSpring } from "./inertia.ts";
+
+/** Options for {@linkcode langevin}. */
+export interface LangevinOptions {
+  /** The time step [time]. Default 0.005. */
+  dt?: Param;
+  /** The temperature of the bath [energy]. */
+  kT: ParticleCoefficient;
+  /** The drag γ [force/velocity]. A velocity is forgotten in the time m / γ, and D = kT / γ. Default 1. */
+  friction?: ParticleCoefficient;
+}
+
+/**
+ * Langevin's equation m dv = F dt − γ v dt + √(2 γ kT dt) ξ, in the splitting BAOAB of Leimkuhler and Matthews. With
+ * c = exp(−γ dt / m):
+ *
+ *     v += F dt / 2m    x += v dt / 2    v = c v + √((1 − c²) kT / m) ξ    x += v dt / 2    (new forces)    v += F dt / 2m
+ *
+ * Positions in a harmonic well are sampled exactly at any stable step, and `temperature()` reads low by (ω dt / 2)².
+ *
+ * @example
+ * ```ts
+ * import { langevin } from "../../../mod.ts";
+ *
+ * const integrator = langevin({ dt: 0.01, kT: 1, friction: 0.5 });
+ * ```
+ */
+export function langevin(options: LangevinOptions): Stage {
+  const { dt, kT, friction } = checkOptions("langevin", {
+    dt: timeStep.default(0.005),
+    kT: particleCoefficient(NON_NEGATIVE),
+    friction: particleCoefficient(NON_NEGATIVE).default(1),
+  }, options);
+  return stage({
+    name: "langevin",
+    params: { dt, kT, friction },
+    settle: halfKick,
+    move: wgsl`
+      ${halfKick}
+      let loss = -${growth}(-friction * dt / p.mass);
+      var change = -loss * p.velocity;
+      ${kT !== 0 && "change += sqrt(loss * (2 - loss) * kT / p.mass) * randomVector();"}
+      p.shift += dt * (p.velocity + change / 2);
+      p.velocity += change;`,
+    check: unstableSpring(dt),
+  });
+}
