@@ -34,3 +34,4 @@ export * from "../../../kernels/particles/forces/soft_spheres.ts";
 export * from "../../../kernels/particles/observers/clusters.ts";
 export * from "../../../kernels/particles/observers/density.ts";
 export { headingAutocorrelation, polarOrder } from "../../../kernels/particles/observers/motion.ts";
+export * from "../../../kernels/particles/integrators/langevin.ts";
