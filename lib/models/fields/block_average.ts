@@ -7,6 +7,18 @@ import { Table } from "../../data/table.ts";
 
 const FEWEST_BLOCKS = 16;
 
+/** What a {@linkcode BlockAverage} holds. */
+export interface BlockAverageState {
+  /** The sum of each block. */
+  sums: Float64Array[];
+  /** The samples in a full block. */
+  blockLength: number;
+  /** The samples in all. */
+  count: number;
+  /** What the entries of a sample run over. */
+  axis?: ArrayData["axis"];
+}
+
 /** The mean of a correlated series, with error bars from 16 to 32 blocks of it. Made by {@linkcode blockAverage}. */
 export class BlockAverage {
   /** What the entries of a sample run over, such as the |k| of each shell. */
@@ -19,6 +31,17 @@ export class BlockAverage {
   /** The number of samples. */
   get count(): number {
     return this.#count;
+  }
+
+  /** All that it holds, as plain data. Setting this carries on from there, as after `once` in an experiment. */
+  get state(): BlockAverageState {
+    return structuredClone({ sums: this.#sums, blockLength: this.#blockLength, count: this.#count, axis: this.axis });
+  }
+
+  set state(state: BlockAverageState) {
+    ({ sums: this.#sums, blockLength: this.#blockLength, count: this.#count, axis: this.axis } = structuredClone(
+      state,
+    ));
   }
 
   /** Takes in the next sample. Memory does not grow: when there are too many blocks, neighbours merge. */

@@ -22,5 +22,5 @@ export { type PscfGrid, readPscf } from "../../io/pscf.ts";
 export { scft, scftSeries, type ScftSeriesOptions, spinodal } from "./scft.ts";
 export type { ScftOptions, ScftResult } from "./scft_options.ts";
 export { type SpectralStep, spectralStep, type SpectralStepOptions } from "../../../kernels/fields/spectral_step.ts";
-export { type BlockAverage, blockAverage } from "./block_average.ts";
+export { type BlockAverage, blockAverage, type BlockAverageState } from "./block_average.ts";
 export { field, type FieldOptions, type FieldSimulation, type RandomField, randomField } from "./field.ts";

@@ -157,10 +157,10 @@ export interface ScftSeriesOptions extends Omit<ScftOptions, "f" | "chiN"> {
 
 /** Solves along a path in f and χN, starting each solution from the one before. */
 export async function scftSeries(options: ScftSeriesOptions): Promise<ScftResult[]> {
-  const { f, chiN, each, once = (_, work) => work(), ...shared } = { ...options };
+  const { f, chiN, each, once, ...shared } = { ...options };
   const [fs, chis] = [f, chiN].map((values) => values instanceof Sweep ? values.values : [values].flat());
   checkValue("scftSeries", "each", z.function().optional(), each);
-  checkValue("scftSeries", "once", z.function(), once);
+  checkValue("scftSeries", "once", z.function().optional(), once);
   const length = Math.max(fs.length, chis.length);
   if ([fs, chis].some((list) => list.length !== 1 && list.length !== length) || fs.length * chis.length === 0) {
     throw new InputError(
@@ -175,7 +175,7 @@ export async function scftSeries(options: ScftSeriesOptions): Promise<ScftResult
   for (const setup of path) {
     const start = results.findLast(({ uniform }) => !uniform);
     const work = (): Promise<ScftResult> => solve("scftSeries", start ? { ...setup, start, cell: undefined } : setup);
-    results.push(await once(`f = ${setup.f}, χN = ${setup.chiN}`, work));
+    results.push(await (once ? once(`f = ${setup.f}, χN = ${setup.chiN}`, work) : work()));
     await each?.(results.at(-1)!);
   }
   return results;
