@@ -1,5 +1,5 @@
 // @ts-types="npm:@types/d3-dsv@3.0.7"
-import { csvFormatRows } from "npm:d3-dsv@3.0.1";
+import { csvFormatRows, dsvFormat } from "npm:d3-dsv@3.0.1";
 import { isArrayData } from "../data/nd_array.ts";
 import type { Table } from "../data/table.ts";
 import { joinPieces, ROWS_IN_A_PIECE } from "./words.ts";
@@ -22,6 +22,8 @@ export function formatCsv({ columns, rows: given }: Table<object>): Uint8Array {
   return joinPieces(pieces);
 }
 
+export const parseRows = (text: string, separator: string): string[][] => dsvFormat(separator).parseRows(text);
+
 function entries(name: string, value: unknown): [string, unknown][] {
   if (isArrayData(value)) {
     const { data, shape, labels, axis } = value;
@@ -40,5 +42,5 @@ function entries(name: string, value: unknown): [string, unknown][] {
 
 /** Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first. */
 function asCell(value: unknown): string {
-  return typeof value === "string" ? value.replace(/^(?=[=+\-@\t\r])/, "'") : String(value ?? "");
+  return typeof value === "string" ? value.replace(/^(?='*[=+\-@\t\r])/, "'") : String(value ?? "");
 }

@@ -1,13 +1,13 @@
 /** The only place where the library touches files. */
 import { Buffer } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
+import { pipeline, Readable } from "node:stream";
+import { createGunzip, createGzip } from "node:zlib";
 import { InputError } from "../../kernels/core/errors.ts";
 
 const PIECE_BYTES = 2 ** 18;
 /** No gzip file unpacks to more than this many times its size. */
-const MOST_EXPANSION = 1032;
+export const MOST_EXPANSION = 1032;
 
 function refusal(verb: string, path: string, cause: unknown): InputError {
   if (cause instanceof InputError) return cause;
@@ -57,6 +57,9 @@ export async function* readPieces(path: string): AsyncGenerator<Uint8Array, void
   }
 }
 
+/** Whether {@linkcode readPieces} failed because the gzip data stops short. */
+export const endsTooSoon = (error: unknown): boolean => Object(Object(error).cause).code === "Z_BUF_ERROR";
+
 /** A file that is read and written at any place. */
 export class OpenFile implements Disposable {
   private constructor(readonly path: string, private readonly file: Deno.FsFile) {}
@@ -77,7 +80,7 @@ export class OpenFile implements Disposable {
   }
 
   /** Writes the pieces from `from` on, and returns where they end. */
-  write(from: number, pieces: Pieces | AsyncIterable<Uint8Array>): Promise<number> {
+  write(from: number, pieces: Pieces): Promise<number> {
     return trying("write", this.path, async () => {
       this.file.seekSync(from, Deno.SeekMode.Start);
       for await (const piece of pieces) {
@@ -104,7 +107,7 @@ export class OpenFile implements Disposable {
 }
 
 /** Bytes or text in parts, which may be made only as they are written. */
-export type Pieces = Iterable<string | Uint8Array>;
+export type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /** What a file holds, or a function that has another program write it. */
 export type Contents = string | Uint8Array | Pieces | ((path: string) => Promise<void>);
@@ -112,8 +115,7 @@ export type Contents = string | Uint8Array | Pieces | ((path: string) => Promise
 const bytesOf = (piece: string | Uint8Array): Uint8Array => typeof piece === "string" ? Buffer.from(piece) : piece;
 
 function gzipped(pieces: Pieces): AsyncIterable<Uint8Array> {
-  const bytes = Iterator.from(pieces).map((piece) => bytesOf(piece) as Uint8Array<ArrayBuffer>);
-  return ReadableStream.from<BufferSource>(bytes).pipeThrough(new CompressionStream("gzip"));
+  return pipeline(Readable.from(pieces), createGzip(), () => {});
 }
 
 /** For each growing file that is behind, the function that waits until all of it is on disk. */
@@ -144,8 +146,8 @@ export async function writeWhole(path: string, contents: Contents): Promise<void
     await Deno.rename(partial, path);
   } catch (cause) {
     await Deno.remove(partial).catch(() => {});
-    // The message should name the file that was asked for.
-    throw refusal("write", path, cause instanceof InputError && cause.cause || cause);
+    const { message } = refusal("write", path, cause);
+    throw new InputError(message.replaceAll(partial, path), { cause });
   }
 }
 

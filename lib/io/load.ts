@@ -1,40 +1,78 @@
-import { basename } from "node:path";
-import { InputError } from "../../kernels/core/errors.ts";
-import { checkOptions, checkValue, z } from "../../kernels/core/options.ts";
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { checkOptions, checkValue, satisfying, z } from "../../kernels/core/options.ts";
 import type { NdArray } from "../data/nd_array.ts";
+import type { Table } from "../data/table.ts";
 import type { Checkpoint } from "./checkpoint.ts";
+import { type CsvOptions, readCsv } from "./csv_reader.ts";
+import { FORMATS, type FrameFormat, plainName } from "./formats.ts";
+import type { Frame } from "./frame.ts";
+import { type FramesOptions, oneFrame, READ_OPTIONS } from "./frames.ts";
 import { readNpy } from "./npy.ts";
 import { readNpz } from "./npz.ts";
-import type { Frame } from "./frame.ts";
-import { type AtomStyle, STYLES } from "./lammps/atoms.ts";
-import { readDataFile } from "./lammps/data.ts";
+import { type MeshArrays, readVti } from "./vti/reader.ts";
 
-/** Options for {@linkcode load}. */
-export interface LoadOptions {
-  /** For formats that do not state it. Default 3. */
-  dimension?: 2 | 3;
-  /** For a LAMMPS data file whose `Atoms` line does not name its style. */
-  atomStyle?: AtomStyle;
-  /** For a file whose name does not tell. */
-  format?: "lammps-data";
+/** Options for {@linkcode load}, for a file of particles. */
+export interface LoadOptions extends FramesOptions {
+  /** Which frame of a trajectory, from 0, or from the end if negative. Default −1, the last. */
+  frame?: number;
 }
 
-/** Reads a file in the format that its name tells: `*.data`, `*.lmp` and `data.*` are LAMMPS data files. */
-export function load(path: `${string}.npy`): Promise<NdArray>;
-/** Reads a checkpoint or a record of arrays. */
-export function load(path: `${string}.npz`): Promise<Checkpoint & Record<string, NdArray>>;
-/** Reads a frame. */
-export function load(path: string, options?: LoadOptions): Promise<Frame>;
-export async function load(path: string, options?: LoadOptions): Promise<unknown> {
-  const name = basename(checkValue("load", "path", z.string(), path));
-  const { format, ...checked } = checkOptions("load", {
-    dimension: z.literal([2, 3]).default(3),
-    atomStyle: z.enum(Object.keys(STYLES) as AtomStyle[]).optional(),
-    format: z.literal("lammps-data").optional(),
-  }, options);
-  if (!format && /\.np[yz]$/i.test(name)) return await (/y$/i.test(name) ? readNpy : readNpz)(path);
-  if (!format && !/\.(data|lmp)$|^data\./i.test(name)) {
-    throw new InputError(`load: ${path} has no known extension; use .data or .lmp, or give format: "lammps-data"`);
-  }
-  return await readDataFile(path, checked);
+/** What `load` gives for the formats that hold no particles. */
+export interface Loaded {
+  /** A table. */
+  csv: Table;
+  /** One array. */
+  npy: NdArray;
+  /** A checkpoint, if one was saved, and otherwise arrays by name. */
+  npz: Checkpoint & Record<string, NdArray>;
+  /** Arrays on a mesh. */
+  vti: MeshArrays;
+}
+
+/** What `load` gives for a path, as far as its type tells. */
+export type LoadedFrom<Path extends string> = Path extends `${infer Packed}.gz` ? LoadedFrom<Packed>
+  : Path extends `${string}.csv` ? Loaded["csv"]
+  : Path extends `${string}.npy` ? Loaded["npy"]
+  : Path extends `${string}.npz` ? Loaded["npz"]
+  : Path extends `${string}.vti` ? Loaded["vti"]
+  : Frame;
+
+const READERS = new Map(Object.entries({ csv: readCsv, npy: readNpy, npz: readNpz, vti: readVti }));
+
+const OPTIONS = {
+  ...READ_OPTIONS,
+  format: z.enum([...Object.keys(FORMATS), ...READERS.keys()]).optional(),
+  frame: satisfying<number>("a whole number", Number.isSafeInteger).optional(),
+  decimal: z.enum([".", ","]).optional(),
+};
+
+/**
+ * Reads a file in the format that its name tells: a frame of particles from `.gsd`, `.data`, `.lammpstrj` or `.xyz`, a
+ * table from `.csv`, arrays from `.npy`, `.npz` or `.vti`, or a checkpoint from `.npz`. Text may be gzipped, as `.gz`.
+ *
+ * @example
+ * ```ts
+ * import { fcc, load, save } from "../../mod.ts";
+ *
+ * const path = `${await Deno.makeTempDir()}/crystal.data`;
+ * await save(path, fcc({ cells: 2, density: 1 }));
+ * const { box, position } = await load(path);
+ * ```
+ */
+export function load<Path extends string>(path: Path, options?: LoadOptions & CsvOptions): Promise<LoadedFrom<Path>>;
+/** Reads a file that holds no particles, whatever its name. */
+export function load<Format extends keyof Loaded>(
+  path: string,
+  options: { format: Format } & CsvOptions,
+): Promise<Loaded[Format]>;
+export async function load(path: string, options?: unknown): Promise<unknown> {
+  const name = plainName(checkValue("load", "path", z.string(), path));
+  const { format, frame, decimal, ...rest } = checkOptions("load", OPTIONS, options);
+  const kind = format ?? name.slice(name.lastIndexOf(".") + 1), read = READERS.get(kind);
+  const idle = Object.entries({ ...read && { ...rest, frame }, ...kind !== "csv" && { decimal } })
+    .find(([, value]) => value !== undefined);
+  if (idle) throw new InputError(`load: ${quoted(idle[0])} has no meaning for ${path}: leave it out`);
+  return await (read
+    ? read(path, { decimal })
+    : oneFrame(path, { ...rest, format: format as FrameFormat }, frame ?? -1));
 }

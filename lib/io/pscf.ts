@@ -80,5 +80,5 @@ export function formatPscf(value: unknown, ...names: [string, string]): Uint8Arr
     N_monomer: 2,
     mesh: arrays[0].shape.join(" "),
   }).map(([keyword, entry]) => `${keyword}\n    ${entry}\n`);
-  return joinPieces(["format 1 0\n", ...header, ...formatColumns(arrays.map(reverseAxes))]);
+  return joinPieces(["format 1 0\n", ...header, ...formatColumns(arrays.map((array) => reverseAxes(array)))]);
 }

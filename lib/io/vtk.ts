@@ -4,42 +4,75 @@ import type { ArrayData } from "../../kernels/core/observer.ts";
 import { isArrayData } from "../data/nd_array.ts";
 import { formatColumns, joinPieces } from "./words.ts";
 
+/** Those of a tensor. A longer last axis more likely belongs to the mesh of several systems. */
+const MOST_COMPONENTS = 9;
+
 /** The same array with its axes in reverse order, as files whose first index runs fastest hold it. */
-export function reverseAxes({ data, shape }: ArrayData): Float32Array | Float64Array {
-  const [mx, my = 1, mz = 1] = shape,
-    reversed = new (data instanceof Float32Array ? Float32Array : Float64Array)(data.length);
+export function reverseAxes({ data, shape }: ArrayData, components = 1): ArrayData["data"] {
+  const [mx, my = 1, mz = 1] = shape, reversed = data.slice();
   for (let k = 0, at = 0; k < mz; k++) {
-    for (let j = 0; j < my; j++) for (let i = 0; i < mx; i++) reversed[at++] = data[(i * my + j) * mz + k];
+    for (let j = 0; j < my; j++) {
+      for (let i = 0; i < mx; i++) {
+        for (let c = 0; c < components; c++) reversed[at++] = data[((i * my + j) * mz + k) * components + c];
+      }
+    }
   }
   return reversed;
 }
 
-/** One array, or a record of arrays of one shape with the edges of their `box`. A hexagonal `crystal` is sheared. */
-export function formatVtk(value: unknown): Uint8Array | undefined {
+/** Arrays on one mesh. `points`, `spacing` and `origin` have three entries whatever its dimension. */
+export interface Mesh {
+  readonly arrays: readonly [string, ArrayData][];
+  readonly shape: readonly number[];
+  readonly points: readonly number[];
+  readonly spacing: readonly number[];
+  readonly origin: readonly number[];
+  readonly hexagonal: boolean;
+}
+
+/** One array, or a record of arrays of one shape with the edges of their `box`, and perhaps `origin` and `crystal`. */
+export function meshOf(value: unknown, { components = false } = {}): Mesh | undefined {
   const record = isArrayData(value) ? { values: value } : Object(value);
   const arrays = Object.entries(record).filter((entry): entry is [string, ArrayData] => isArrayData(entry[1]));
   if (arrays.length === 0) return;
-  const { shape } = arrays[0][1], box: number[] = Array.isArray(record.box) ? record.box : shape;
+  const box: readonly number[] = Array.isArray(record.box) ? record.box : arrays[0][1].shape;
+  const shape = arrays[0][1].shape.slice(0, box.length);
   for (const [name, array] of arrays) {
-    if (array.shape.join() === shape.join() && shape.length === box.length && shape.length <= 3) continue;
+    const fits = array.shape.slice(0, box.length).join() === shape.join() && shape.length === box.length;
+    const few = components && array.shape.length === box.length + 1 && array.shape.at(-1)! <= MOST_COMPONENTS;
+    if (fits && shape.length <= 3 && (array.shape.length === box.length || few)) continue;
     throw new InputError(
       `save: a VTK file holds one system on one mesh of up to three axes, but ${quoted(name)} has the shape ` +
         `${quoted(array.shape)} in the box ${quoted(box)}`,
     );
   }
-  const points = [0, 1, 2].map((axis) => shape[axis] ?? 1), size = arrays[0][1].data.length;
-  const [dx, dy, dz] = points.map((n, axis) => (box[axis] ?? 1) / n);
+  const points = [0, 1, 2].map((axis) => shape[axis] ?? 1);
+  return {
+    arrays,
+    shape,
+    points,
+    spacing: points.map((n, axis) => (box[axis] ?? 1) / n),
+    origin: points.map((_, axis) => Number(record.origin?.[axis] ?? 0)),
+    hexagonal: record.crystal === "hexagonal",
+  };
+}
+
+/** What {@linkcode meshOf} takes. A hexagonal `crystal` is sheared. */
+export function formatVtk(value: unknown): Uint8Array | undefined {
+  const mesh = meshOf(value);
+  if (!mesh) return;
+  const { arrays, points, spacing: [dx, dy, dz], origin, hexagonal } = mesh, size = arrays[0][1].data.length;
   const sheared = (at: number): string => {
     const i = at % points[0], j = Math.floor(at / points[0]);
     return `${i * dx - j * dy / 2} ${j * dy * Math.sqrt(3) / 2} 0\n`;
   };
   const dimensions = `DIMENSIONS ${points.join(" ")}\n`;
-  const geometry = record.crystal === "hexagonal"
+  const geometry = hexagonal
     ? [
       `DATASET STRUCTURED_GRID\n${dimensions}POINTS ${size} double\n`,
       Array.from({ length: size }, (_, at) => sheared(at)).join(""),
     ]
-    : [`DATASET STRUCTURED_POINTS\n${dimensions}ORIGIN 0 0 0\nSPACING ${dx} ${dy} ${dz}\n`];
+    : [`DATASET STRUCTURED_POINTS\n${dimensions}ORIGIN ${origin.join(" ")}\nSPACING ${dx} ${dy} ${dz}\n`];
   const scalars = arrays.flatMap(([name, array]) => [
     `SCALARS ${encodeURIComponent(name.toWellFormed()) || "values"} ${
       array.data instanceof Float32Array ? "float" : "double"

@@ -26,6 +26,12 @@ export function numberFrom(word: string | undefined, name: string, domain: Domai
   throw new LineError(`${name} must be ${domain.what}, got ${quoted(word)}${hint}`);
 }
 
+/** The value of "nan", "inf" and their like. */
+export function specialNumber(word: string): number | undefined {
+  if (/^[-+]?nan$/i.test(word)) return NaN;
+  if (/^[-+]?inf(inity)?$/i.test(word)) return word.startsWith("-") ? -Infinity : Infinity;
+}
+
 /** Reads a text word by word. A `#` starts a comment. Errors name the file, the line and what was expected. */
 export class Words {
   readonly #pattern = /#[^\r\n]*|[^\s#]+/g;
@@ -101,7 +107,7 @@ export function* formatRows(count: number, columns: readonly Column[], gap = " "
 }
 
 /** The columns side by side, with enough digits to read the same numbers back. */
-export function formatColumns(columns: readonly (Float32Array | Float64Array)[], gap = " "): Generator<string> {
+export function formatColumns(columns: readonly ArrayData["data"][], gap = " "): Generator<string> {
   const digits = columns[0] instanceof Float32Array ? (x: number): string => x.toPrecision(9) : String;
   return formatRows(columns[0].length, columns.map((column) => (row) => digits(column[row])), gap);
 }

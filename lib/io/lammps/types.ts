@@ -33,7 +33,7 @@ export class Types {
   }
 
   get names(): string[] | undefined {
-    if (this.#labels.size === 0) return;
+    if (this.#labels.size === 0) return undefined;
     return this.list(new Map([...this.#labels].map(([label, type]) => [type - 1, label])), `${this.of} type labels`);
   }
 

@@ -1,10 +1,11 @@
 /** The first step of every writer: from what it is given to a frame whose entries fit together. */
 import { extreme, product } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { Random } from "../../../kernels/core/host_random.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { checkOptions, finite, whole, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { CARRIED } from "../../../kernels/particles/starts/carried.ts";
-import { CheckedStart, flatten, type Start } from "../../../kernels/particles/starts/start.ts";
+import { boxOption, CheckedStart, flatten, type Start } from "../../../kernels/particles/starts/start.ts";
 import { isArrayData, NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
 import { arrayOf, VECTORS } from "./assemble.ts";
@@ -12,6 +13,7 @@ import { KINDS } from "./kinds.ts";
 import { jointEntries, JOINTS, MEMBERS } from "./topology.ts";
 
 const ENTRIES = {
+  box: boxOption,
   tilt: z.array(finite).min(1).max(3).optional(),
   step: wholeNumber(0).optional(),
   time: finite.optional(),
@@ -21,25 +23,32 @@ const ENTRIES = {
 export const isFrameLike = (value: unknown): value is Start => "box" in Object(value) && "position" in Object(value);
 
 /** A frame or a start, with arrays for all its columns. Those that no format has a name for are gathered in `extra`. */
-export function checkedFrame(given: Start): Frame {
+export function checkedFrame(given: Start, caller = "save"): Frame {
   try {
     return check(given);
   } catch (error) {
-    throw error instanceof InputError ? new InputError(error.message.replace(/^start:/, "save:")) : error;
+    throw error instanceof InputError ? new InputError(error.message.replace(/^(start|save):/, `${caller}:`)) : error;
   }
 }
 
 function check(given: Start): Frame {
-  if (typeof given.position === "function" || given.kT !== undefined) {
-    throw new InputError("save: this start draws its positions or velocities later: save `await sim.frame()` instead");
+  if (given.kT !== undefined) {
+    throw new InputError(
+      "save: a start with kT has no velocities yet: save `await sim.frame()`, or set kT to undefined",
+    );
   }
-  const { box, origin, position, type, types, id, tilt, step, time, periodic } = given;
-  checkOptions("save", ENTRIES, { tilt, step, time, periodic });
+  const { box, origin, type, types, id, tilt, step, time, periodic } = given;
+  checkOptions("save", ENTRIES, { box, tilt, step, time, periodic });
+  // As a periodic simulation with the default seed would draw them.
+  const position = typeof given.position === "function"
+    ? given.position({ random: new Random(0, 0, "position"), closed: box.map(() => false) })
+    : given.position;
   const start = new CheckedStart({ box, origin, position, type, types, id, mass: given.mass }), { count } = start;
   const typed = (values: ArrayLike<number>): ArrayData["data"] =>
     isArrayData({ data: values, shape: [] }) ? values as ArrayData["data"] : Float64Array.from(values);
   const values: Record<string, unknown> = {
     ...given,
+    position,
     id: id ?? new Float64Array(count).map((_, i) => i + 1),
     type: start.type ?? 0,
     mass: start.mass,

@@ -2,7 +2,7 @@
 import { counted } from "../../../kernels/core/errors.ts";
 import { POSITIVE, whole } from "../../../kernels/core/options.ts";
 import type { Kind } from "../text/rows.ts";
-import { LineError } from "../words.ts";
+import { LineError, specialNumber } from "../words.ts";
 
 /** Twice as many as a simulation can hold. */
 const MOST_PARTICLES = 2 ** 27;
@@ -14,8 +14,6 @@ export function withinLimit(count: number): number {
     `the header claims ${counted(count)} atoms, and a frame holds at most ${counted(MOST_PARTICLES)}`,
   );
 }
-
-const SPECIAL = { nan: NaN, inf: Infinity, infinity: Infinity, t: 1, true: 1, f: 0, false: 0 };
 
 export const KINDS: Readonly<Record<string, Kind>> = {
   id: { what: "an id", domain: whole(1) },
@@ -35,9 +33,6 @@ export function anyNumber(name: string): Kind {
   return {
     what: `a value of ${name}`,
     domain: { what: "a number", has: (value) => !Number.isNaN(value) },
-    lookUp(word) {
-      const plain = word.replace(/^[-+]/, "").toLowerCase() as keyof typeof SPECIAL;
-      if (Object.hasOwn(SPECIAL, plain)) return (word.startsWith("-") ? -1 : 1) * SPECIAL[plain];
-    },
+    lookUp: (word) => /^(t|true|f|false)$/i.test(word) ? Number(/t/i.test(word)) : specialNumber(word),
   };
 }

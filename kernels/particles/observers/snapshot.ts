@@ -1,0 +1,78 @@
+/** All that a trajectory file needs of one sample, in one recipe. */
+import { sum } from "../../core/arrays.ts";
+import type { ArrayData } from "../../core/observer.ts";
+import { construct, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { sixteenths } from "../images.ts";
+import type { System } from "../system.ts";
+import { perParticle } from "./per_particle.ts";
+import { type Recipe, storeWords } from "./recipe.ts";
+
+/** One system at one step. */
+export interface Snapshot {
+  readonly box: readonly number[];
+  readonly origin: readonly number[];
+  readonly tilt?: readonly number[];
+  readonly periodic: readonly boolean[];
+  readonly columns: Readonly<Record<string, ArrayData>>;
+}
+
+export interface SnapshotOptions {
+  /** Beside positions, and types and masses where those differ. */
+  readonly columns?: readonly string[];
+  /** Gives positions as GSD has them: in 32 bits, from the centre of the box, and with three components. */
+  readonly centred: boolean;
+}
+
+export function snapshot(system: System, { columns, centred }: SnapshotOptions): Recipe<Snapshot> {
+  const names = [
+    ...new Set([
+      "position",
+      ...system.types > 1 ? ["type"] : [],
+      ...system.mass.equal ? [] : ["mass"],
+      ...columns ?? ["image", ...["velocity", "heading"].filter((name) => system.state.has(name))],
+    ]),
+  ];
+  const parts = names.map((name): Recipe<ArrayData> => {
+    if (name === "position" && centred) return packed(system, fromCentre(system), Float32Array);
+    if (name === "image" && centred) return packed(system, wgsl`${sixteenths(system)} >> uvec(4u)`, Int32Array);
+    return (perParticle(name) as unknown as { particles(system: System): Recipe<ArrayData> }).particles(system);
+  });
+  const lengths = parts.map(({ words = 0 }) => words), starts = lengths.map((_, at) => sum(lengths.slice(0, at)));
+  return {
+    words: sum(lengths),
+    each: wgsl`let firstOfAll = first;
+      ${parts.map(({ each }, at) => wgsl`{\nlet first = firstOfAll + ${uint(starts[at])};\n${each}\n}`)}`,
+    finish(result) {
+      const { box, origin, closed } = system.space;
+      const values = parts.map(({ finish }, at) =>
+        finish({ ...result, words: result.words.subarray(starts[at], starts[at] + lengths[at]) })
+      );
+      const columns = Object.fromEntries(names.map((name, at) => [name, values[at]]));
+      return { box, origin, periodic: closed.map((wall) => !wall), columns };
+    },
+  };
+}
+
+/** An axis with walls fills half of its period. The last 2⁻²³ of an edge would round to the face, which is outside. */
+function fromCentre({ space: { closed } }: System): Wgsl {
+  const share = (fraction: number): Wgsl =>
+    construct("uvec", closed.map((wall) => uint(fraction * 2 ** (wall ? 31 : 32))));
+  return wgsl`between(min(p.fixed, ${share(1 - 2 ** -23)}), ${share(0.5)})`;
+}
+
+/** A vector with three components, which the host hands on as it lies. */
+function packed(
+  system: System,
+  value: Wgsl,
+  array: Float32ArrayConstructor | Int32ArrayConstructor,
+): Recipe<ArrayData> {
+  const { words, each } = storeWords(system, [wgsl`vector`], 3);
+  return {
+    words,
+    each: wgsl`let vector = vec3(${value}${system.dimension === 2 && ", 0"});\n${each}`,
+    finish: ({ words }) => ({
+      data: new array(words.buffer, words.byteOffset, words.length),
+      shape: [system.count, 3],
+    }),
+  };
+}

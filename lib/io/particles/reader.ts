@@ -1,0 +1,46 @@
+/** What the readers of trajectories have in common. */
+import { counted, InputError } from "../../../kernels/core/errors.ts";
+import type { Frame } from "../frame.ts";
+import type { AtomStyle } from "../lammps/atoms.ts";
+
+/** What a file may leave unsaid. */
+export interface ReadOptions {
+  /** For formats that do not state it. Default 3. */
+  dimension?: 2 | 3;
+  /** For a LAMMPS data file whose `Atoms` line does not name its style. */
+  atomStyle?: AtomStyle;
+  /** For an XYZ file: the edges of the box, in place of its `Lattice`. Two edges make it flat. */
+  box?: readonly number[];
+  /** For an XYZ or dump file that names its types: their order. Default: alphabetical. */
+  typeNames?: readonly string[];
+}
+
+/** A whole frame that a reader has come by. */
+export interface Visit {
+  readonly step?: number;
+  /** Of particles. */
+  readonly count: number;
+  /** Where it ends, in a text file. */
+  readonly end?: number;
+  /** If it was wanted. */
+  readonly frame?: Frame;
+}
+
+/** Goes through a file, and passes quickly over the frames whose number is not `wanted`. */
+export type Reader = (path: string, options: ReadOptions, wanted: (frame: number) => boolean) => AsyncIterable<Visit>;
+
+const cuts = new WeakSet<object>();
+
+/** The error for a file that ends within the frame that follows its `whole` ones. */
+export function cutOff(place: string, whole: number, detail: string): InputError {
+  const before = whole === 0
+    ? "no frame is whole"
+    : `the ${whole > 1 ? `${counted(whole)} frames before it are` : "frame before it is"} whole, up to frame: ${
+      whole - 1
+    }`;
+  const error = new InputError(`${place}: the file is cut off in frame ${whole}, ${detail}; ${before}`);
+  cuts.add(error);
+  return error;
+}
+
+export const isCutOff = (error: unknown): boolean => cuts.has(Object(error));

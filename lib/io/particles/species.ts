@@ -1,0 +1,72 @@
+/** Types in files that give them by number or by name, and do not say how many there are. */
+import { extreme } from "../../../kernels/core/arrays.ts";
+import { quoted } from "../../../kernels/core/errors.ts";
+import { whole } from "../../../kernels/core/options.ts";
+import { MOST_TYPES } from "../../../kernels/particles/starts/start.ts";
+import type { NdArray } from "../../data/nd_array.ts";
+import type { Frame } from "../frame.ts";
+import type { Kind } from "../text/rows.ts";
+import { LineError } from "../words.ts";
+import { arrayOf } from "./assemble.ts";
+
+/** By atomic number, from X for no element. */
+export const ELEMENTS: readonly string[] = `X H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni
+  Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er
+  Tm Yb Lu Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr`.split(/\s+/);
+
+/** The frame's names for its types, if they are all chemical symbols. */
+export function elementsOf({ typeNames }: Frame): readonly string[] | undefined {
+  return typeNames?.every((name) => ELEMENTS.includes(name)) ? typeNames : undefined;
+}
+
+/** One for each file, so that a type keeps its number from frame to frame. */
+export class Species {
+  /** For a column of types. A number stands for itself, and a name for a negative code. */
+  readonly kind: Kind;
+  readonly #codes = new Map<string, number>();
+  readonly #names: string[];
+  /** What the numbers count from. */
+  #first = 1;
+  #types = 1;
+
+  constructor(readonly given?: readonly string[]) {
+    this.#names = [...given ?? []];
+    this.kind = {
+      what: "a type",
+      domain: whole(0, MOST_TYPES),
+      array: Int32Array,
+      lookUp: (word) => this.#codes.get(word) ?? this.#add(word),
+    };
+  }
+
+  #add(word: string): number | undefined {
+    if (/^[-+.\d]/.test(word)) return;
+    if (this.#codes.size === MOST_TYPES) throw new LineError(`${quoted(word)} makes over ${MOST_TYPES} names of types`);
+    return this.#codes.set(word, -1 - this.#codes.size).get(word);
+  }
+
+  /** From a frame's column of types, and perhaps one of `labels` that names those numbers. */
+  of(column?: NdArray, labels?: NdArray): Partial<Pick<Frame, "type" | "types" | "typeNames">> {
+    const codes = (column ?? labels)?.data, words = [...this.#codes.keys()];
+    if (!codes?.length) return {};
+    const least = extreme(Math.min, codes), most = extreme(Math.max, codes), type = new Uint32Array(codes.length);
+    if (least < 0 && most >= 0) throw new LineError("some types are numbers and some are names: use one or the other");
+    if (least < 0) {
+      const fresh = words.filter((word) => !this.#names.includes(word));
+      if (this.given && fresh.length > 0) {
+        throw new LineError(`the type ${quoted(fresh[0])} is not among the typeNames ${quoted(this.given)}`);
+      }
+      // The order of the rows must not matter.
+      this.#names.push(...fresh.sort());
+      const places = words.map((word) => this.#names.indexOf(word));
+      for (let i = 0; i < type.length; i++) type[i] = places[-1 - codes[i]];
+      return { type: arrayOf(type), types: this.#names.length, typeNames: [...this.#names] };
+    }
+    this.#first = Math.min(this.#first, least);
+    const types = this.#types = Math.max(this.#types, most + 1 - this.#first), named = new Int32Array(types);
+    for (let i = 0; i < type.length; i++) named[type[i] = codes[i] - this.#first] = labels?.data[i] ?? 0;
+    const own = named.every((code) => code < 0) ? Array.from(named, (code) => words[-1 - code]) : undefined;
+    const typeNames = this.given && this.given.length >= types ? this.given : own;
+    return { type: arrayOf(type), types: typeNames?.length ?? types, ...typeNames && { typeNames } };
+  }
+}

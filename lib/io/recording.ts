@@ -1,0 +1,129 @@
+/** Trajectory files that grow in the background, while the GPU goes on. */
+import { counted, InputError } from "../../kernels/core/errors.ts";
+import { exists, OpenFile, unsettled } from "./disk.ts";
+import { type Appender, appenderFor, FORMATS, type FrameFormat } from "./formats.ts";
+import type { Frame } from "./frame.ts";
+import { isCutOff } from "./particles/reader.ts";
+
+// Syncing as a file grows leaves little to wait for when the run ends.
+const SYNC_BYTES = 2 ** 24;
+const FILES_AT_ONCE = 16;
+
+/** What to do with a file that exists. */
+export type Mode = "create" | "append" | "overwrite";
+
+interface Growing {
+  readonly path: string;
+  readonly appender: Appender;
+  frames: number;
+  size: number;
+  synced: number;
+}
+
+/** One file for each system. No handle stays open between two frames. */
+export class Recording {
+  #files?: Growing[];
+  #last?: { step: number; source: object };
+  #writing: Promise<void> = Promise.resolve();
+
+  constructor(readonly paths: readonly string[], readonly format: FrameFormat, private mode: Mode) {}
+
+  get begun(): boolean {
+    return this.#last !== undefined;
+  }
+
+  /** Begins to write a frame to each file, and returns their numbers. `source` tells one simulation from another. */
+  async add(frames: readonly Frame[], source: object): Promise<number[]> {
+    await this.#written();
+    const step = frames[0].step!, last = this.#last?.source === source ? this.#last.step : -1;
+    // A run that samples its initial state begins where the one before it ended.
+    if (this.#files && step === last) return this.#files.map(({ frames }) => frames - 1);
+    if (step < last && this.mode === "append") this.#files = undefined;
+    const files = this.#files ??= await this.#open(frames);
+    this.#last = { step, source };
+    unsettled.add(this.flush);
+    this.#writing = inBatches(files, async (growing, system) => {
+      using file = await OpenFile.open(growing.path, { read: true, write: true });
+      growing.size = await growing.appender.append(file, frames[system]);
+      if (growing.size - growing.synced >= SYNC_BYTES) await file.sync(), growing.synced = growing.size;
+    });
+    this.#writing.catch(() => {}); // It is thrown by the next `add` or `flush`.
+    return files.map((growing) => growing.frames++);
+  }
+
+  /** Resolves once every frame is on disk. */
+  readonly flush = async (): Promise<void> => {
+    const writing = this.#writing;
+    try {
+      await this.#written();
+      await inBatches((this.#files ?? []).filter(({ size, synced }) => size > synced), async (growing) => {
+        const { size } = growing;
+        using file = await OpenFile.open(growing.path, { write: true });
+        await file.sync(), growing.synced = size;
+      });
+    } finally {
+      if (this.#writing === writing) unsettled.delete(this.flush);
+    }
+  };
+
+  /** A failure is thrown once. What it left of a frame is dropped if the files are used again. */
+  async #written(): Promise<void> {
+    try {
+      await this.#writing;
+    } catch (error) {
+      this.#writing = Promise.resolve(), this.#files = undefined, this.mode = "append";
+      unsettled.delete(this.flush);
+      throw error;
+    }
+  }
+
+  /** All files are looked at before any is changed. */
+  async #open(next: readonly Frame[]): Promise<Growing[]> {
+    const kept = this.paths.map(() => ({ frames: 0, end: 0 }));
+    await inBatches(this.paths, async (path, system) => {
+      if (this.mode === "append" && exists(path)) kept[system] = await framesBefore(path, this.format, next[system]);
+    });
+    const files = this.paths.map((path, system) => {
+      return { path, appender: appenderFor(this.format), frames: kept[system].frames, size: 0, synced: 0 };
+    });
+    await inBatches(files, async ({ path, appender, frames }, system) => {
+      const options = {
+        read: true,
+        write: true,
+        create: true,
+        createNew: this.mode === "create",
+        truncate: frames === 0,
+      };
+      using file = await OpenFile.open(path, options);
+      if (frames > 0) await appender.resume(file, kept[system], next[system]);
+    });
+    return files;
+  }
+}
+
+/** How many whole frames the file has before the step of `next`, and where they end. */
+async function framesBefore(path: string, format: FrameFormat, next: Frame): Promise<{ frames: number; end: number }> {
+  const kept = { frames: 0, end: 0 }, [particles] = next.id.shape;
+  try {
+    for await (const { step, count, end = 0 } of FORMATS[format].read(path, {}, () => false)) {
+      if (step === undefined || count !== particles) {
+        const fault = step === undefined ? "no step" : `${counted(count)} particles, not ${counted(particles)}`;
+        throw new InputError(`trajectory: frame ${kept.frames} of ${path} has ${fault}: it is of another run`);
+      }
+      if (step >= next.step!) break;
+      kept.frames++, kept.end = end;
+    }
+  } catch (error) {
+    if (!isCutOff(error)) throw error;
+  }
+  return kept;
+}
+
+/** A failure is thrown only once nothing is under way. */
+async function inBatches<T>(items: readonly T[], work: (item: T, index: number) => Promise<void>): Promise<void> {
+  for (let first = 0; first < items.length; first += FILES_AT_ONCE) {
+    const batch = items.slice(first, first + FILES_AT_ONCE).map((item, at) => work(item, first + at));
+    await Promise.allSettled(batch);
+    await Promise.all(batch);
+  }
+}

@@ -1,0 +1,144 @@
+import { dirname, extname } from "node:path";
+import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
+import type { Observer } from "../../kernels/core/observer.ts";
+import { checkOptions, checkValue, satisfying, z } from "../../kernels/core/options.ts";
+import type { Recipe } from "../../kernels/particles/observers/recipe.ts";
+import { type Snapshot, snapshot } from "../../kernels/particles/observers/snapshot.ts";
+import type { System } from "../../kernels/particles/system.ts";
+import { NdArray } from "../data/nd_array.ts";
+import type { Recorder } from "../run/recorder.ts";
+import { exists, isGzipped } from "./disk.ts";
+import { type FrameFormat, frameFormatOf } from "./formats.ts";
+import type { Frame } from "./frame.ts";
+import { arrayOf, VECTORS } from "./particles/assemble.ts";
+import { checkedFrame } from "./particles/checked.ts";
+import { KINDS } from "./particles/kinds.ts";
+import { Recording } from "./recording.ts";
+
+/** Options for {@linkcode trajectory}. */
+export interface TrajectoryOptions {
+  /**
+   * What to write beside positions, types and masses, by the names that `read` takes. Default: `image`, and `velocity`
+   * and `heading` if the particles have them.
+   */
+  columns?: readonly string[];
+  /** A frame, such as the loaded start, whose ids, charges, diameters, molecules and names of types are written too. */
+  constants?: Partial<Frame>;
+  /** Carry on an existing file, after dropping its frames from the first new one's step on. */
+  append?: boolean;
+  /** Replace an existing file. */
+  overwrite?: boolean;
+  /** For a file whose name does not tell. */
+  format?: "gsd" | "lammps-dump" | "xyz";
+}
+
+interface Measured {
+  readonly system: System;
+  readonly taken: Snapshot;
+}
+
+const CONSTANTS = ["id", "charge", "diameter", "molecule", "typeNames", "bondTypeNames", "angleTypeNames"];
+
+const OPTIONS = {
+  columns: z.array(z.string()).optional(),
+  constants: satisfying<Partial<Frame>>("a frame", (value) => value instanceof Object).default({}),
+  append: z.boolean().default(false),
+  overwrite: z.boolean().default(false),
+  format: z.enum(["gsd", "lammps-dump", "xyz"]).optional(),
+};
+
+/**
+ * An observer of particles that adds a frame to a GSD, LAMMPS dump or extended XYZ file at each sample. Its value is the
+ * frame's number. All frames are on disk when the run returns. Several systems go to `run.0.gsd`, `run.1.gsd` and so on.
+ *
+ * @example
+ * ```ts
+ * import { fcc, particles, trajectory, velocityVerlet } from "../../mod.ts";
+ *
+ * await using sim = await particles({ start: fcc({ cells: 2, density: 1, kT: 1 }), integrator: velocityVerlet() });
+ * await sim.run(20, { every: 10, observe: { frame: trajectory(`${await Deno.makeTempDir()}/run.gsd`) } });
+ * ```
+ */
+export function trajectory(path: string, options?: TrajectoryOptions): Observer<number> {
+  checkValue("trajectory", "path", z.string(), path);
+  const { columns, constants, append, overwrite, ...checked } = checkOptions("trajectory", OPTIONS, options);
+  const format = writable(path, checked.format ?? frameFormatOf(path));
+  if (append && overwrite) throw new InputError("trajectory: append and overwrite exclude each other: choose one");
+  let recording: Recording | undefined;
+  const bases = new WeakMap<System, Frame>();
+
+  const recorder = {
+    name: "trajectory",
+    // This is called before a run takes its first step, which is the time to refuse.
+    particles(system: System): Recipe<Measured> {
+      const recipe = snapshot(system, { columns, centred: format === "gsd" }), { size } = system.ensemble;
+      if (recording && recording.paths.length !== size) {
+        throw new InputError(
+          `trajectory: ${path} is for ${counted(recording.paths.length)} system(s), not ${counted(size)}`,
+        );
+      }
+      if (!recording?.begun) {
+        const paths = Array.from({ length: size }, (_, index) => size > 1 ? numbered(path, index) : path);
+        checkFree(paths, append || overwrite);
+        recording = new Recording(paths, format, append ? "append" : overwrite ? "overwrite" : "create");
+      }
+      if (!bases.has(system)) bases.set(system, baseFrame(system, constants));
+      return { ...recipe, finish: (result): Measured => ({ system, taken: recipe.finish(result) }) };
+    },
+    record(measured: unknown[], step: number): Promise<number[]> {
+      const all = measured as Measured[], [{ system }] = all;
+      return recording!.add(all.map(({ taken }) => frameOf(bases.get(system)!, taken, step)), system);
+    },
+    flush: async (): Promise<void> => await recording?.flush(),
+  };
+  return Object.freeze(recorder) satisfies Recorder<number>;
+}
+
+function writable(path: string, format?: FrameFormat): FrameFormat {
+  if (isGzipped(path)) {
+    throw new InputError(`trajectory: a gzipped file cannot be cut back and carried on: drop .gz from ${path}`);
+  }
+  if (format && format !== "lammps-data") return format;
+  throw new InputError(`trajectory: ${path} must end in .gsd, .lammpstrj or .xyz, or come with a format such as "gsd"`);
+}
+
+/** The name keeps the ending, or the beginning, that tells its format. */
+function numbered(path: string, system: number): string {
+  const ending = extname(path);
+  return `${path.slice(0, path.length - ending.length)}.${system}${ending}`;
+}
+
+function checkFree(paths: readonly string[], mayExist: boolean): void {
+  const folder = dirname(paths[0]), taken = mayExist ? undefined : paths.find(exists);
+  if (!exists(folder)) {
+    throw new InputError(`trajectory: there is no folder ${quoted(folder)} for ${paths[0]}: make it first`);
+  }
+  if (!taken) return;
+  throw new InputError(
+    `trajectory: ${taken} exists: give append: true to carry it on, overwrite: true, or another name`,
+  );
+}
+
+/** What is the same in every frame. */
+function baseFrame(system: System, constants: Partial<Frame>): Frame {
+  const { space: { box }, count, types, mass } = system;
+  const frame = checkedFrame({
+    ...Object.fromEntries(CONSTANTS.filter((name) => constants[name]).map((name) => [name, constants[name]])),
+    box,
+    position: new Float32Array(count * box.length),
+    types,
+    type: new Uint32Array(count),
+    mass: mass.least,
+  }, "trajectory");
+  // As the GPU has them, which also spares GSD a conversion at every frame.
+  return { ...frame, mass: arrayOf(new Float32Array(frame.mass.data)) };
+}
+
+function frameOf(base: Frame, { columns, ...space }: Snapshot, step: number): Frame {
+  const arrays = Object.entries(columns).map(([name, array]) => [name, new NdArray(array)] as const);
+  const { own = [], extra = [] } = Object.groupBy(
+    arrays,
+    ([name]) => [...VECTORS, ...Object.keys(KINDS), "type"].includes(name) && name !== "density" ? "own" : "extra",
+  );
+  return { ...base, ...space, step, ...Object.fromEntries(own), extra: Object.fromEntries(extra) };
+}
