@@ -1,7 +1,7 @@
 import { checkOptions, NON_NEGATIVE, POSITIVE } from "../../core/options.ts";
-import { define, wgsl } from "../../core/wgsl.ts";
 import { least, type PairCoefficient, pairCoefficient, scaled } from "../coefficient.ts";
 import type { Stage } from "../stage.ts";
+import { lennardJonesLaw as law } from "./lennard_jones_law.ts";
 import { pairForce, type Shift, shiftOption } from "./pair_force.ts";
 
 /** Options for {@linkcode wca}. A matrix gives one value for each pair of types. */
@@ -19,17 +19,6 @@ export interface LennardJonesOptions extends WcaOptions {
   /** `true` makes the energy continuous at the cutoff, and `"force"` the force too. Default false. */
   shift?: Shift;
 }
-
-const law = define(
-  "lennardJones",
-  wgsl`
-  fn lennardJones(r2: f32, epsilon: f32, sigma: f32) -> vec2f {
-    let inverse = 1 / r2;
-    let s2 = sigma * sigma * inverse;
-    let s6 = s2 * s2 * s2;
-    return vec2f(4 * epsilon * s6 * (s6 - 1), s6 * inverse * (48 * epsilon * s6 - 24 * epsilon));
-  }`,
-);
 
 const PARAMS = { epsilon: pairCoefficient(NON_NEGATIVE).default(1), sigma: pairCoefficient(POSITIVE).default(1) };
 

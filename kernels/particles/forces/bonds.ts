@@ -1,0 +1,85 @@
+import { checkOptions, NON_NEGATIVE, POSITIVE } from "../../core/options.ts";
+import { wgsl } from "../../core/wgsl.ts";
+import { least, type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
+import { type Stage, stage } from "../stage.ts";
+import { lennardJonesLaw } from "./lennard_jones_law.ts";
+
+/** Options for {@linkcode harmonicBond}. A list gives one value for each type of bond. */
+export interface HarmonicBondOptions {
+  /** The spring constant k [energy/length²]. Default 100. */
+  stiffness?: ParticleCoefficient;
+  /** The length at rest r₀ [length]. Default 1. */
+  length?: ParticleCoefficient;
+}
+
+/**
+ * A spring in each bond of the start: U = k (r − r₀)² / 2. LAMMPS leaves out the half, so its K is k / 2.
+ *
+ * @example
+ * ```ts
+ * import { harmonicBond } from "../../../mod.ts";
+ *
+ * const springs = harmonicBond({ stiffness: 400, length: 0.97 });
+ * ```
+ */
+export function harmonicBond(options?: HarmonicBondOptions): Stage {
+  const params = checkOptions("harmonicBond", {
+    stiffness: particleCoefficient(NON_NEGATIVE).default(100),
+    length: particleCoefficient(NON_NEGATIVE).default(1),
+  }, options);
+  return stage({
+    name: "harmonicBond",
+    params,
+    bond: wgsl`
+      p.force -= stiffness * (1 - length * inverseSqrt(max(r2, 1e-30))) * separation;
+      p.energy += stiffness * (r - length) * (r - length) / 4;`,
+  });
+}
+
+/** Options for {@linkcode fene}. A list gives one value for each type of bond. */
+export interface FeneOptions {
+  /** The spring constant k [energy/length²]. Default 30. */
+  stiffness?: ParticleCoefficient;
+  /** The length R₀ that no bond can reach [length]. Default 1.5. */
+  maxLength?: ParticleCoefficient;
+  /** The strength ε of the bond's own repulsion [energy]. Default 1. */
+  epsilon?: ParticleCoefficient;
+  /** The diameter σ of that repulsion [length]. Default 1. */
+  sigma?: ParticleCoefficient;
+}
+
+/**
+ * The finitely extensible bond of Kremer and Grest, with its own repulsion:
+ *
+ *     U = −(k R₀² / 2) ln(1 − r² / R₀²) + WCA(r; ε, σ)
+ *
+ * A bond that reaches R₀ stops the run with an error that names its particles.
+ *
+ * @example The Kremer-Grest model
+ * ```ts
+ * import { fene, wca } from "../../../mod.ts";
+ *
+ * const stages = [wca(), fene()];
+ * ```
+ */
+export function fene(options?: FeneOptions): Stage {
+  const params = checkOptions("fene", {
+    stiffness: particleCoefficient(NON_NEGATIVE).default(30),
+    maxLength: particleCoefficient(POSITIVE).default(1.5),
+    epsilon: particleCoefficient(NON_NEGATIVE).default(1),
+    sigma: particleCoefficient(POSITIVE).default(1),
+  }, options);
+  return stage({
+    name: "fene",
+    params,
+    range: params.maxLength,
+    stride: least(params.sigma) / 2,
+    bond: wgsl`
+      let slack = 1 - r2 / (maxLength * maxLength);
+      var pair = -stiffness * vec2f(maxLength * maxLength / 2 * log(slack), 1 / slack);
+      let repels = (r2 < ${2 ** (1 / 3)} * sigma * sigma) & (epsilon > 0);
+      pair += select(vec2f(0), ${lennardJonesLaw}(r2, epsilon, sigma) + vec2f(epsilon, 0), repels);
+      p.force += pair.y * separation;
+      p.energy += pair.x / 2;`,
+  });
+}

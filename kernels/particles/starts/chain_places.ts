@@ -1,0 +1,92 @@
+/** Two ways to lay chains into a box. Both give unwrapped positions, so that every chain is in one piece. */
+import { product } from "../../core/arrays.ts";
+import { brief, counted, InputError } from "../../core/errors.ts";
+import { LatticeWalk } from "./lattice_walk.ts";
+import { PointGrid } from "./point_grid.ts";
+import type { StartContext } from "./start.ts";
+
+export interface ChainPlan {
+  readonly count: number;
+  readonly length: number;
+  readonly box: readonly number[];
+  readonly bondLength: number;
+  readonly spacing: number;
+}
+
+/** In bond lengths: a lattice a little wider than a bond leaves the least energy in bonds and contacts together. */
+const WIDEST_LATTICE = 1.1;
+/** In bond lengths. It keeps the beads from balancing on the lattice's symmetry. */
+const JITTER = 0.01;
+const TRIES = 20;
+
+function tooDense({ count, length, box, spacing }: ChainPlan): InputError {
+  return new InputError(
+    `chains: ${counted(count * length)} beads do not fit ${brief(spacing)} apart at a density of ` +
+      `${brief(count * length / product(box))}: enlarge the box or lower the spacing`,
+  );
+}
+
+/** Cuts the chains from one walk that fills a lattice, and spreads what is left over between them. */
+export function packedChains(plan: ChainPlan, context: StartContext): Float64Array {
+  const { count, length, box, bondLength, spacing } = plan, dimension = box.length, beads = count * length;
+  const sites = box.map((edge) => Math.ceil(edge / (WIDEST_LATTICE * bondLength)));
+  const gaps = (): number[] => box.map((edge, axis) => edge / sites[axis]);
+  let steps: Uint8Array = new Uint8Array(0);
+  // A few loops cannot be joined to the walk, so it needs sites to spare.
+  for (let needed = 1.002 * beads;; needed = product(sites) * beads / (steps.length + 1)) {
+    while (product(sites) < needed) sites[gaps().indexOf(Math.max(...gaps()))]++;
+    if (gaps().some((gap, axis) => gap < spacing && sites[axis] > 1)) throw tooDense(plan);
+    steps = new LatticeWalk(sites, context).steps();
+    if (steps.length + 1 >= beads) break;
+  }
+
+  const gap = gaps(), here = gap.map((own) => own / 2), position = new Float64Array(beads * dimension);
+  const jitter = gap.map((own) => Math.max(0, Math.min(2 * JITTER * bondLength, own - spacing)));
+  for (let bead = 0, taken = 0; bead < beads; bead++) {
+    const chain = Math.floor(bead / length), due = bead + Math.floor(chain * (steps.length + 1 - beads) / count);
+    for (; taken < due; taken++) here[steps[taken] >> 1] += (steps[taken] & 1 ? -1 : 1) * gap[steps[taken] >> 1];
+    for (let axis = 0; axis < dimension; axis++) {
+      if (bead % length === 0) here[axis] -= box[axis] * Math.floor(here[axis] / box[axis]);
+      position[bead * dimension + axis] = here[axis] + jitter[axis] * (context.random.uniform() - 0.5);
+    }
+  }
+  return position;
+}
+
+/** Grows each chain bead by bead in random directions, and backs out of dead ends. */
+export function grownChains(plan: ChainPlan, { random, closed }: StartContext): Float64Array {
+  const { count, length, box, bondLength, spacing } = plan, dimension = box.length, beads = count * length;
+  const position = new Float64Array(beads * dimension), wrapped = position.slice(), step = box.map(() => 0);
+  const grid = new PointGrid(wrapped, box, spacing * (1 - 1e-9));
+
+  const fits = (bead: number): boolean => {
+    let squares = 0;
+    for (let axis = 0; axis < dimension; axis++) squares += (step[axis] = random.normal()) ** 2;
+    for (let axis = 0, at = bead * dimension; axis < dimension; axis++, at++) {
+      const edge = box[axis], margin = Math.min(spacing, edge / 2) / 2;
+      const x = position[at] = bead % length === 0
+        ? edge * random.uniform()
+        : position[at - dimension] + step[axis] * bondLength / Math.sqrt(squares);
+      if (closed[axis] && (x < margin || x > edge - margin)) return false;
+      wrapped[at] = x - edge * Math.floor(x / edge);
+    }
+    return grid.overlapping(bead) < 0;
+  };
+
+  for (let bead = 0, setbacks = 0; bead < beads;) {
+    let tries = 0;
+    while (tries < TRIES && !fits(bead)) tries++;
+    if (tries < TRIES) {
+      if (spacing > 0) grid.add(bead);
+      if (++bead % length === 0) setbacks = 0;
+      continue;
+    }
+    if (++setbacks > 1000 + 100 * length) throw tooDense(plan);
+    // Most dead ends are shallow, and a few are deep.
+    for (let back = Math.min(Math.floor(2 / random.uniform()), bead % length); back > 0; back--) {
+      bead--;
+      if (spacing > 0) grid.remove(bead);
+    }
+  }
+  return position;
+}

@@ -1,0 +1,106 @@
+/**
+ * A random walk that visits nearly every site of a lattice once. Its pieces have the statistics of chains in a melt,
+ * and no two of their beads overlap.
+ *
+ * It starts as a meander. Wherever two bonds lie on opposite sides of a square, they may swap to the other two sides,
+ * which keeps two bonds at each site but splits off loops. The same swap then joins the loops to the walk again.
+ */
+import { product } from "../../core/arrays.ts";
+import type { StartContext } from "./start.ts";
+
+/** By dimension. After these, the walk has forgotten along which axis it first ran. */
+const SWEEPS = [0, 0, 40, 8];
+
+export class LatticeWalk {
+  /** For each site, bit 2k says that it has a bond up axis k, and bit 2k + 1 that it has one down. */
+  readonly #bonds: Uint8Array;
+  /** For each of those directions, every site's neighbor, or -1 at a wall. */
+  readonly #next: Int32Array[];
+
+  constructor(readonly sites: readonly number[], { random, closed }: StartContext) {
+    const count = product(sites);
+    this.#bonds = new Uint8Array(count);
+    this.#next = sites.flatMap((n, axis) => {
+      const stride = product(sites.slice(0, axis)), wraps = !closed[axis] && n > 2;
+      const up = new Int32Array(count).fill(-1), down = up.slice();
+      for (let site = 0; site < count; site++) {
+        const last = Math.floor(site / stride) % n === n - 1;
+        if (wraps || !last) down[up[site] = site + (last ? 1 - n : 1) * stride] = site;
+      }
+      return [up, down];
+    });
+    this.#meander();
+
+    let coins = 0, left = 0;
+    const toss = (): boolean => {
+      if (left === 0) coins = random.uniform() * 2 ** 32, left = 32;
+      return (coins >>> --left & 1) === 1;
+    };
+    for (let sweep = 0; sweep < SWEEPS[sites.length]; sweep++) this.#swapWhere(toss);
+    this.#joinLoops(toss);
+  }
+
+  /** The direction of each step, from site 0 on. */
+  steps(): Uint8Array {
+    const steps = new Uint8Array(this.#bonds.length);
+    let taken = 0;
+    for (let site = 0, open = this.#bonds[0]; open !== 0;) {
+      const direction = steps[taken++] = 31 - Math.clz32(open);
+      site = this.#next[direction][site];
+      open = this.#bonds[site] & ~(1 << (direction ^ 1));
+    }
+    return steps.subarray(0, taken);
+  }
+
+  #meander(): void {
+    const { sites } = this, heading = sites.map((_, axis) => 2 * axis);
+    for (let step = 1, site = 0; step < this.#bonds.length; step++) {
+      let axis = 0;
+      for (let rest = step; rest % sites[axis] === 0; axis++) rest /= sites[axis], heading[axis] ^= 1;
+      this.#toggle(site, heading[axis]);
+      site = this.#next[heading[axis]][site];
+    }
+  }
+
+  #toggle(site: number, direction: number): void {
+    this.#bonds[site] ^= 1 << direction;
+    this.#bonds[this.#next[direction][site]] ^= 1 << (direction ^ 1);
+  }
+
+  /** Offers each square that can swap to `accept`, by two opposite corners, which lie on different bonds. */
+  #swapWhere(accept: (corner: number, opposite: number) => boolean): void {
+    const bonds = this.#bonds;
+    for (let a = 0; a < this.#next.length; a += 2) {
+      for (let b = 0; b < a; b += 2) {
+        const alongA = this.#next[a], alongB = this.#next[b], sides = 1 << a | 1 << b;
+        for (let site = 0; site < bonds.length; site++) {
+          const own = bonds[site] & sides, i = alongA[site], j = alongB[site];
+          if (own === 0 || own === sides || (i | j) < 0) continue;
+          const opposite = alongB[i];
+          if ((bonds[opposite] >> 1 & sides) !== own || !accept(site, opposite)) continue;
+          this.#toggle(site, a), this.#toggle(site, b), this.#toggle(i, b), this.#toggle(j, a);
+        }
+      }
+    }
+  }
+
+  #joinLoops(toss: () => boolean): void {
+    const parent = new Int32Array(this.#bonds.length).map((_, site) => site);
+    const rootOf = (site: number): number => {
+      while (parent[site] !== site) site = parent[site] = parent[parent[site]];
+      return site;
+    };
+    let joined = true;
+    const join = (i: number, j: number): boolean => {
+      const a = rootOf(i), b = rootOf(j);
+      if (a !== b) parent[Math.max(a, b)] = Math.min(a, b), joined = true;
+      return a !== b;
+    };
+    for (let up = 0; up < this.#next.length; up += 2) {
+      this.#next[up].forEach((other, site) => this.#bonds[site] >> up & 1 && join(site, other));
+    }
+    // Joining each loop where a sweep first meets it would favor the last axis.
+    for (let sweep = 0; sweep < 4; sweep++) this.#swapWhere((i, j) => toss() && toss() && join(i, j));
+    while (joined) joined = false, this.#swapWhere(join);
+  }
+}
