@@ -36,3 +36,4 @@ export * from "../../../kernels/particles/observers/density.ts";
 export { headingAutocorrelation, polarOrder } from "../../../kernels/particles/observers/motion.ts";
 export * from "../../../kernels/particles/integrators/langevin.ts";
 export * from "../../../kernels/particles/forces/bonds.ts";
+export * from "../../../kernels/particles/forces/angles.ts";
