@@ -37,3 +37,4 @@ export { headingAutocorrelation, polarOrder } from "../../../kernels/particles/o
 export * from "../../../kernels/particles/integrators/langevin.ts";
 export * from "../../../kernels/particles/forces/bonds.ts";
 export * from "../../../kernels/particles/forces/angles.ts";
+export * from "../../../kernels/particles/starts/chains.ts";
