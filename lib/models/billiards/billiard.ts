@@ -125,8 +125,13 @@ export async function billiard(options: BilliardOptions): Promise<Billiard> {
     const bodies = [...ready?.obstacles ?? [], ...obstacles].flatMap((obstacle) => obstacle.bodies(value));
     return new Flight(makeGrid(makeScene(bodies, ready?.cell ?? own, periodic)), precision);
   };
+  const stated = ({ name, params }: BilliardTable | Obstacle): object => ({ name, ...params });
+  const settings = {
+    ...{ model: "billiard", count, dt, precision, seed, start: start.position },
+    ...{ table: table && stated(table), cell, obstacles: obstacles.map(stated) },
+  };
   return await new Workspace(device).building(async (workspace) => {
     const population = { count, replicas, seed, start };
-    return new Billiard(await BilliardModel.build(workspace, ensemble, dt, flightOf, population));
+    return new Billiard(await BilliardModel.build(workspace, ensemble, dt, flightOf, population, settings));
   });
 }

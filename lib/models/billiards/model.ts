@@ -19,8 +19,9 @@ import type { Observer } from "../../../kernels/core/observer.ts";
 import type { Param } from "../../../kernels/core/parameters.ts";
 import type { Commands, Dispatch } from "../../gpu/commands.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
-import type { Halt, Model, Probe } from "../../run/model.ts";
+import type { Checkpoints, Halt, Model, Probe } from "../../run/model.ts";
 import { type Arena, buildArena, type Population } from "./arena.ts";
+import { billiardCheckpoints } from "./checkpoints.ts";
 import { billiardProbe } from "./probe.ts";
 
 /** One flight kernel covers fewer than 2^POWERS steps. */
@@ -29,8 +30,20 @@ const MAX_LAPS = 2 ** 30;
 const MAX_ROUNDS = 256;
 const MAX_SPARE_ROUNDS = 16;
 
+/** Options that cannot be swept, such as centres and surfaces, show only in what was built from them. */
+function geometryOf({ setting: { grid: { scene } } }: Arena): object {
+  const bodies = scene.bodies.map(({ shape, surface, center, params }) => ({
+    shape: shape.name,
+    surface,
+    center,
+    params,
+  }));
+  return { periodic: scene.periodic, edges: scene.edges.filter((_, k) => scene.periodic[k]), bodies };
+}
+
 export class BilliardModel implements Model {
   readonly status: Model["status"];
+  readonly checkpoints: Checkpoints;
   readonly #flights: Dispatch[];
   /** Turns of the event loop in a step, as a fraction of what one dispatch may do; for the busiest table. */
   #load = 0;
@@ -46,7 +59,9 @@ export class BilliardModel implements Model {
     readonly control: GPUBuffer,
     readonly ticks: readonly { stride: GPUBuffer; dispatch: Dispatch }[],
     readonly again: Dispatch,
+    settings: ReturnType<Checkpoints["settings"]>,
   ) {
+    this.checkpoints = billiardCheckpoints(this, () => ({ ...settings, ...geometryOf(arenas[0]) }));
     this.status = [{ buffer: control, bytes: CONTROL_BYTES }];
     this.#flights = arenas.map(({ advance }) => advance);
   }
@@ -57,6 +72,7 @@ export class BilliardModel implements Model {
     dt: Param,
     flightOf: (system: number) => Flight,
     population: Population,
+    settings: ReturnType<Checkpoints["settings"]>,
   ): Promise<BilliardModel> {
     const tables = ensemble.size / ensemble.replicas;
     const control = await workspace.buffer("the clocks", CONTROL_BYTES + CLOCK_BYTES * tables);
@@ -75,7 +91,7 @@ export class BilliardModel implements Model {
       ticks.push({ stride, dispatch: await workspace.prepare(tickKernel, { control, stride }, 1) });
     }
     const again = await workspace.prepare(againKernel, { control }, 1);
-    const model = new BilliardModel(workspace, ensemble, dt, arenas, control, ticks, again);
+    const model = new BilliardModel(workspace, ensemble, dt, arenas, control, ticks, again, settings);
     await model.retune();
     return model;
   }

@@ -25,6 +25,7 @@ import { Workspace } from "../../gpu/workspace.ts";
 import { checkModelOptions, type Model, type ModelOptions } from "../../run/model.ts";
 import { Simulation } from "../../run/simulation.ts";
 import { Launcher } from "./launcher.ts";
+import { MeshState } from "./mesh_state.ts";
 import { madeBy } from "./schemas.ts";
 import { probeMesh } from "./probes.ts";
 
@@ -115,6 +116,13 @@ async function build(launcher: Launcher, space: FieldSpace, state: FieldOptions[
     throw new InputError(`structureFactor: say which field with { of }; the fields are: ${names.join(", ")}`);
   };
   const symbols = { ...space.positions, ...space.fields() }, extent = { precision, systems, size };
+  const stored = new MeshState(workspace, buffers.values, { ...extent, width: space.arrays, shape: grid.points });
+  // A field that is written alternates between its two copies.
+  const placesAt = (step: number): Record<string, number> =>
+    Object.fromEntries([...space.slots].map(([name, slot]) => [
+      `field.${name}`,
+      slot + (stages.some(({ into }) => into === name) ? step % 2 : 0),
+    ]));
   return {
     workspace,
     ensemble,
@@ -146,6 +154,27 @@ async function build(launcher: Launcher, space: FieldSpace, state: FieldOptions[
     state: () => ({ buffers: { values: buffers.values, clock: buffers.clock } }),
     restore: () => workspace.write(buffers.fault, new Uint32Array(1)),
     retune: () => workspace.write(buffers.parameters, ensemble.table()),
+    checkpoints: {
+      settings: () => ({
+        model: "field",
+        grid,
+        fields: names.toSorted(),
+        stages,
+        dt: space.dt,
+        precision,
+        seed: space.seed,
+      }),
+      take: async (step) => ({ arrays: await stored.take(placesAt(step)) }),
+      accept(saved) {
+        const write = stored.accept(saved, placesAt(saved.step));
+        return async () => {
+          await write();
+          await workspace.write(buffers.clock, new Uint32Array([saved.step]));
+          await workspace.write(buffers.fault, new Uint32Array(1));
+          await workspace.write(buffers.parameters, ensemble.table());
+        };
+      },
+    },
   };
 }
 

@@ -3,6 +3,7 @@ import { product, range } from "../../../kernels/core/arrays.ts";
 import { type Ensemble, parameters } from "../../../kernels/core/ensemble.ts";
 import { counted, RunError } from "../../../kernels/core/errors.ts";
 import type { Observer } from "../../../kernels/core/observer.ts";
+import { finite } from "../../../kernels/core/options.ts";
 import type { Param } from "../../../kernels/core/parameters.ts";
 import { BYTES } from "../../../kernels/core/precision.ts";
 import { link, wgsl } from "../../../kernels/core/wgsl.ts";
@@ -28,9 +29,10 @@ import { Mixing } from "../../../kernels/fields/polymers/mixing.ts";
 import { saddleKernels, SUMMARY } from "../../../kernels/fields/polymers/saddle.ts";
 import type { Commands, Dispatch } from "../../gpu/commands.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
-import type { Halt, Model, Probe } from "../../run/model.ts";
+import type { Checkpoints, Halt, Model, Probe } from "../../run/model.ts";
 import { Launcher, UNIFORM_BYTES } from "./launcher.ts";
 import type { MeltSetup } from "./melt_options.ts";
+import { MeshState } from "./mesh_state.ts";
 import { probeMesh, type Reading } from "./probes.ts";
 import { explainFailure, hasFailed, Pace, Rounds, solverBuffers } from "./rounds.ts";
 
@@ -191,6 +193,41 @@ export class MeltModel implements Model {
     this.setup.check(step);
     await this.workspace.write(this.buffers.parameters, this.ensemble.table());
     await this.restore(step);
+  }
+
+  /** Every solve starts its mixing afresh, so the accepted state is all the history there is. */
+  get checkpoints(): Checkpoints {
+    const { workspace, buffers, mixing: { extent } } = this;
+    const { chain, chiN, effectiveChiN, grid, saddle, integrator, precision, seed } = this.setup.options;
+    const fields = new MeshState(workspace, buffers.fields, {
+      ...extent,
+      width: MELT_FIELDS.length,
+      shape: grid.points,
+    });
+    const sums = new MeshState(workspace, buffers.summaries, { ...extent, width: 2 * SUMMARY.length, shape: [] });
+    const fieldPlaces = Object.fromEntries(MELT_FIELDS.map((name, at) => [name, at]));
+    const sumPlaces = Object.fromEntries(SUMMARY.map((name, at) => [`saddle.${name}`, SUMMARY.length + at]));
+    return {
+      settings: () => ({
+        ...{ model: "melt", chain, chiN, effectiveChiN, grid },
+        // It only decides when to give up, so a run that failed can go on with a larger one.
+        saddle: { ...saddle, maxIterations: undefined },
+        ...{ integrator, precision, seed },
+      }),
+      take: async () => ({
+        arrays: { ...await fields.take(fieldPlaces), ...await sums.take(sumPlaces) },
+        values: { meanPressure: this.#meanPressure },
+      }),
+      accept: (saved) => {
+        const writes = [fields.accept(saved, fieldPlaces), sums.accept(saved, sumPlaces)];
+        const meanPressure = saved.value("meanPressure", finite);
+        return async () => {
+          for (const write of writes) await write();
+          this.#meanPressure = meanPressure;
+          await this.retune(saved.step);
+        };
+      },
+    };
   }
 
   probe(observers: readonly Observer[], workspace: Workspace): Promise<Probe> {

@@ -1,3 +1,4 @@
+import { product } from "../../../kernels/core/arrays.ts";
 import { counted, RunError } from "../../../kernels/core/errors.ts";
 import { type Kernel, link } from "../../../kernels/core/wgsl.ts";
 import { type Method, stepCost } from "../../../kernels/flock/method.ts";
@@ -61,6 +62,7 @@ export async function flockModel(
   design: FlockDesign,
   start: Start,
   method: Method,
+  seed: number,
 ): Promise<Model> {
   const { count, ensemble } = design;
   const positions = await workspace.buffer(`${counted(count * ensemble.size)} birds`, 8 * count * ensemble.size);
@@ -76,6 +78,8 @@ export async function flockModel(
     ? await inBatches(workspace, design, method.resident, buffers)
     : await stepByStep(await newPasses(workspace));
   const subject = { design, state, passes: async (owner: Workspace) => stepper.passes ?? await newPasses(owner) };
+  const systems = ensemble.size, shape = [systems, count, 2];
+  const sort = (): Promise<void> => workspace.run((commands) => commands.dispatch(stepper.passes?.sort ?? []));
 
   return {
     workspace,
@@ -93,10 +97,30 @@ export async function flockModel(
     status: [{ buffer: state.clocks, bytes: CLOCK_BYTES }],
     review: () => Promise.resolve(undefined),
     state: () => ({ buffers: state }),
-    restore: () => workspace.run((commands) => commands.dispatch(stepper.passes?.sort ?? [])),
+    restore: sort,
     async retune(step) {
       checkParameters(design, extent, step);
       await workspace.write(buffers.parameters, ensemble.table());
+    },
+    checkpoints: {
+      settings: () => ({ model: "vFormation", count, ...design.parameters, seed }),
+      async take() {
+        const [places, clocks] = await Promise.all([workspace.read(positions), workspace.read(state.clocks)]);
+        const lastMove = new Uint32Array(clocks, 0, 2 * systems).filter((_, word) => word % 2 === 1);
+        const position = { data: new Float32Array(places, 0, product(shape)), shape };
+        return { arrays: { position, lastMove: { data: lastMove, shape: [systems] } } };
+      },
+      accept(saved) {
+        const position = saved.finite("position", Float32Array, shape);
+        const lastMove = saved.array("lastMove", Uint32Array, [systems]);
+        const clocks = new Uint32Array(2 * systems).map((_, word) => word % 2 ? lastMove[word >> 1] : saved.step);
+        return async () => {
+          await workspace.write(positions, position);
+          await workspace.write(state.clocks, clocks);
+          await workspace.write(buffers.parameters, ensemble.table());
+          await sort();
+        };
+      },
     },
   };
 }

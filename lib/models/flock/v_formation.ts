@@ -77,7 +77,7 @@ export async function flockBy(
   const workspace = new Workspace(await Device.open(device));
   const method = choose(count, ensemble.size, workspace.device.adapter.software);
   return new Flock(
-    await workspace.building(() => flockModel(workspace, { count, ensemble, parameters }, start, method)),
+    await workspace.building(() => flockModel(workspace, { count, ensemble, parameters }, start, method, seed)),
     count,
   );
 }

@@ -1,0 +1,47 @@
+import { product } from "../../../kernels/core/arrays.ts";
+import type { ArrayData } from "../../../kernels/core/observer.ts";
+import { BYTES, type Precision } from "../../../kernels/core/precision.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+import type { Saved } from "../../run/saved.ts";
+
+/** Where a checkpoint's arrays lie in a buffer, in which each system has `width` places for arrays of one shape. */
+export class MeshState {
+  constructor(
+    readonly workspace: Workspace,
+    readonly buffer: GPUBuffer,
+    readonly layout: { precision: Precision; systems: number; width: number; shape: readonly number[] },
+  ) {}
+
+  get #Reals(): Float32ArrayConstructor | Float64ArrayConstructor {
+    return this.layout.precision === "f32" ? Float32Array : Float64Array;
+  }
+
+  /** `places` gives each array's place, by name. */
+  async take(places: Readonly<Record<string, number>>): Promise<Record<string, ArrayData>> {
+    const { systems, width, shape } = this.layout, size = product(shape);
+    const all = new this.#Reals(await this.workspace.read(this.buffer));
+    return Object.fromEntries(
+      Object.entries(places).map(([name, place]) => {
+        const data = new this.#Reals(systems * size);
+        for (let system = 0; system < systems; system++) {
+          const from = (system * width + place) * size;
+          data.set(all.subarray(from, from + size), system * size);
+        }
+        return [name, { data, shape: [systems, ...shape] }];
+      }),
+    );
+  }
+
+  /** Checks the arrays, and returns what writes them. The other places are zeroed. */
+  accept(saved: Saved, places: Readonly<Record<string, number>>): () => Promise<void> {
+    const { precision, systems, width, shape } = this.layout, size = product(shape);
+    const all = new this.#Reals(this.buffer.size / BYTES[precision]);
+    for (const [name, place] of Object.entries(places)) {
+      const data = saved.finite(name, this.#Reals, [systems, ...shape]);
+      for (let system = 0; system < systems; system++) {
+        all.set(data.subarray(system * size, (system + 1) * size), (system * width + place) * size);
+      }
+    }
+    return () => this.workspace.write(this.buffer, all);
+  }
+}
