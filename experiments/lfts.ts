@@ -30,7 +30,7 @@ await experiment({
     precision: { default: "f32", choices: ["f32", "f64"], help: "Floating-point type" },
     vtk: { default: false, help: "Also save the fields as VTK" },
   },
-  async run({ input, tolerance, maxIterations, precision, vtk }, { seed, given, monitor, path, save, print }) {
+  async run({ input, tolerance, maxIterations, precision, vtk }, { seed, given, monitor, path, save, print, once }) {
     if (!input) throw new InputError("name an input file with --input FILE");
     const options = await readLfts(input), { equilibration, statistics, sampleEvery, saveEvery } = options.schedule;
     // With one seed for all, each run in a chain of restarts would feel the same noise.
@@ -46,19 +46,19 @@ await experiment({
     const longestRun = Math.ceil(SAMPLE_BYTES / options.grid.points.reduce((size, n) => size * n, 2));
     let logged = 0;
     const saveAll = async (label: string, last = false): Promise<void> => {
-      await writeLfts(await path(`w_${label}`), sim);
-      await writeLfts(await path(`phi_${label}`), sim, { fields: "phi" });
-      if (vtk) await save(`fields_${label}.vtk`, await sim.fields());
-      if (average.count > 0) {
-        await writeLfts(await path(`struct_${label}`), average);
-        await save("structure.csv", average.table("S"));
-      }
+      const { lnQ, H } = await once(`fields ${label}`, async () => {
+        await writeLfts(await path(`w_${label}`), sim);
+        await writeLfts(await path(`phi_${label}`), sim, { fields: "phi" });
+        if (vtk) await save(`fields_${label}.vtk`, await sim.fields());
+        if (average.count > 0) await writeLfts(await path(`struct_${label}`), average);
+        return await sim.measure(scalars);
+      });
+      if (average.count > 0) await save("structure.csv", average.table("S"));
       // The log is written whole, so a long one is written less often.
       if (last || rows.length > 1.1 * logged) {
         await save("log.csv", new Table(["stage", "step", ...Object.keys(scalars)], rows));
         logged = rows.length;
       }
-      const { lnQ, H } = await sim.measure(scalars);
       print(`w_${label}: lnQ = ${lnQ.toPrecision(8)}, H = ${H.toPrecision(8)}`);
     };
     await saveAll("0");
@@ -66,28 +66,45 @@ await experiment({
     const stages = Object.entries({ eq: equilibration, st: statistics }).map(([name, steps]) =>
       [name, steps - steps % sampleEvery] as const
     );
-    const total = stages[0][1] + stages[1][1], began = performance.now();
+    const total = stages[0][1] + stages[1][1];
+    let failure: Error | undefined, seconds = 0;
+    const stopped = (): boolean => Boolean(failure) || monitor.signal.aborted;
     for (const [stage, steps] of stages) {
       const first = sim.step, observe = { ...scalars, ...stage === "st" && { S: structureFactor() } };
-      let done = 0;
-      do {
-        const before = sim.step, length = Math.min(steps - done, saveEvery - done % saveEvery, longestRun);
+      const sample = async (length: number): Promise<object[]> => {
+        const before = { done: sim.step, seconds };
         const progress = (own: Progress): void =>
-          monitor.progress({ done: before + own.done, total, seconds: (performance.now() - began) / 1000 });
-        let failure: Error | undefined;
+          monitor.progress({ done: before.done + own.done, total, seconds: seconds = before.seconds + own.seconds });
         const log = await sim.run(length, { every: 1, observe, progress, signal: monitor.signal }).catch((error) => {
           if (!(error.log instanceof Table)) throw error;
           return failure = error, error.log;
         });
-        for (const { step, lnQ, H, evaluations, S } of log) {
-          rows.push({ stage, step: step - first, lnQ, H, evaluations });
+        return [...log].map(({ step, lnQ, H, evaluations, S }) => {
           if (S && step % sampleEvery === 0) average.add(S);
-        }
+          return { stage, step: step - first, lnQ, H, evaluations };
+        });
+      };
+      // A checkpoint keeps only the sums of each finished part, and halving keeps those parts few.
+      const advance = async (length: number): Promise<object[]> => {
+        if (stopped()) return [];
+        const part = await once(`${length} steps from ${sim.step}`, async () => {
+          const half = Math.floor(length / 2);
+          const own = length <= longestRun
+            ? await sample(length)
+            : (await advance(half)).concat(await advance(length - half));
+          return { own, sums: average.state, seconds };
+        });
+        average.state = part.sums, seconds = part.seconds;
+        return part.own;
+      };
+      let done = 0;
+      do {
+        for (const row of await advance(Math.min(steps - done, saveEvery))) rows.push(row);
         done = sim.step - first;
-        const stopped = Boolean(failure) || monitor.signal.aborted, last = stopped || done === steps;
-        if (last || done % saveEvery === 0) await saveAll(`${stage}_${done}`, last);
+        const halted = stopped();
+        await saveAll(`${stage}_${done}`, halted || done === steps);
         if (failure) throw failure;
-        if (stopped) return;
+        if (halted) return;
       } while (done < steps);
     }
   },

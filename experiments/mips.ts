@@ -9,14 +9,15 @@ await kd.experiment({
   description: "The phase diagram of motility-induced phase separation, over density and persistence, from one run.\n" +
     "The disks have radius 1 and speed 1, so the persistence length 1 / Dr is also the Péclet number.",
   options: {
-    fractions: { default: [0.15, 0.4, 0.6], help: "Area fractions" },
-    persistences: { default: [2, 40, 200], help: "Persistence lengths, in radii" },
+    fractions: { default: [0.15, 0.4, 0.6], sweep: "fraction", help: "Area fractions" },
+    persistences: { default: [2, 40, 200], sweep: "persistence", help: "Persistence lengths, in radii" },
     side: { default: 40, help: "Each system has side × side disks" },
     stiffness: { default: 20, help: "Spring constant of the contacts" },
     replicas: { default: 1, help: "Copies of each system, with their own noise" },
     dt: { default: 0.015, help: "Time step" },
     time: { default: 450, help: "Length of the run, whose second half is measured" },
   },
+  size: ({ side }) => side ** 2,
   async run({ fractions, persistences, side, stiffness, replicas, dt, time }, { seed, monitor, save, print }) {
     const bad = [...fractions, ...persistences, time, dt].find((value) => value <= 0);
     if (bad !== undefined) throw new kd.InputError(`fractions, persistences, time and dt must be positive, got ${bad}`);

@@ -22,7 +22,7 @@ await experiment({
     maxIterations: { default: 400, help: "Most iterations at one set of parameters" },
     precision: { default: "f32", choices: ["f32", "f64"], help: "Floating-point type" },
   },
-  async run({ input, fixedCell, phase, points, ...options }, { given, monitor, save, print }) {
+  async run({ input, fixedCell, phase, points, ...options }, { given, monitor, save, print, once }) {
     const columns = ["f", "chiN", "phase", "freeEnergy", "deltaF", "cell", "uniform", "iterations", "error"] as const;
     const rows: object[] = [], several = Math.max(options.f.length, options.chiN.length) > 1;
     const each = async (result: ScftResult): Promise<void> => {
@@ -51,6 +51,7 @@ await experiment({
       relax: !fixedCell,
       signal: monitor.signal,
       each,
+      once,
     });
   },
 });

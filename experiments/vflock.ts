@@ -21,14 +21,15 @@ await experiment({
     replicas: { default: 1, help: "Flocks with different starts" },
     steps: { default: 20_000, help: "The most steps to take; the run ends sooner if every flock freezes" },
     every: { default: 100, help: "Steps between rows of the log" },
-    wingspan: { default: [50], help: "From tip to tip" },
+    wingspan: { default: [50], sweep: true, help: "From tip to tip" },
     lambda: { kind: "number", help: "Gap between wing tips in formation (one value; default -0.1073 wingspans)" },
-    upwashX: { default: [30], help: "How far a wake reaches sideways beyond wingspan + lambda" },
-    upwashY: { default: [50], help: "How far a wake reaches backwards" },
-    dX: { default: [0.5], help: "Length of a step in pursuit or sideways" },
-    dY: { default: [0.5], help: "Length of a step backwards" },
-    epsilon: { default: [30], help: "A bird closer than this behind another is crowded" },
+    upwashX: { default: [30], sweep: true, help: "How far a wake reaches sideways beyond wingspan + lambda" },
+    upwashY: { default: [50], sweep: true, help: "How far a wake reaches backwards" },
+    dX: { default: [0.5], sweep: true, help: "Length of a step in pursuit or sideways" },
+    dY: { default: [0.5], sweep: true, help: "Length of a step backwards" },
+    epsilon: { default: [30], sweep: true, help: "A bird closer than this behind another is crowded" },
   },
+  size: ({ birds }) => birds,
   async run({ birds, spread, replicas, steps, every, lambda, ...lengths }, { seed, monitor, save, print }) {
     await using flock = await vFormation({ start: birds, spread, replicas, seed, lambda, ...varied(lengths) });
     const { systems } = flock, labels = Object.keys(systems[0]), keys = ["step", "time", ...labels];

@@ -2,11 +2,16 @@
 import { parseArgs } from "node:util";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 
-/** One option of an experiment. Its type is that of its default; `kind` gives the type of one that has none. */
+/**
+ * One option of an experiment. Its type is that of its default; `kind` gives the type of one that has none. `sweep` marks
+ * a list whose values each get their own systems, so that it can be split over batches. If the tables give it a column
+ * of another name, `sweep` is that name.
+ */
 export type Option =
   & { readonly help: string }
   & (
-    | { readonly default: number | boolean | readonly number[] }
+    | { readonly default: number | boolean }
+    | { readonly default: readonly number[]; readonly sweep?: true | string }
     | { readonly default: string; readonly choices?: readonly string[] }
     | { readonly kind: "number" | "text" }
   );
@@ -29,38 +34,47 @@ export function flagOf(name: string): string {
   return name.replace(/(?<=[a-z]{2})[A-Z](?=[a-z])/g, (letter) => `-${letter.toLowerCase()}`);
 }
 
-function kindOf(option: Option): "number" | "text" | "list" | "switch" {
+export function kindOf(option: Option): "number" | "text" | "list" | "switch" {
   if ("kind" in option) return option.kind;
   if (typeof option.default === "object") return "list";
   return typeof option.default === "number" ? "number" : typeof option.default === "string" ? "text" : "switch";
 }
 
-/** The values of all options, and the names of those that `args` gave. */
-export function parseFlags<S extends Schema>(schema: S, args: string[]): { values: OptionValues<S>; given: string[] } {
+export function defaultsOf(schema: Schema): Record<string, unknown> {
+  const entries = Object.entries(schema);
+  return Object.fromEntries(entries.map(([name, option]) => [name, "default" in option ? option.default : undefined]));
+}
+
+/** Each flag in `args`, with the name of its option and the text that follows it. */
+export function readFlags(schema: Schema, args: string[]): { name: string; flag: string; text?: string }[] {
   const names = new Map(Object.keys(schema).flatMap((name) => [[name, name], [flagOf(name), name]]));
   const types = [...names].map((
     [flag, name],
   ) => [flag, { type: kindOf(schema[name]) === "switch" ? "boolean" : "string" }]);
   // Strict parsing would take a negative number for a flag.
   const { tokens } = parseArgs({ args, options: Object.fromEntries(types), strict: false, tokens: true });
-  const given = new Map<string, unknown>();
-  for (const token of tokens) {
-    if (token.kind === "option-terminator") continue;
+  return tokens.flatMap((token) => {
+    if (token.kind === "option-terminator") return [];
     if (token.kind === "positional") throw new InputError(`${quoted(token.value)} follows no flag: see --help`);
     const name = names.get(token.name);
-    if (!name) {
-      const known = Object.keys(schema).map((name) => `--${flagOf(name)}`).join(" ");
-      throw new InputError(`unknown flag ${token.rawName}; the flags are: ${known}`);
-    }
-    given.set(name, parseValue(token.rawName, schema[name], token.value));
-  }
-  const defaults = Object.entries(schema).map((
-    [name, option],
-  ) => [name, "default" in option ? option.default : undefined]);
-  return { values: Object.fromEntries([...defaults, ...given]), given: [...given.keys()] };
+    if (name) return { name, flag: token.rawName, text: token.value };
+    const known = Object.keys(schema).map((name) => `--${flagOf(name)}`).join(" ");
+    throw new InputError(`unknown flag ${token.rawName}; the flags are: ${known}`);
+  });
 }
 
-function parseValue(flag: string, option: Option, text: string | undefined): unknown {
+/** The values of all options, and the names of those that `args` gave. */
+export function parseFlags<S extends Schema>(schema: S, args: string[]): { values: OptionValues<S>; given: string[] } {
+  const given = new Map(
+    readFlags(schema, args).map(({ name, flag, text }) => [name, parseValue(flag, schema[name], text)]),
+  );
+  return {
+    values: { ...defaultsOf(schema), ...Object.fromEntries(given) } as OptionValues<S>,
+    given: [...given.keys()],
+  };
+}
+
+export function parseValue(flag: string, option: Option, text: string | undefined): unknown {
   const kind = kindOf(option);
   const refuse = (needed: string): never => {
     throw new InputError(`${flag} needs ${needed}, got ${text === undefined ? "nothing" : quoted(text)}`);

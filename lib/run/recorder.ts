@@ -8,9 +8,11 @@ export interface Recorder<T = unknown> extends Observer<T> {
   record(measured: unknown[], step: number): Promise<T[]>;
   /** Resolves once all that was recorded is on disk. @internal */
   flush(): Promise<void>;
+  /** Says that an earlier process has recorded the first samples, which must be kept. @internal */
+  carryOn?(): void;
 }
 
-function isRecorder(observer: Observer): observer is Recorder {
+export function isRecorder(observer: Observer): observer is Recorder {
   return "record" in observer;
 }
 

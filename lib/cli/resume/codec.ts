@@ -1,0 +1,59 @@
+/** Results as bytes and back. V8's format keeps every bit of numbers and typed arrays, but forgets classes. */
+import { deserialize, serialize } from "node:v8";
+import { InputError } from "../../../kernels/core/errors.ts";
+import { NdArray } from "../../data/nd_array.ts";
+import { Table } from "../../data/table.ts";
+import { Picture } from "../../display/picture.ts";
+import { Checkpoint } from "../../io/checkpoint.ts";
+
+// deno-lint-ignore no-explicit-any
+type Parts = any;
+
+/** How each class is taken apart and put together. */
+const CLASSES: Record<string, [type: { prototype: object }, apart: (value: Parts) => Parts, (parts: Parts) => object]> =
+  {
+    array: [NdArray, (array) => ({ ...array }), (parts) => new NdArray(parts)],
+    table: [Table, (table) => ({ ...table }), ({ columns, rows, keys }) => new Table(columns, rows, keys)],
+    checkpoint: [Checkpoint, (saved) => ({ ...saved }), (parts) => new Checkpoint(parts.description, parts.arrays)],
+    picture: [
+      Picture,
+      ({ width, height, pixels, scale }) => ({ width, height, pixels, scale }),
+      (parts) => new Picture(parts, (canvas) => (canvas.pixels.set(parts.pixels), parts.scale)),
+    ],
+  };
+
+function mapped(value: object, each: (entry: unknown) => unknown): unknown {
+  // A list of numbers is left as it is, so that one which many rows share, such as an axis, is stored once.
+  if (Array.isArray(value)) return value.every((entry) => typeof entry === "number") ? value : value.map(each);
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) {
+    if (typeof copy[key] === "object" || typeof copy[key] === "function") copy[key] = each(copy[key]);
+  }
+  return copy;
+}
+
+/** An instance becomes a `Map` with one entry, which nothing else in a result is. */
+function freeze(value: unknown): unknown {
+  if (typeof value !== "function" && (typeof value !== "object" || !value || ArrayBuffer.isView(value))) return value;
+  const prototype = Object.getPrototypeOf(value);
+  if (Array.isArray(value) || prototype === Object.prototype || !prototype) return mapped(value, freeze);
+  const name = Object.keys(CLASSES).find((name) => CLASSES[name][0].prototype === prototype);
+  if (name) return new Map([[name, freeze(CLASSES[name][1](value))]]);
+  throw new InputError(
+    `a ${value.constructor.name} cannot be kept for --resume; numbers, texts, arrays, tables, pictures, and lists ` +
+      `and records of these can`,
+  );
+}
+
+function thaw(value: unknown): unknown {
+  if (typeof value !== "object" || !value) return value;
+  // It may be a view of all the bytes that were read.
+  if (ArrayBuffer.isView(value)) return (value as Uint8Array).slice();
+  if (!(value instanceof Map)) return mapped(value, thaw);
+  const [[name, parts]] = value;
+  return CLASSES[name][2](thaw(parts));
+}
+
+export const encode = (value: unknown): Uint8Array => serialize(freeze(value));
+
+export const decode = (bytes: Uint8Array): unknown => thaw(deserialize(bytes));

@@ -1,0 +1,73 @@
+/** Joins the batches' CSV files. Cells are copied as they stand, so no number is rounded and no text changed. */
+import { join } from "node:path";
+import { Table } from "../../data/table.ts";
+import { OpenFile, readText, writeWhole } from "../../io/disk.ts";
+import { save } from "../../io/save.ts";
+import type { Schema } from "../flags.ts";
+import { namesIn } from "../folder.ts";
+import { isSwept } from "./grid.ts";
+import type { Plan } from "./plan.ts";
+
+const INDEX_FILE = "batches.csv", ROWS_IN_A_PIECE = 10_000;
+
+/** Commas and line ends between quotes separate nothing. */
+async function* rowsOf(path: string): AsyncGenerator<string[], undefined> {
+  for (const [line] of (await readText(path)).matchAll(/(?:[^"\n]+|"[^"]*")+/g)) {
+    yield line.includes('"') ? line.match(/(?<=^|,)(?:(?:"[^"]*")+|[^,]*)/g)! : line.split(",");
+  }
+}
+
+/** Writes the list of batches, and returns the cells of its varied options. */
+async function labelsOf({ folder, record: { varied, batches } }: Plan): Promise<string[][]> {
+  const cell = (value: unknown): unknown =>
+    Array.isArray(value) ? value.length > 1 ? value.join(" ") : value[0] : value;
+  const columns = ["batch", ...varied.map((name) => name === "batch" ? "option.batch" : name)];
+  const rows = batches.map((options, batch) => ({
+    batch,
+    ...Object.fromEntries(varied.map((name, at) => [columns[at + 1], cell(options[name])])),
+  }));
+  await save(join(folder, INDEX_FILE), new Table(columns, rows));
+  return (await Array.fromAsync(rowsOf(join(folder, INDEX_FILE)))).slice(1).map((cells) => cells.slice(1));
+}
+
+/**
+ * Each CSV file of the batches becomes one, with a column in front for each varied option that it lacks. Returns their
+ * names.
+ */
+export async function merge(plan: Plan, schema: Schema): Promise<string[]> {
+  const { varied, batches } = plan.record, labels = await labelsOf(plan);
+  const found = batches.flatMap((_, batch) =>
+    namesIn(plan.stem(batch)).filter((file) => file.endsWith(".csv")).map((file) => ({ batch, file }))
+  );
+  // A batch that failed once has left such a file.
+  const files = Map.groupBy(
+    found.filter(({ file }) => ![INDEX_FILE, "log_until_error.csv"].includes(file)),
+    ({ file }) => file,
+  );
+  for (const [file, parts] of files) {
+    const pathOf = (batch: number): string => join(plan.stem(batch), file), headers: string[][] = [];
+    for (const { batch } of parts) headers.push((await rowsOf(pathOf(batch)).next()).value ?? []);
+    const own = new Set(headers.flat());
+    const names = varied.map((name) => {
+      const option = schema[name], column = "sweep" in option && typeof option.sweep === "string" ? option.sweep : name;
+      // Only a swept option is known to mean the same as a column of its name.
+      return isSwept(option) || !own.has(column) ? column : `option.${name}`;
+    });
+    const columns = [...new Set([...names, ...own])];
+    await writeWhole(join(plan.folder, file), async (partial) => {
+      using merged = await OpenFile.open(partial, { write: true, create: true });
+      let lines = [`${columns.join(",")}\n`], end = 0;
+      for (const [at, { batch }] of parts.entries()) {
+        const places = columns.map((column) => headers[at].indexOf(column)), rows = rowsOf(pathOf(batch));
+        const fixed = columns.map((column) => labels[batch][names.indexOf(column)] ?? "");
+        await rows.next();
+        for await (const cells of rows) {
+          lines.push(`${places.map((place, k) => place < 0 ? fixed[k] : cells[place]).join(",")}\n`);
+          if (lines.length >= ROWS_IN_A_PIECE) end = await merged.write(end, [lines.join("")]), lines = [];
+        }
+      }
+      await merged.write(end, [lines.join("")]);
+    });
+  }
+  return [...files.keys()];
+}

@@ -1,0 +1,48 @@
+/** The part of taking and restoring a checkpoint that is the same for all models. */
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { NdArray } from "../data/nd_array.ts";
+import { Checkpoint, type CheckpointDescription } from "../io/checkpoint.ts";
+import type { Clock } from "./clock.ts";
+import { difference, identify } from "./identity.ts";
+import type { Model } from "./model.ts";
+import { Saved } from "./saved.ts";
+
+export type Identity = CheckpointDescription["simulation"];
+
+// A scene may have a million obstacles to go through.
+const identities = new WeakMap<Model, Identity>();
+
+export function identityOf(model: Model): Identity {
+  const { ensemble, checkpoints } = model;
+  if (!checkpoints) throw new InputError("this model has no checkpoints");
+  if (!identities.has(model)) {
+    identities.set(model, identify({ ...checkpoints.settings(), replicas: ensemble.replicas }, ensemble) as Identity);
+  }
+  return identities.get(model)!;
+}
+
+export async function takeCheckpoint(model: Model, clock: Clock): Promise<Checkpoint> {
+  const simulation = structuredClone(identityOf(model)), { step, epoch, knobs } = clock.read();
+  const { arrays, values = {} } = await model.checkpoints!.take(step);
+  const epochTime = { data: new Float64Array(epoch.times), shape: [epoch.times.length] };
+  return new Checkpoint(
+    { version: 1, simulation, step, time: clock.timeOf(0), knobs, epochStep: epoch.step, values },
+    Object.fromEntries(Object.entries({ ...arrays, epochTime }).map(([name, array]) => [name, new NdArray(array)])),
+  );
+}
+
+/** Refuses a checkpoint that does not fit, and otherwise returns what restores it. */
+export function acceptCheckpoint(model: Model, clock: Clock, checkpoint: unknown): () => Promise<void> {
+  if (!(checkpoint instanceof Checkpoint)) {
+    throw new InputError(`restore: expected a checkpoint, as from await load("run.npz"), got ${quoted(checkpoint)}`);
+  }
+  const { simulation, step, epochStep, knobs } = checkpoint.description;
+  const differs = difference(simulation, identityOf(model));
+  if (differs) throw new InputError(`restore: the checkpoint is of another simulation: ${differs}`);
+  const saved = new Saved(checkpoint), times = [...saved.finite("epochTime", Float64Array, [model.ensemble.size])];
+  const commit = model.checkpoints!.accept(saved);
+  return () => {
+    clock.set({ step, epoch: { step: epochStep, times }, knobs });
+    return commit();
+  };
+}

@@ -1,0 +1,58 @@
+import type { Ensemble } from "../../kernels/core/ensemble.ts";
+import type { Param } from "../../kernels/core/parameters.ts";
+
+/** Where a simulation stands. */
+export interface Reading {
+  readonly step: number;
+  /** Each system's time at the step where the knobs were last turned. */
+  readonly epoch: { readonly step: number; readonly times: readonly number[] };
+  /** The values that the model runs with, which a knob that has just been set does not yet show in. */
+  readonly knobs: readonly number[];
+}
+
+/** The step, and the time, which follows from it and from the turns of the knobs. */
+export class Clock {
+  step = 0;
+  #epoch: Reading["epoch"];
+
+  constructor(readonly ensemble: Ensemble, readonly dt: Param) {
+    this.#epoch = { step: 0, times: Array(ensemble.size).fill(0) };
+  }
+
+  /** The columns that say which sample a row is. */
+  get keys(): string[] {
+    return ["step", "time", "replica", ...this.ensemble.swept];
+  }
+
+  timeOf(system: number, step: number = this.step): number {
+    const since = (step - this.#epoch.step) * this.ensemble.value(this.dt, system);
+    // Fifteen digits, so that 3 steps of 0.1 read 0.3.
+    return Number((this.#epoch.times[system] + since).toPrecision(15));
+  }
+
+  /** Says whether any had been turned. */
+  applyKnobs(): boolean {
+    if (!this.ensemble.knobsTurned) return false;
+    this.#epoch = { step: this.step, times: this.#epoch.times.map((_, system) => this.timeOf(system)) };
+    this.ensemble.applyKnobs();
+    return true;
+  }
+
+  read(): Reading {
+    const { ensemble, step } = this;
+    return { step, epoch: this.#epoch, knobs: ensemble.knobs.map((knob) => ensemble.value(knob, 0)) };
+  }
+
+  /** Also sets the knobs. If one refuses its value, nothing is changed. */
+  set({ step, epoch, knobs }: Reading): void {
+    const { ensemble } = this, before = ensemble.knobs.map(({ value }) => value);
+    try {
+      ensemble.knobs.forEach((knob, at) => knob.set(knobs[at]));
+    } catch (error) {
+      ensemble.knobs.forEach((knob, at) => knob.set(before[at]));
+      throw error;
+    }
+    ensemble.applyKnobs();
+    this.step = step, this.#epoch = epoch;
+  }
+}

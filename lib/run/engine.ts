@@ -1,0 +1,212 @@
+/** Carries out a simulation's calls on its model, each in its turn. */
+import { InputError, RunError } from "../../kernels/core/errors.ts";
+import { Table } from "../data/table.ts";
+import type { Checkpoint } from "../io/checkpoint.ts";
+import { BlockRunner } from "./blocks.ts";
+import { acceptCheckpoint, takeCheckpoint } from "./checkpoints.ts";
+import { Clock } from "./clock.ts";
+import { hooks } from "./hooks.ts";
+import type { Model } from "./model.ts";
+import { flushing } from "./recorder.ts";
+import { type Observers, planRun, type Row, type RunOptions, type RunPlan } from "./run_options.ts";
+import { Sampler } from "./sampler.ts";
+import { Snapshot } from "./snapshot.ts";
+
+// How far a stream lets the GPU run ahead of its reader: a pause each time, against a replay if the reader steps in.
+const AHEAD_SECONDS = 2;
+
+export type Rows = Row<Observers>[];
+
+/** All that a `Simulation` asks for. */
+export interface Calls {
+  run(steps: number, options?: RunOptions<Observers>): Promise<Table<Row<Observers>>>;
+  /** Gives the rows of one sample at a time. */
+  stream(steps: number, options?: RunOptions<Observers>): AsyncGenerator<Rows, void>;
+  /** The values by observer, then by system. */
+  measure(observers: Observers): Promise<unknown[][]>;
+  checkpoint(): Promise<Checkpoint>;
+  restore(checkpoint: Checkpoint): Promise<void>;
+  /** Runs `work` after all earlier calls, with the GPU at the clock's step and the knobs applied. */
+  exclusively<T>(work: () => Promise<T>): Promise<T>;
+  /** Waits for the calls made so far, before the memory is freed. */
+  finish(): Promise<void>;
+  dispose(): void;
+}
+
+export class Engine implements Calls {
+  readonly clock: Clock;
+  readonly #runner: BlockRunner;
+  #knobsPending = false;
+  /** Set while the GPU may be past the clock's step; it leads back. */
+  #ahead?: Snapshot;
+  /** Counts the calls, so that a stream notices when another has come between two of its rows. */
+  #turns = 0;
+  #queue: Promise<unknown> = Promise.resolve();
+  #disposed = false;
+
+  /** A notebook frees a simulation that nothing refers to, so a call under way keeps `owner` alive. */
+  constructor(readonly model: Model, readonly owner: object) {
+    this.clock = new Clock(model.ensemble, model.dt);
+    this.#runner = new BlockRunner(model);
+  }
+
+  get disposed(): boolean {
+    return this.#disposed;
+  }
+
+  /** Checks a run that starts from the clock's step. */
+  plan(caller: string, steps: number, options: unknown): RunPlan {
+    return planRun(caller, this.clock.step, steps, options, this.clock.keys);
+  }
+
+  log({ observe }: RunPlan, rows: Rows): Table<Row<Observers>> {
+    return new Table([...this.clock.keys, ...Object.keys(observe)], rows, this.clock.keys);
+  }
+
+  run(steps: number, options?: RunOptions<Observers>): Promise<Table<Row<Observers>>> {
+    return this.exclusively(async () => {
+      using stack = new DisposableStack();
+      const plan = watched(this.plan("run", steps, options), stack), rows: Rows = [], log = this.log(plan, rows);
+      using sampler = await Sampler.create(this.model, this.clock, plan.observe);
+      await using _files = flushing(plan.observe);
+      const keep = (more: Rows): void => more.forEach((row) => rows.push(row)), report = reporter(plan);
+      if (plan.initial) keep(await sampler.rows(await sampler.now()));
+      const sampling = { probe: sampler.probe, schedule: plan.schedule };
+      for await (const { step, samples, error } of this.#runner.run({ ...plan, sampling, report })) {
+        this.clock.step = step;
+        for (const sample of samples) keep(await sampler.rows(sample));
+        if (error) throw withLog(error, log);
+      }
+      return log;
+    });
+  }
+
+  async *stream(steps: number, options?: RunOptions<Observers>): AsyncGenerator<Rows, void> {
+    const { clock, model } = this, snapshot = new Snapshot(model);
+    using stack = new DisposableStack();
+    const [plan, sampler] = await this.exclusively(async () => {
+      const plan = watched(this.plan("stream", steps, options), stack);
+      return [plan, stack.use(await Sampler.create(model, clock, plan.observe))] as const;
+    });
+    const { schedule, signal } = plan, sampling = { probe: sampler.probe, schedule }, report = reporter(plan);
+    await using _files = flushing(plan.observe);
+    try {
+      if (plan.initial) yield await sampler.rows(await this.exclusively(() => sampler.now()));
+      // The GPU runs ahead for as long as the reader has left the simulation alone.
+      let lead = 0;
+      while (clock.step < plan.to && !signal?.aborted) {
+        const from = clock.step, to = Math.min(schedule(from + Math.max(lead - 1, 0)), plan.to);
+        const turn = await this.exclusively(async () => {
+          await snapshot.take(from);
+          this.#ahead = snapshot;
+          return this.#turns;
+        });
+        const disturbed = (): boolean => this.#turns !== turn || model.ensemble.knobsTurned;
+        const outcomes = this.#runner.run({ from, to, sampling, signal, report });
+        try {
+          let reached = from, error: unknown;
+          blocks: while (!error) {
+            const { done, value } = await this.#inTurn(() =>
+              disturbed() ? outcomes.return(undefined) : outcomes.next()
+            );
+            if (done || disturbed()) break;
+            ({ step: reached, error } = value);
+            for (const sample of value.samples) {
+              clock.step = sample.step;
+              if (sample.step === to) this.#ahead = undefined;
+              yield await sampler.rows(sample);
+              if (disturbed()) break blocks;
+            }
+          }
+          lead = disturbed() ? 0 : Math.min(4 * (to - from), Math.ceil(AHEAD_SECONDS * this.#runner.stepsPerSecond));
+          if (disturbed()) continue;
+          clock.step = reached, this.#ahead = undefined;
+          if (error) throw error;
+        } finally {
+          await outcomes.return(undefined);
+        }
+      }
+    } finally {
+      if (this.#ahead !== snapshot) snapshot[Symbol.dispose]();
+    }
+  }
+
+  measure(observers: Observers): Promise<unknown[][]> {
+    return this.exclusively(async () => {
+      await using _files = flushing(observers);
+      using sampler = await Sampler.create(this.model, this.clock, observers);
+      return await sampler.values(await sampler.now());
+    });
+  }
+
+  checkpoint(): Promise<Checkpoint> {
+    return this.exclusively(() => takeCheckpoint(this.model, this.clock));
+  }
+
+  /** A checkpoint that the script does not know of, so a knob that it has turned but not yet used is left out. */
+  capture(): Promise<Checkpoint> {
+    return this.#caughtUp(() => takeCheckpoint(this.model, this.clock));
+  }
+
+  restore(checkpoint: Checkpoint): Promise<void> {
+    return this.#inTurn(async () => {
+      await acceptCheckpoint(this.model, this.clock, checkpoint)();
+      this.#ahead?.[Symbol.dispose]();
+      this.#turns++, this.#ahead = undefined, this.#knobsPending = false;
+    });
+  }
+
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return this.#caughtUp(async () => {
+      if (this.clock.applyKnobs()) this.#knobsPending = true;
+      if (this.#knobsPending) await this.model.retune(this.clock.step);
+      this.#knobsPending = false;
+      return work();
+    });
+  }
+
+  async finish(): Promise<void> {
+    await this.#queue;
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    this.model.workspace[Symbol.dispose]();
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(() => {
+      if (this.#disposed) throw new InputError("this simulation has been disposed of: make a new one");
+      return work();
+    });
+    this.#queue = result.catch((error) => hooks.forEach((hook) => hook.failed?.(error)));
+    return result;
+  }
+
+  /** First undoes what a stream ran ahead. The replay is exact, since a trajectory does not depend on how it is cut. */
+  #caughtUp<T>(work: () => Promise<T>): Promise<T> {
+    this.#turns++;
+    return this.#inTurn(async () => {
+      if (this.#ahead) {
+        using snapshot = this.#ahead;
+        this.#ahead = undefined;
+        await Array.fromAsync(this.#runner.run({ from: await snapshot.restore(), to: this.clock.step }));
+      }
+      return work();
+    });
+  }
+}
+
+/** A `RunError` carries the rows so far. */
+export function withLog(error: unknown, log: Table<object>): unknown {
+  return error instanceof RunError ? Object.defineProperty(error, "log", { value: log, configurable: true }) : error;
+}
+
+function watched(plan: RunPlan, stack: DisposableStack): RunPlan {
+  return [...hooks].reduce((plan, hook) => hook.watch ? stack.use(hook.watch(plan)) : plan, plan);
+}
+
+function reporter({ from, to, progress }: RunPlan): (step: number) => void {
+  const start = performance.now();
+  return (step) => progress?.({ done: step - from, total: to - from, seconds: (performance.now() - start) / 1000 });
+}

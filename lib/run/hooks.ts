@@ -1,0 +1,15 @@
+/** How what surrounds a simulation, a notebook or an experiment, takes part in its calls. */
+import type { Calls, Engine } from "./engine.ts";
+import type { RunPlan } from "./run_options.ts";
+import type { Simulation } from "./simulation.ts";
+
+export interface Hook {
+  /** Is told of each new simulation. What it returns gets the simulation's calls in place of `engine`. */
+  adopt?(sim: Simulation, engine: Engine): Calls | undefined;
+  /** Amends the plan of a run. The result is disposed of when the run ends. */
+  watch?(plan: RunPlan): RunPlan & Disposable;
+  /** Sees each error that a call ends with. */
+  failed?(error: unknown): void;
+}
+
+export const hooks: Set<Hook> = new Set();

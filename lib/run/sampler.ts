@@ -1,0 +1,62 @@
+import type { Observer } from "../../kernels/core/observer.ts";
+import { isArrayData, NdArray } from "../data/nd_array.ts";
+import type { Workspace } from "../gpu/workspace.ts";
+import { type Sample, sampleNow } from "./blocks.ts";
+import type { Clock } from "./clock.ts";
+import type { Developed, Model, Probe } from "./model.ts";
+import { recorded } from "./recorder.ts";
+import type { Observers, Row } from "./run_options.ts";
+
+async function probeFor(model: Model, observers: Observers, workspace: Workspace): Promise<Probe> {
+  const list: (Observer & Partial<Developed<unknown>>)[] = Object.values(observers);
+  if (list.length === 0) return { outputs: [], record() {}, decode: () => [] };
+  const probe = await model.probe(list, workspace);
+  const developed = (bySystem: unknown[], at: number): unknown[] =>
+    list[at].develop ? bySystem.map((value) => list[at].develop!(value, model)) : bySystem;
+  return {
+    outputs: probe.outputs,
+    record: (commands, step) => probe.record(commands, step),
+    decode: async (outputs, step) => (await probe.decode(outputs, step)).map(developed),
+  };
+}
+
+const wrapArray = (value: unknown): unknown => isArrayData(value) ? new NdArray(value) : value;
+
+/** Compiled observers, and the way from their samples to values and rows. */
+export class Sampler implements Disposable {
+  private constructor(
+    readonly workspace: Workspace,
+    readonly clock: Clock,
+    readonly observers: Observers,
+    readonly probe: Probe,
+  ) {}
+
+  static create(model: Model, clock: Clock, observers: Observers): Promise<Sampler> {
+    return model.workspace.child().building(async (workspace) =>
+      new Sampler(workspace, clock, observers, await probeFor(model, observers, workspace))
+    );
+  }
+
+  /** Measures the model, which must stand at the clock's step. */
+  now(): Promise<Sample> {
+    return sampleNow(this.workspace, this.probe, this.clock.step);
+  }
+
+  /** By observer, then by system. Recorders write the sample. */
+  async values(sample: Sample): Promise<unknown[][]> {
+    return (await recorded(this.observers, sample)).map((bySystem) => bySystem.map(wrapArray));
+  }
+
+  /** One for each system. */
+  async rows(sample: Sample): Promise<Row<Observers>[]> {
+    const { clock } = this, { step } = sample, values = await this.values(sample), names = Object.keys(this.observers);
+    return Array.from({ length: clock.ensemble.size }, (_, system) => {
+      const measured = Object.fromEntries(names.map((name, at) => [name, values[at][system]]));
+      return { step, time: clock.timeOf(system, step), ...clock.ensemble.labels(system), ...measured };
+    });
+  }
+
+  [Symbol.dispose](): void {
+    this.workspace[Symbol.dispose]();
+  }
+}
