@@ -24,3 +24,4 @@ export * from "./lib/models/billiards/mod.ts";
 export * from "./lib/models/fields/mod.ts";
 export * from "./lib/display/mod.ts";
 export * from "./lib/io/mod.ts";
+export * from "./lib/run/mod.ts";
