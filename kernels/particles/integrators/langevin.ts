@@ -3,6 +3,7 @@ import { type Param, timeStep } from "../../core/parameters.ts";
 import { wgsl } from "../../core/wgsl.ts";
 import { type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
 import { type Stage, stage } from "../stage.ts";
+import { secondIntegrator } from "./company.ts";
 import { growth } from "./growth.ts";
 import { halfKick, unstableSpring } from "./inertia.ts";
 
@@ -48,6 +49,6 @@ export function langevin(options: LangevinOptions): Stage {
       ${kT !== 0 && "change += sqrt(loss * (2 - loss) * kT / p.mass) * randomVector();"}
       p.shift += dt * (p.velocity + change / 2);
       p.velocity += change;`,
-    check: unstableSpring(dt),
+    check: (setting) => secondIntegrator(setting) ?? unstableSpring(dt)(setting),
   });
 }

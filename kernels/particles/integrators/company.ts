@@ -1,0 +1,37 @@
+/** Which integrators, thermostats and barostats have a meaning side by side. */
+import { brief } from "../../core/errors.ts";
+import { isParam, type Param } from "../../core/parameters.ts";
+import { membersOf } from "../members.ts";
+import type { Stage, StageSetting } from "../stage.ts";
+
+export const THERMOSTATS: readonly string[] = ["bussi", "noseHoover"];
+
+const integrators = (stages: readonly Stage[]): Stage[] =>
+  stages.filter(({ params, move }) => isParam(params.dt) && membersOf("p", move).includes("shift"));
+
+/** The integrator comes after the user's stages. */
+export const integratorOf = (stages: readonly Stage[]): Stage => stages.findLast(({ params }) => isParam(params.dt))!;
+
+export function secondIntegrator({ stages }: StageSetting): string | undefined {
+  const names = integrators(stages).map(({ name }) => name);
+  if (names.length < 2) return;
+  return `${names.join(" and ")} would each move the particles: give one as the integrator, and none in stages`;
+}
+
+export function withoutInertia({ stages }: StageSetting, advice: string): string | undefined {
+  const { name, move } = integratorOf(stages);
+  if (name !== "fire" && membersOf("p", move).includes("velocity")) return;
+  return `it acts on Newton's equations, which ${name} does not follow: ${advice}`;
+}
+
+/** The complaint about a time constant of under `steps` steps. */
+export function tooQuick(
+  { stages, extremes }: StageSetting,
+  time: Param | undefined,
+  steps: number,
+): string | undefined {
+  const least = steps * extremes(integratorOf(stages).params.dt).most;
+  if (time === undefined || extremes(time).least >= least * (1 - 1e-9)) return;
+  return `time ${brief(extremes(time).least)} is under ${steps} steps, too short to follow: ` +
+    `use at least ${brief(least)}, or leave it out`;
+}

@@ -1,0 +1,29 @@
+import { sum } from "../../core/arrays.ts";
+import { InputError } from "../../core/errors.ts";
+import type { Observer } from "../../core/observer.ts";
+import { wgsl } from "../../core/wgsl.ts";
+import { particleObserver } from "../observers/recipe.ts";
+import { kinetic } from "../observers/thermodynamics.ts";
+
+/**
+ * K + U, plus the energy that thermostats and barostats have taken from the particles. Its drift is the error of the
+ * time step. For a Nosé-Hoover chain it is the extended energy K + U + Σ Q ξ² / 2 + kT ∫ (f ξ₁ + ξ₂ + …) dt.
+ *
+ * @example
+ * ```ts
+ * import { conservedEnergy } from "../../../mod.ts";
+ *
+ * const observe = { H: conservedEnergy() };
+ * ```
+ */
+export function conservedEnergy(): Observer<number> {
+  return particleObserver("conservedEnergy", (system) => {
+    const { name } = system.integrator;
+    if (!system.state.has("velocity") || name === "langevin" || name === "fire") {
+      throw new InputError(`conservedEnergy(): ${name} keeps no account of its heat: integrate with velocityVerlet()`);
+    }
+    const reservoirs = system.stages.filter(({ globals }) => globals.reservoir === "f32")
+      .map((stage) => wgsl`f32(p.id == 0u) * global.${system.scoped(stage, "reservoir")}`);
+    return { sums: [kinetic, wgsl`p.energy`, ...reservoirs], finish: ({ sums }) => sum(sums) };
+  });
+}

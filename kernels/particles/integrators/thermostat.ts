@@ -1,0 +1,89 @@
+/**
+ * What the thermostats that scale all velocities by one factor share.
+ *
+ * A step ends with the half-step velocities u = v + F dt / 2m, so those are what is scaled. Their kinetic energy is
+ * higher than that at whole steps by Σ F² dt² / 8m. A thermostat therefore decides from K = Σ m v·(v + F dt/m) / 2,
+ * which lacks that term, and its change ΔK is given to u. So `temperature()` averages to kT with no error in dt².
+ */
+import { type Domain, POSITIVE, type z } from "../../core/options.ts";
+import { type Param, param } from "../../core/parameters.ts";
+import { philox, toNormals } from "../../core/random.ts";
+import { type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { type Stage, stage, type StageOptions, type StageSetting, typesOption } from "../stage.ts";
+import { integratorOf, THERMOSTATS, withoutInertia } from "./company.ts";
+
+/** Options for {@linkcode bussi} and {@linkcode noseHoover}. */
+export interface ThermostatOptions {
+  /** The temperature of the bath [energy]. */
+  kT: Param;
+  /** The time constant τ [time]. Default 100 dt. */
+  time?: Param;
+  /** The types of particle that it acts on. Default all. */
+  types?: readonly number[];
+}
+
+export function thermostatOptions(
+  temperatures: Domain,
+): { kT: z.ZodType<Param>; time: z.ZodOptional<z.ZodType<Param>>; types: z.ZodOptional<typeof typesOption> } {
+  return { kT: param(temperatures), time: param(POSITIVE).optional(), types: typesOption.optional() };
+}
+
+interface Thermostat extends ThermostatOptions, Pick<StageOptions, "name" | "globals" | "settings" | "check"> {
+  /** Statements that declare `change`, which is ΔK, given `K`, `kT`, `freedom` and `tau`. */
+  readonly exchange: Wgsl;
+}
+
+/** Particles at rest cannot be scaled, so they get a thermal kick. Those of each pair are opposite: no momentum is made. */
+const kickFromRest = wgsl`
+  let side = select(1.0, -1.0, p.id % 2u == 1u) * f32(p.id == 0u || f32(p.id | 1u) < count);
+  let normals = ${toNormals}(${philox}(vec4u(p.id / 2u), vec2u(global.key, 0u)));
+  for (var axis = 0; axis < dimension; axis++) { p.velocity[axis] += side * global.kick * normals[axis] / p.mass; }`;
+
+export function thermostat({ kT, time, exchange, globals, check, ...rest }: Thermostat): Stage {
+  return stage({
+    ...rest,
+    params: { kT, ...time !== undefined && { time } },
+    totals: { kinetic: "f32", excess: "f32", lightness: "f32" },
+    // `gain` is the factor less one, which keeps its digits.
+    globals: { gain: "f32", reservoir: "f32", kick: "f32", key: "u32", ...globals },
+    settle: wgsl`
+      p.velocity += global.gain * p.velocity;
+      if (global.kick > 0) { ${kickFromRest} }`,
+    move: wgsl`
+      if (p._pinned == 0u) {
+        total.kinetic += dot(p.velocity, p.mass * p.velocity + dt * p.force) / 2;
+        total.excess += dt * dt / (8 * p.mass) * dot(p.force, p.force);
+        total.lightness += 1 / p.mass;
+      }
+      // The scaling belongs in the middle of the last drift, which ran without it.
+      p.shift += dt / 2 * global.gain / (1 + abs(global.gain)) * p.velocity;`,
+    control: wgsl`
+      global.gain = 0;
+      global.kick = 0;
+      if (freedom == 0) { return; }
+      if (abs(total.kinetic) <= 1e-12 * freedom * kT) {
+        global.kick = sqrt(kT * freedom / (dimension * total.lightness));
+        global.key = randomBits().x;
+        return;
+      }
+      let K = max(total.kinetic, 0);
+      let tau = ${time === undefined ? "100 * dt" : "time"};
+      ${exchange}
+      let part = max(change / max(total.kinetic + total.excess, 1e-30), -1);
+      global.gain = part / (1 + sqrt(1 + part));
+      global.reservoir -= change;`,
+    check: (setting) => badCompany(setting) ?? check?.(setting),
+  });
+}
+
+function badCompany(setting: StageSetting): string | undefined {
+  const { name } = integratorOf(setting.stages), all = setting.stages.filter(({ name }) => THERMOSTATS.includes(name));
+  if (name === "langevin" || name === "brownian") {
+    return `${name} has a heat bath of its own: leave the thermostat out, or integrate with velocityVerlet()`;
+  }
+  const types = all.flatMap(({ types }) => [...new Set(types)]);
+  if (all.length > 1 && (all.some(({ types }) => !types) || new Set(types).size < types.length)) {
+    return "two thermostats act on the same particles: keep one, or give each its own types";
+  }
+  return withoutInertia(setting, "integrate with velocityVerlet()");
+}
