@@ -38,3 +38,4 @@ export * from "../../../kernels/particles/integrators/langevin.ts";
 export * from "../../../kernels/particles/forces/bonds.ts";
 export * from "../../../kernels/particles/forces/angles.ts";
 export * from "../../../kernels/particles/starts/chains.ts";
+export * from "../../../kernels/particles/integrators/bussi.ts";
