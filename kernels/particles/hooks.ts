@@ -105,6 +105,7 @@ function prelude(coefficients: Coefficients, stage: Stage, hook: Hook): Wgsl {
   values.set("volume", () => box.map((_, axis) => `box[${axis}]`).join(" * "));
   values.set("freedom", () => wgsl`f32(${system.freedomOf(stage.types)})`);
   values.set("count", () => wgsl`f32(${system.count})`);
+  values.set("stageIndex", () => uint(system.stages.indexOf(stage)));
   for (const [name, table] of Object.entries(stage.tables)) {
     values.set(name, () => new Wgsl(uint(coefficients.startOf(table)), lookUp.needs));
   }

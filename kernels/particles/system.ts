@@ -171,8 +171,9 @@ export class System {
     const chosen = (type: number): boolean => types?.includes(type) ?? true;
     const held = this.pinned?.filter((pinned, i) => pinned && chosen(this.start.type?.[i] ?? 0)).length ?? 0;
     const free = sum(this.typeCounts.filter((_, type) => chosen(type))) - held;
-    const driven = this.stages.some(({ force, settle, move, confine, types }) =>
-      membersOf("p", force).includes("force") || [force, settle, move, confine].some(drawsRandomly) ||
+    // What a force hook gathers from its stage's passes is a force between the particles.
+    const driven = this.stages.some(({ force, settle, move, confine, types, passes }) =>
+      (!passes && membersOf("p", force).includes("force")) || [force, settle, move, confine].some(drawsRandomly) ||
       (types && (settle || move))
     );
     const conserved = driven || free < this.count || free === 1 ? [] : this.space.closed.filter((closed) => !closed);

@@ -141,7 +141,7 @@ export class ParticleModel implements Model {
   }
 
   async retune(step: number): Promise<void> {
-    checkSystem(this.system, await this.storage.smallestSpace(step));
+    await this.#check(step, await this.storage.smallestSpace(step));
     await this.#settle(step);
     await this.writeParameters();
     if (this.binning && this.binning.plan.range !== this.system.range) await this.binning.restart(step);
@@ -156,7 +156,7 @@ export class ParticleModel implements Model {
   /** Gives every system this box, and carries the particles along. */
   async setBox(step: number, space: Space): Promise<void> {
     const { form } = this.system;
-    checkSystem(this.system, space);
+    await this.#check(step, space);
     await this.#settle(step);
     await this.reshape(space, { ...form, stored: true, tilted: form.tilted || space.tilted });
     await this.storage.writeBox(await this.storage.readGlobals(step));
@@ -188,6 +188,11 @@ export class ParticleModel implements Model {
     await this.#stepper.reset(stalled);
   }
 
+  #check(step: number, space: Space): Promise<void> {
+    checkSystem(this.system, space);
+    return this.#stepper.passes.check(space, step);
+  }
+
   /** Completes the previous step, which needs the forces as they were. */
   async #settle(step: number): Promise<void> {
     if (!this.system.stages.some(({ settle }) => settle)) return;
@@ -200,8 +205,8 @@ export class ParticleModel implements Model {
     });
   }
 
-  #probe(recipes: readonly Recipe[], workspace: Workspace): Promise<Probe> {
-    const { host, passes } = this.#stepper;
+  async #probe(recipes: readonly Recipe[], workspace: Workspace): Promise<Probe> {
+    const { host } = this.#stepper, passes = await this.#stepper.passes.measuring(recipes);
     return particleProbe({ ...host, passes, origins: () => this.storage.originBuffer() }, recipes, workspace);
   }
 

@@ -1,5 +1,10 @@
 /** Whole dispatches that a stage needs before each evaluation of the forces, for work that cannot fuse into the step. */
+import { wgsl } from "../../../kernels/core/wgsl.ts";
+import { needsForces } from "../../../kernels/particles/measure.ts";
+import { membersOf } from "../../../kernels/particles/members.ts";
+import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
 import type { Coefficients } from "../../../kernels/particles/parameter_table.ts";
+import type { Space } from "../../../kernels/particles/space.ts";
 import type { Commands } from "../../gpu/commands.ts";
 import type { Bindings } from "../../gpu/compile.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
@@ -14,22 +19,61 @@ export interface PassHost {
   readonly bindings: readonly Bindings[];
 }
 
-/** Passes keep nothing from one step to the next, and change none of the model's buffers. */
-export interface Passes {
-  /** Those that the stage's hooks declare. */
-  readonly buffers: Bindings;
-  record(commands: Commands, step: number): void;
+/** Records the dispatches that precede the forces at `step`. */
+export type Recording = (commands: Commands, step: number) => void;
+
+/** What the hooks that follow are run for, and which sums they must get right beside the force. */
+export interface Purpose {
+  readonly step: boolean;
+  readonly energy: boolean;
+  readonly virial: boolean;
 }
 
-/** What stands in a stage's `passes`. */
-export type PreparePasses = (host: PassHost) => Promise<Passes>;
+/** Passes keep nothing from one step to the next, and change none of the model's buffers. */
+export interface StagePasses {
+  /** Those that the stages' hooks declare. */
+  readonly buffers: Bindings;
+  recording(purpose: Purpose): Promise<Recording>;
+  /** Refuses a box, or knobs as they are set, with which the passes cannot work from `step` on. */
+  check(space: Space, step: number): Promise<void>;
+}
+
+/** What stands in a stage's `passes`. It is called once for all the stages that share it. */
+export type PreparePasses = (host: PassHost) => Promise<StagePasses>;
 
 /** The passes of all stages, as one. */
+export interface Passes extends Omit<StagePasses, "recording"> {
+  readonly record: Recording;
+  /** The same, but with a `record` that serves these observers rather than a step. */
+  measuring(recipes: readonly Recipe[]): Promise<Passes>;
+}
+
 export async function preparePasses(host: PassHost): Promise<Passes> {
-  const all: Passes[] = [];
-  for (const { passes } of host.coefficients.system.stages) if (passes) all.push(await (passes as PreparePasses)(host));
-  return {
-    buffers: Object.assign({}, ...all.map(({ buffers }) => buffers)),
-    record: (commands, step) => all.forEach((passes) => passes.record(commands, step)),
+  const { system } = host.coefficients, all: StagePasses[] = [], compiled = new Map<string, Recording[]>();
+  for (const prepare of new Set(system.stages.flatMap(({ passes }) => passes ?? []))) {
+    all.push(await (prepare as PreparePasses)(host));
+  }
+  const recording = async (purpose: Purpose): Promise<Recording> => {
+    const key = JSON.stringify(purpose), parts = compiled.get(key) ?? [];
+    for (const own of all.slice(parts.length)) parts.push(await own.recording(purpose));
+    compiled.set(key, parts);
+    return (commands, step) => parts.forEach((record) => record(commands, step));
   };
+  const check = async (space: Space, step: number): Promise<void> => {
+    for (const own of all) await own.check(space, step);
+  };
+
+  await check(system.space, 0);
+  const passes: Passes = {
+    buffers: Object.assign({}, ...all.map(({ buffers }) => buffers)),
+    check,
+    record: await recording({ step: true, energy: system.hooksRead("energy"), virial: system.hooksRead("virial") }),
+    async measuring(recipes) {
+      if (!recipes.some((recipe) => needsForces(system, recipe))) return passes;
+      const mentioned = membersOf("p", wgsl`${recipes.map(({ sums, each }) => [sums, each])}`);
+      const virial = mentioned.includes("virial") || system.hooksRead("virial");
+      return { ...passes, record: await recording({ step: false, energy: true, virial }) };
+    },
+  };
+  return passes;
 }
