@@ -5,6 +5,7 @@ import { isParam, type Param, param } from "../core/parameters.ts";
 import { Wgsl } from "../core/wgsl.ts";
 import { type Coefficient, coefficient } from "./coefficient.ts";
 import type { FieldType } from "./members.ts";
+import type { Space } from "./space.ts";
 import { complaintAbout } from "./stage_rules.ts";
 
 /** What a stage's `check` is told about one system. */
@@ -21,6 +22,14 @@ export interface StageSetting {
   readonly leastMass: number;
   /** The smallest and largest entry of a coefficient in this system. */
   extremes(coefficient: Coefficient): { least: number; most: number };
+}
+
+/** What a stage's `complete` is told. @internal */
+export interface StageSite {
+  readonly space: Space;
+  /** The number of particles, and of their types. */
+  readonly count: number;
+  readonly types: number;
 }
 
 /** Options for {@linkcode stage}. */
@@ -86,6 +95,11 @@ export interface StageOptions {
   optional?: readonly string[];
   /** Returns what is wrong, if the stage cannot work in this setting. */
   check?: (setting: StageSetting) => string | undefined;
+  /**
+   * Gives the entries that depend on the start or on code that must first be loaded. `particles()` calls it once, and
+   * they replace the stage's own. @internal
+   */
+  complete?: (site: StageSite) => Partial<StageOptions> | Promise<Partial<StageOptions>>;
 }
 
 /** A piece of a particle simulation, as immutable data. Made by {@linkcode stage}. */
@@ -134,6 +148,7 @@ const SHAPE = {
   admits: callback<StageOptions["admits"]>(),
   optional: z.array(z.string()).default([]),
   check: callback<StageOptions["check"]>(),
+  complete: callback<StageOptions["complete"]>(),
 };
 
 /**
@@ -162,6 +177,11 @@ export function stage(options: StageOptions): Stage {
   for (const part of [params, tables, state, sums, totals, globals, reads]) Object.freeze(part);
   made.add(Object.freeze(checked));
   return checked;
+}
+
+/** The stage as it runs at `site`. */
+export async function completed(given: Stage, site: StageSite): Promise<Stage> {
+  return given.complete ? stage({ ...given, ...await given.complete(site), complete: undefined }) : given;
 }
 
 /** A stage with its parameters, as in "wca(epsilon: 1, sigma: sweep)". */

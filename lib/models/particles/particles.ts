@@ -11,7 +11,7 @@ import { originWidth } from "../../../kernels/particles/observers/origins.ts";
 import { perParticle } from "../../../kernels/particles/observers/per_particle.ts";
 import { boxNow } from "../../../kernels/particles/observers/box.ts";
 import { ballVolume, Space } from "../../../kernels/particles/space.ts";
-import { isStage, type Stage, stage, stageOption } from "../../../kernels/particles/stage.ts";
+import { completed, isStage, type Stage, stage, stageOption } from "../../../kernels/particles/stage.ts";
 import { CheckedStart, type Start, tiltOption } from "../../../kernels/particles/starts/start.ts";
 import { longestRange, namedParams, System } from "../../../kernels/particles/system.ts";
 import { NdArray } from "../../data/nd_array.ts";
@@ -130,7 +130,7 @@ export class Particles extends Simulation {
  * ```
  */
 export async function particles(options: ParticlesOptions): Promise<Particles> {
-  const { integrator, neighbors, replicas, seed, ...checked } = checkModelOptions("particles", {
+  const { integrator: stepper, neighbors, replicas, seed, ...checked } = checkModelOptions("particles", {
     start: satisfying<Start>(
       "a lattice, scattered(), a loaded file or { box, position }",
       (value) => typeof value === "object" && value !== null && "box" in value,
@@ -144,10 +144,13 @@ export async function particles(options: ParticlesOptions): Promise<Particles> {
     neighbors: neighborsOption.optional(),
     exclude: wholeNumber(0, 3).optional(),
   }, options);
-  checkValue(integrator.name, "dt", timeStep, integrator.params.dt);
+  checkValue(stepper.name, "dt", timeStep, stepper.params.dt);
   const start = new CheckedStart(checked.start), { box, count, kT } = start;
-  const stages = [...checked.stages, integrator, ...boundaries(checked.boundary, box.length)];
-  const space = spaceOf(start, stages), exclude = checked.exclude ?? Number(stages.some(({ bond }) => bond));
+  const given = [...checked.stages, stepper, ...boundaries(checked.boundary, box.length)];
+  const space = spaceOf(start, given), site = { space, count, types: start.types };
+  const stages = await Promise.all(given.map((stage) => completed(stage, site)));
+  const integrator = stages[checked.stages.length],
+    exclude = checked.exclude ?? Number(stages.some(({ bond }) => bond));
   const startParams = kT === undefined ? [] : [{ owner: "start", name: "kT", param: kT }];
   const ensemble = new Ensemble([...startParams, ...namedParams(stages)], replicas);
 
