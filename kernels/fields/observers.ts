@@ -1,6 +1,6 @@
 /** What can be measured on a `melt` or a `field`. */
 import type { ArrayData, Observer } from "../core/observer.ts";
-import { checkOptions, checkValue, z } from "../core/options.ts";
+import { checkValue, z } from "../core/options.ts";
 
 /** The numbers that a melt knows of its saddle point. */
 export type SaddleQuantity = "lnQ" | "H" | "error" | "evaluations";
@@ -48,12 +48,7 @@ export function meshValues(formula: string): Observer<ArrayData> {
   return ofBoth("meshValues", { kind: "values", formula: checkValue("meshValues", "formula", z.string(), formula) });
 }
 
-/**
- * One sample of S(k), averaged over each shell of equal |k|; the result's `axis` lists the shells.
- * For a melt it is (n/χN²) |ŵ₋|² − 1/(2χN), with n chains in the box and û = ⟨u exp(−ik·r)⟩. With `of`, which a `field`
- * needs if it has several, it is V |û|² of that field or formula. `blockAverage` gives means and error bars.
- */
-export function structureFactor(options?: { of?: string }): Observer<ArrayData> {
-  const { of } = checkOptions("structureFactor", { of: z.string().optional() }, options);
-  return ofBoth("structureFactor", { kind: "structure", formula: of });
+/** The recipes of `structureFactor` on a mesh. */
+export function meshStructure(formula?: string): { melt: Recipe; field: Recipe } {
+  return { melt: { kind: "structure", formula }, field: { kind: "structure", formula } };
 }

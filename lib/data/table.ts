@@ -51,14 +51,9 @@ export class Table<Row extends object = Record<string, unknown>> implements Iter
    * With `overTime`, each replica's rows are first averaged into one, so correlation in time cannot shrink the error.
    */
   average({ overTime = false }: { overTime?: boolean } = {}): Table {
-    const measured = this.columns.filter((name) => !this.keys.includes(name));
     const perReplica = this.keys.filter((name) => !overTime || (name !== "step" && name !== "time"));
     const kept = perReplica.filter((name) => name !== "replica");
-    const clash = measured.find((name) => this.columns.includes(`${name}Error`));
-    if (clash) throw new InputError(`the error of ${quoted(clash)} needs the column "${clash}Error": rename that one`);
-    const replicas = collapse(this.rows as readonly Cells[], perReplica, measured);
-    const columns = [...kept, ...measured.flatMap((name) => [name, `${name}Error`])];
-    return new Table(columns, collapse(replicas, kept, measured), kept);
+    return averaged(this, averaged(this, this.rows as readonly Cells[], perReplica).rows, kept);
   }
 
   /**
@@ -95,30 +90,41 @@ export class Table<Row extends object = Record<string, unknown>> implements Iter
 
 type Cells = Record<string, unknown>;
 
-/** One row for each combination of `keys`, with the mean and standard error of the `measured` columns. */
-function collapse(rows: readonly Cells[], keys: readonly string[], measured: readonly string[]): Cells[] {
+type Estimator = typeof meanAndError;
+
+/** One row for each combination of `keys` among `rows`, with the mean and error of all that `table` measured. */
+export function averaged(
+  table: Pick<Table, "columns" | "keys">,
+  rows: readonly Cells[],
+  keys: readonly string[],
+  estimate: Estimator = meanAndError,
+): Table {
+  const measured = table.columns.filter((name) => !table.keys.includes(name));
+  const clash = measured.find((name) => table.columns.includes(`${name}Error`));
+  if (clash) throw new InputError(`the error of ${quoted(clash)} needs the column "${clash}Error": rename that one`);
   const groups = Map.groupBy(rows, (row) => keys.map((name) => row[name]).join());
-  return [...groups.values()].map((group) =>
+  const means = [...groups.values()].map((group) =>
     Object.fromEntries([
       ...keys.map((name) => [name, group[0][name]]),
       ...measured.flatMap((name) => {
         const cells = group.map((row) => row[name]);
-        return [[name, statistic("mean", cells)], [`${name}Error`, statistic("error", cells)]];
+        return [[name, statistic("mean", cells, estimate)], [`${name}Error`, statistic("error", cells, estimate)]];
       }),
     ])
   );
+  return new Table([...keys, ...measured.flatMap((name) => [name, `${name}Error`])], means, keys);
 }
 
 /** Applies entry by entry to arrays and records. Text and pictures have no mean, and are kept where all cells agree. */
-function statistic(kind: "mean" | "error", cells: readonly unknown[]): unknown {
+function statistic(kind: "mean" | "error", cells: readonly unknown[], estimate: Estimator): unknown {
   const [first] = cells;
-  if (typeof first === "number" || typeof first === "boolean") return meanAndError(cells.map(Number))[kind];
+  if (typeof first === "number" || typeof first === "boolean") return estimate(cells.map(Number))[kind];
   if (isArrayData(first)) {
-    const entry = (at: number): number => meanAndError(cells.map((cell) => (cell as NdArray).data[at]))[kind];
+    const entry = (at: number): number => estimate(cells.map((cell) => (cell as NdArray).data[at]))[kind];
     return new NdArray({ ...first, data: Float64Array.from(first.data, (_, at) => entry(at)) });
   }
   if (typeof first === "object" && first !== null && !(DISPLAY in first)) {
-    const entry = (key: string): unknown => statistic(kind, cells.map((cell) => (cell as Cells)[key]));
+    const entry = (key: string): unknown => statistic(kind, cells.map((cell) => (cell as Cells)[key]), estimate);
     return Object.fromEntries(Object.keys(first).map((key) => [key, entry(key)]));
   }
   return kind === "mean" && cells.every((cell) => cell === first) ? first : undefined;

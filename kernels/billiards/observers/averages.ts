@@ -46,20 +46,8 @@ export function collisionCount(): Observer<number> {
   return observer("collisionCount", { average: { terms: wgsl`return vec4f(s.collisions);`, result: ([sum]) => sum } });
 }
 
-/**
- * ⟨v(t) · v(0)⟩ over the particles in flight.
- *
- * @example
- * ```ts
- * import { billiard, triangularLorentzGas, velocityAutocorrelation } from "../../../mod.ts";
- *
- * await using gas = await billiard({ table: triangularLorentzGas(), count: 100 });
- * const log = await gas.run(5, { every: 1, initial: true, observe: { C: velocityAutocorrelation() } });
- * ```
- */
-export function velocityAutocorrelation(): Observer<number> {
-  return observer("velocityAutocorrelation", ratio("dot(s.v, s.initial)", "s.flying"));
-}
+/** ⟨v(t) · v(0)⟩ over the particles in flight. */
+export const billiardVelocityMemory: Recipe<number> = ratio("dot(s.v, s.initial)", "s.flying");
 
 /**
  * The fraction of the particles that no surface has absorbed.

@@ -2,15 +2,15 @@
  * Clusters by union-find on the GPU. Each particle's word holds the complement of a smaller id in its cluster, or zero
  * if it knows none. The links depend on the order of the atomics, but the roots, each cluster's least id, do not.
  */
-import { counted, InputError } from "../../core/errors.ts";
+import { InputError } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, positive } from "../../core/options.ts";
 import { define, wgsl } from "../../core/wgsl.ts";
-import { isBinned, MOST_FOR_ALL_PAIRS } from "../neighbors/search.ts";
-import { particleObserver } from "./recipe.ts";
+import { curve, particleObserver } from "./recipe.ts";
+import { Selection, TYPES, type TypesOptions } from "./selection.ts";
 
 /** Options for {@linkcode clusterSizes} and {@linkcode clusterLabels}. */
-export interface ClusterOptions {
+export interface ClusterOptions extends TypesOptions {
   /** Particles nearer than this belong together, across periodic boundaries too. Default: the stages' longest range. */
   distance?: number;
 }
@@ -55,41 +55,67 @@ const join = define(
   }`,
 );
 
-function clustering<T>(name: string, options: unknown, finish: (labels: Uint32Array) => T): Observer<T> {
-  const { distance } = checkOptions(name, { distance: positive.optional() }, options);
-  return particleObserver(name, ({ count, range, search }) => {
+function clustering<T>(
+  name: string,
+  options: unknown,
+  finish: (labels: Uint32Array, counts: (particle: number) => boolean) => T,
+): Observer<T> {
+  const { distance, types } = checkOptions(name, { distance: positive.optional(), ...TYPES }, options);
+  return particleObserver(name, (system) => {
+    const { count, range, start: { type } } = system, chosen = new Selection(name, system, types);
     if (!distance && !range) throw new InputError(`${name}: distance is missing, and no stage has a range to take`);
-    if (!isBinned(search) && count > MOST_FOR_ALL_PAIRS) {
-      throw new InputError(`${name}: without a pair stage it takes at most ${counted(MOST_FOR_ALL_PAIRS)} particles`);
-    }
+    const code = wgsl`if (j < me && ${chosen.holds("p")} && ${chosen.holds("q")}) { ${join}(first, p.id, q.id); }`;
     return {
       words: count,
       zeroed: true,
-      pair: { range: distance ?? range, code: wgsl`if (j < me) { ${join}(first, p.id, q.id); }` },
+      pair: { what: `${name}: distance`, range: distance ?? range, code },
       finish({ words }) {
         const labels = new Uint32Array(count);
         for (let id = 0; id < count; id++) labels[id] = words[id] === 0 ? id : labels[~words[id]];
-        return finish(labels);
+        return finish(labels, (particle) => chosen.includes(type?.[particle] ?? 0));
       },
     };
   });
 }
 
-/** For each particle, the first particle of its cluster. */
+/**
+ * For each particle, the first particle of its cluster. One that is not of the `types` stands alone.
+ *
+ * @example
+ * ```ts
+ * import { clusterLabels } from "../../../mod.ts";
+ *
+ * const observe = { cluster: clusterLabels({ distance: 1.5 }) };
+ * ```
+ */
 export function clusterLabels(options?: ClusterOptions): Observer<ArrayData> {
   return clustering("clusterLabels", options, (data) => ({ data, shape: [data.length] }));
 }
 
-/** How many clusters there are, and how large. */
+/**
+ * How many clusters there are, and how large.
+ *
+ * @example
+ * ```ts
+ * import { clusterSizes } from "../../../mod.ts";
+ *
+ * const observe = { clusters: clusterSizes({ distance: 1.5 }) };
+ * ```
+ */
 export function clusterSizes(options?: ClusterOptions): Observer<ClusterSizes> {
-  return clustering("clusterSizes", options, (labels) => {
+  return clustering("clusterSizes", options, (labels, counts) => {
     const sizes = new Uint32Array(labels.length), data = new Float64Array(32 - Math.clz32(labels.length));
-    for (const label of labels) sizes[label]++;
-    let count = 0, largest = 0, squares = 0;
-    for (const size of sizes) {
-      if (size > 0) count++, largest = Math.max(largest, size), squares += size * size, data[31 - Math.clz32(size)]++;
+    for (let id = 0; id < labels.length; id++) sizes[labels[id]]++;
+    let count = 0, largest = 0, members = 0, squares = 0;
+    for (let id = 0; id < sizes.length; id++) {
+      const size = sizes[id];
+      if (size === 0 || !counts(id)) continue;
+      count++,
+        largest = Math.max(largest, size),
+        members += size,
+        squares += size * size,
+        data[31 - Math.clz32(size)]++;
     }
-    const axis = { name: "size", values: Array.from(data, (_, k) => 2 ** k) };
-    return { count, largest, typical: squares / labels.length, histogram: { data, shape: [data.length], axis } };
+    return { count, largest, typical: squares / members, histogram: curve(data, "size", (k) => 2 ** k) };
   });
 }

@@ -5,10 +5,11 @@ import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, positive, wholeNumber, z } from "../../core/options.ts";
 import { construct, uint, wgsl } from "../../core/wgsl.ts";
 import type { System } from "../system.ts";
-import { particleObserver, type Recipe } from "./recipe.ts";
+import { curve, particleObserver, type Recipe } from "./recipe.ts";
+import { Selection, TYPES, type TypesOptions } from "./selection.ts";
 
 /** Options for {@linkcode numberFluctuations}. */
-export interface GridOptions {
+export interface GridOptions extends TypesOptions {
   /** Boxes along each axis: one number, or one for each. By default each is about a cube and holds about 40 particles. */
   cells?: number | readonly number[];
 }
@@ -22,16 +23,19 @@ export interface DensityHistogramOptions extends GridOptions {
 }
 
 const MOST_BOXES = 2 ** 24;
-const cellsOption = z.union([wholeNumber(1), z.array(wholeNumber(1))], "must be a whole number, or one for each axis")
-  .optional();
+const GRID = {
+  cells: z.union([wholeNumber(1), z.array(wholeNumber(1))], "must be a whole number, or one for each axis").optional(),
+  ...TYPES,
+};
 
 function counting<T>(
   name: string,
-  { space, count, dimension }: System,
-  cells: GridOptions["cells"],
-  finish: (counts: Uint32Array, boxVolume: number) => T,
+  system: System,
+  { cells, types }: GridOptions,
+  finish: (counts: Uint32Array, mean: number, boxVolume: number) => T,
 ): Recipe<T> {
-  const edge = (40 * space.volume / count) ** (1 / dimension);
+  const { space, dimension } = system, chosen = new Selection(name, system, types);
+  const edge = (40 * space.volume / chosen.count) ** (1 / dimension);
   const shape = typeof cells === "object" ? cells : space.box.map((length) => cells ?? Math.ceil(length / edge));
   const words = product(shape);
   if (shape.length !== dimension || words > MOST_BOXES) {
@@ -46,43 +50,60 @@ function counting<T>(
     each: wgsl`
       let cells = ${construct("vec", shape)};
       let cell = uvec(min(placeInBox() * cells, cells - 1));
-      atomicAdd(&results[first + dot(cell, ${construct("uvec", strides)})], 1u);`,
-    finish: (result) => finish(result.words, result.space.volume / words),
+      if (${chosen.holds()}) { atomicAdd(&results[first + dot(cell, ${construct("uvec", strides)})], 1u); }`,
+    finish: (result) => finish(result.words, chosen.count / words, result.space.volume / words),
   };
 }
 
 /**
  * The variance of the number of particles in a box over its mean: 1 for an ideal gas, less for a liquid, and far more
  * once the system has separated into phases.
+ *
+ * @example
+ * ```ts
+ * import { numberFluctuations } from "../../../mod.ts";
+ *
+ * const observe = { ratio: numberFluctuations({ cells: 6 }) };
+ * ```
  */
 export function numberFluctuations(options?: GridOptions): Observer<number> {
-  const { cells } = checkOptions("numberFluctuations", { cells: cellsOption }, options);
-  return particleObserver("numberFluctuations", (system) =>
-    counting("numberFluctuations", system, cells, (counts) => {
-      const mean = system.count / counts.length;
-      return counts.reduce((sum, n) => sum + (n - mean) ** 2, 0) / counts.length / mean;
-    }));
+  const grid = checkOptions("numberFluctuations", GRID, options);
+  return particleObserver(
+    "numberFluctuations",
+    (system) =>
+      counting("numberFluctuations", system, grid, (counts, mean) => {
+        return counts.reduce((sum, n) => sum + (n - mean) ** 2, 0) / counts.length / mean;
+      }),
+  );
 }
 
-/** The probability density of the local number density. Two peaks mark two phases. Its `axis` holds the bin centres. */
+/**
+ * The probability density of the local number density. Two peaks mark two phases. Its `axis` holds the bin centres.
+ *
+ * @example
+ * ```ts
+ * import { densityHistogram } from "../../../mod.ts";
+ *
+ * const observe = { densities: densityHistogram({ bins: 30 }) };
+ * ```
+ */
 export function densityHistogram(options?: DensityHistogramOptions): Observer<ArrayData> {
-  const { cells, max, bins } = checkOptions("densityHistogram", {
-    cells: cellsOption,
+  const { max, bins, ...grid } = checkOptions("densityHistogram", {
+    ...GRID,
     max: positive.optional(),
     bins: wholeNumber(1, 10_000).default(50),
   }, options);
   return particleObserver(
     "densityHistogram",
     (system) =>
-      counting("densityHistogram", system, cells, (counts, boxVolume) => {
+      counting("densityHistogram", system, grid, (counts, mean, boxVolume) => {
         // Bins that held unequal numbers of possible counts would show as a comb.
-        const span = Math.floor(max ? max * system.space.volume / counts.length : 4 * system.count / counts.length) + 1;
+        const span = Math.floor(max ? max * system.space.volume / counts.length : 4 * mean) + 1;
         const width = Math.ceil(span / bins), data = new Float64Array(Math.ceil(span / width));
         for (const n of counts) {
           data[Math.min(Math.floor(n / width), data.length - 1)] += boxVolume / width / counts.length;
         }
-        const values = Array.from(data, (_, bin) => (bin * width + (width - 1) / 2) / boxVolume);
-        return { data, shape: [data.length], axis: { name: "density", values } };
+        return curve(data, "density", (bin) => (bin * width + (width - 1) / 2) / boxVolume);
       }),
   );
 }

@@ -1,35 +1,103 @@
 /** Observers of how particles move. Times are counted from the start, or from the last `markOrigin()`. */
-import type { Observer } from "../../core/observer.ts";
-import { wgsl } from "../../core/wgsl.ts";
+import type { ArrayData, Observer } from "../../core/observer.ts";
+import { checkOptions, positive, z } from "../../core/options.ts";
+import { define, wgsl } from "../../core/wgsl.ts";
 import { AXES } from "../space.ts";
 import type { System } from "../system.ts";
 import { atOrigin, displacement } from "./origins.ts";
-import { particleObserver, type Recipe, requireState } from "./recipe.ts";
+import { curve, particleObserver, type Recipe, requireState } from "./recipe.ts";
+import { Selection, selectiveObserver, TYPES, type TypesOptions } from "./selection.ts";
 
 /** ⟨|x(t) − x(0)|²⟩ over the particles. */
-export function displacementRecipe(system: System): Recipe<number> {
+export function displacementRecipe(system: System, chosen: Selection): Recipe<number> {
   const moved = displacement(system);
-  return { sums: [wgsl`dot(${moved}, ${moved})`], finish: ({ sums: [total] }) => total / system.count };
+  return chosen.mean(wgsl`dot(${moved}, ${moved})`);
 }
 
-/** ⟨e(t)·e(0)⟩ over the particles, since the start or the last `markOrigin()`. */
-export function headingAutocorrelation(): Observer<number> {
-  return particleObserver("headingAutocorrelation", (system) => {
-    requireState(system, "heading", "headingAutocorrelation");
+/** ⟨u(t)·u(0)⟩ over the particles. */
+export function memoryRecipe(system: System, chosen: Selection, name: "heading" | "velocity"): Recipe<number> {
+  requireState(system, name, `${name}Autocorrelation`);
+  return chosen.mean(wgsl`dot(p.${name}, ${atOrigin(system, name)})`);
+}
+
+/**
+ * ⟨e(t)·e(0)⟩ over the particles, since the start or the last `markOrigin()`.
+ *
+ * @example
+ * ```ts
+ * import { headingAutocorrelation } from "../../../mod.ts";
+ *
+ * const observe = { C: headingAutocorrelation() };
+ * ```
+ */
+export function headingAutocorrelation(options?: TypesOptions): Observer<number> {
+  return selectiveObserver(
+    "headingAutocorrelation",
+    options,
+    (system, chosen) => memoryRecipe(system, chosen, "heading"),
+  );
+}
+
+/**
+ * |Σ e| / N: one when all particles head the same way, and near zero without order.
+ *
+ * @example
+ * ```ts
+ * import { polarOrder } from "../../../mod.ts";
+ *
+ * const observe = { order: polarOrder() };
+ * ```
+ */
+export function polarOrder(options?: TypesOptions): Observer<number> {
+  return selectiveObserver("polarOrder", options, (system, chosen) => {
+    requireState(system, "heading", "polarOrder");
     return {
-      sums: [wgsl`dot(p.heading, ${atOrigin(system, "heading")})`],
-      finish: ({ sums: [total] }) => total / system.count,
+      sums: AXES.slice(0, system.dimension).map((axis) => chosen.term(wgsl`p.heading.${axis}`)),
+      finish: ({ sums }) => Math.hypot(...sums) / chosen.count,
     };
   });
 }
 
-/** |Σ e| / N: one when all particles head the same way, and near zero without order. */
-export function polarOrder(): Observer<number> {
-  return particleObserver("polarOrder", (system) => {
-    requireState(system, "heading", "polarOrder");
+/** Options for {@linkcode selfIntermediateScattering}. */
+export interface ScatteringOptions<K extends number | readonly number[]> extends TypesOptions {
+  /** The wave number [1/length], or a list of up to 32. The first peak of S(k) is the usual choice. */
+  k: K;
+}
+
+const meanCosine = define(
+  "meanCosine",
+  wgsl`
+  /// Of each component, given in turns. A GPU's cosine is good only within half a turn.
+  fn meanCosine(turns: vec) -> f32 { return dot(cos(${2 * Math.PI} * (turns - round(turns))), vec(1)) / dimension; }`,
+);
+
+/**
+ * F_s(k, t) = ⟨cos k·(x(t) − x(0))⟩ over the particles, and over k along each axis.
+ *
+ * @example
+ * ```ts
+ * import { selfIntermediateScattering } from "../../../mod.ts";
+ *
+ * const observe = { Fs: selfIntermediateScattering({ k: 7.25, types: [0] }) };
+ * ```
+ */
+export function selfIntermediateScattering(options: ScatteringOptions<number>): Observer<number>;
+/** The same for several wave numbers, as an array. */
+export function selfIntermediateScattering(options: ScatteringOptions<readonly number[]>): Observer<ArrayData>;
+export function selfIntermediateScattering(options: unknown): Observer<number | ArrayData> {
+  const name = "selfIntermediateScattering";
+  const { k, types } = checkOptions(name, {
+    k: z.union([positive, z.array(positive).min(1).max(32)], "must be a positive number, or a list of 1 to 32"),
+    ...TYPES,
+  }, options);
+  return particleObserver<number | ArrayData>(name, (system) => {
+    const chosen = new Selection(name, system, types), ks = [k].flat(), moved = displacement(system);
     return {
-      sums: AXES.slice(0, system.dimension).map((axis) => wgsl`p.heading.${axis}`),
-      finish: ({ sums }) => Math.hypot(...sums) / system.count,
+      sums: ks.map((each) => chosen.term(wgsl`${meanCosine}(${each / (2 * Math.PI)} * ${moved})`)),
+      finish: ({ sums }) =>
+        typeof k === "number"
+          ? sums[0] / chosen.count
+          : curve(Float64Array.from(sums, (total) => total / chosen.count), "k", (at) => ks[at]),
     };
   });
 }

@@ -15,6 +15,13 @@ export const wholeVelocity: Wgsl = wgsl`(p.velocity + shearFlow(p.position))`;
 /**
  * A value for every particle, in the order of the start: `position`, `unwrapped`, `image`, `velocity`, `force`,
  * `energy` (potential), `kinetic`, `type`, `mass`, or any stage's state or sum. `sim.read(name)` gives the same.
+ *
+ * @example
+ * ```ts
+ * import { perParticle } from "../../../mod.ts";
+ *
+ * const observe = { v: perParticle("velocity") };
+ * ```
  */
 export function perParticle(name: string): Observer<ArrayData> {
   return particleObserver("perParticle", (system) => {

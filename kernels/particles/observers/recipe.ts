@@ -1,5 +1,5 @@
 import { InputError } from "../../core/errors.ts";
-import type { Observer } from "../../core/observer.ts";
+import type { ArrayData, Observer } from "../../core/observer.ts";
 import type { Param } from "../../core/parameters.ts";
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Space } from "../space.ts";
@@ -13,17 +13,42 @@ export interface Recipe<T = unknown> {
   readonly words?: number;
   /** Whether those words must start at zero. */
   readonly zeroed?: boolean;
-  /** Runs for each particle. */
+  /** How many counters `tally` and `accumulate` fill in for each system. They start at `firstCounter`. */
+  readonly counters?: number;
+  /** Runs for each particle, before its `sums` are taken. */
   readonly each?: Wgsl;
-  /** Runs for each neighbor within `range`, with `q`, `j`, `separation` and `r2`. Such a recipe sees no forces. */
-  readonly pair?: { readonly range: number; readonly code: Wgsl };
+  /** Runs before `each`. Such a recipe sees no forces. */
+  readonly pair?: PairSearch;
+  /** Buffers of its own by name: their contents, or their bytes. Its code declares them. */
+  readonly buffers?: Readonly<Record<string, number | ArrayBufferView<ArrayBuffer>>>;
+  /** Kernels that run once every particle has had its turn. */
+  readonly passes?: readonly Pass[];
   finish(result: Measured): T;
+}
+
+export interface PairSearch {
+  /** The observer's name and its option for the range, for messages. */
+  readonly what: string;
+  readonly range: number;
+  /** Runs for each neighbor within the range, with `q`, `j`, `separation` and `r2`. */
+  readonly code: Wgsl;
+  /** Calls `searchWithin(radius)` as often as it needs. Then `range` is only the usual radius, and is not checked. */
+  readonly search?: Wgsl;
+}
+
+/** A kernel that sees the box, the current state and its recipe's words and counters. */
+export interface Pass {
+  /** How many threads each system gets. */
+  readonly items: number;
+  /** Runs with `system` and `item`. */
+  readonly code: Wgsl;
 }
 
 /** What one sample holds of one system. */
 export interface Measured {
   readonly sums: number[];
   readonly words: Uint32Array<ArrayBuffer>;
+  readonly counters: Float64Array;
   /** The box at that step. */
   readonly space: Space;
   valueOf(param: Param): number;
@@ -50,4 +75,9 @@ const SOURCES = { velocity: "an integrator such as velocityVerlet()", heading: "
 export function requireState(system: System, name: keyof typeof SOURCES, observer: string): void {
   if (system.state.has(name)) return;
   throw new InputError(`${observer}() needs each particle's ${name}, which comes with ${SOURCES[name]}`);
+}
+
+/** Values along an axis, which plots take for their x. */
+export function curve(data: Float64Array, name: string, place: (at: number) => number): ArrayData {
+  return { data, shape: [data.length], axis: { name, values: Array.from(data, (_, at) => place(at)) } };
 }

@@ -7,42 +7,99 @@ import { type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { AXES } from "../space.ts";
 import type { System } from "../system.ts";
 import { particleObserver, type Recipe, requireState } from "./recipe.ts";
+import { type Selection, selectiveObserver, type TypesOptions } from "./selection.ts";
 
 export const kinetic: Wgsl = wgsl`p.mass * dot(p.velocity, p.velocity) / 2`;
 
-function ofMotion<T>(name: string, recipe: (system: System) => Recipe<T>): Observer<T> {
-  return particleObserver(name, (system) => (requireState(system, "velocity", name), recipe(system)));
+function ofMotion<T>(
+  name: string,
+  options: TypesOptions | undefined,
+  recipe: (chosen: Selection, system: System) => Recipe<T>,
+): Observer<T> {
+  return selectiveObserver(name, options, (system, chosen) => {
+    requireState(system, "velocity", name);
+    return recipe(chosen, system);
+  });
 }
 
-/** The total potential energy U. */
-export function potentialEnergy(): Observer<number> {
-  return particleObserver("potentialEnergy", () => ({ sums: [wgsl`p.energy`], finish: ({ sums: [U] }) => U }));
+function total(chosen: Selection, ...terms: Wgsl[]): Recipe<number> {
+  return { sums: terms.map((term) => chosen.term(term)), finish: ({ sums }) => sum(sums) };
 }
 
-/** The total kinetic energy K = Σ m v² / 2. */
-export function kineticEnergy(): Observer<number> {
-  return ofMotion("kineticEnergy", () => ({ sums: [kinetic], finish: ({ sums: [K] }) => K }));
+/**
+ * The total potential energy U. With `types`, each particle brings half of each of its pairs.
+ *
+ * @example
+ * ```ts
+ * import { potentialEnergy } from "../../../mod.ts";
+ *
+ * const observe = { U: potentialEnergy() };
+ * ```
+ */
+export function potentialEnergy(options?: TypesOptions): Observer<number> {
+  return selectiveObserver("potentialEnergy", options, (_, chosen) => total(chosen, wgsl`p.energy`));
 }
 
-/** K + U. */
-export function totalEnergy(): Observer<number> {
-  return ofMotion("totalEnergy", () => ({ sums: [kinetic, wgsl`p.energy`], finish: ({ sums: [K, U] }) => K + U }));
+/**
+ * The total kinetic energy K = Σ m v² / 2.
+ *
+ * @example
+ * ```ts
+ * import { kineticEnergy } from "../../../mod.ts";
+ *
+ * const observe = { K: kineticEnergy() };
+ * ```
+ */
+export function kineticEnergy(options?: TypesOptions): Observer<number> {
+  return ofMotion("kineticEnergy", options, (chosen) => total(chosen, kinetic));
 }
 
-/** kT = 2 K / f. The degrees of freedom f are d N, less one for each axis along which momentum is conserved. */
-export function temperature(): Observer<number> {
-  return ofMotion("temperature", ({ degreesOfFreedom }) => ({
-    sums: [kinetic],
-    finish: ({ sums: [K] }) => 2 * K / degreesOfFreedom,
-  }));
+/**
+ * K + U.
+ *
+ * @example
+ * ```ts
+ * import { totalEnergy } from "../../../mod.ts";
+ *
+ * const observe = { E: totalEnergy() };
+ * ```
+ */
+export function totalEnergy(options?: TypesOptions): Observer<number> {
+  return ofMotion("totalEnergy", options, (chosen) => total(chosen, kinetic, wgsl`p.energy`));
 }
 
-/** The total momentum Σ m v. */
-export function momentum(): Observer<ArrayData> {
-  return ofMotion("momentum", ({ dimension }) => {
+/**
+ * kT = 2 K / f. The degrees of freedom f are d N, less one for each axis along which momentum is conserved.
+ *
+ * @example
+ * ```ts
+ * import { temperature } from "../../../mod.ts";
+ *
+ * const observe = { T: temperature({ types: [0] }) };
+ * ```
+ */
+export function temperature(options?: TypesOptions): Observer<number> {
+  return ofMotion("temperature", options, (chosen, system) => {
+    const freedom = system.freedomOf(chosen.types);
+    return { sums: [chosen.term(kinetic)], finish: ({ sums: [K] }) => 2 * K / freedom };
+  });
+}
+
+/**
+ * The total momentum Σ m v.
+ *
+ * @example
+ * ```ts
+ * import { momentum } from "../../../mod.ts";
+ *
+ * const observe = { p: momentum() };
+ * ```
+ */
+export function momentum(options?: TypesOptions): Observer<ArrayData> {
+  return ofMotion("momentum", options, (chosen, { dimension }) => {
     const labels = AXES.slice(0, dimension);
     return {
-      sums: labels.map((axis) => wgsl`p.mass * p.velocity.${axis}`),
+      sums: labels.map((axis) => chosen.term(wgsl`p.mass * p.velocity.${axis}`)),
       finish: ({ sums }) => ({ data: Float64Array.from(sums), shape: [dimension], labels }),
     };
   });
@@ -71,7 +128,16 @@ function stress(system: System, entries: string[], withKinetic: boolean): Recipe
 const checked = (name: string, options?: PressureOptions): boolean =>
   checkOptions(name, { kinetic: z.boolean().default(true) }, options).kinetic;
 
-/** P = (2 K + Σ_pairs r·F) / (d V). Brownian particles contribute N kT / V in place of their kinetic energy. */
+/**
+ * P = (2 K + Σ_pairs r·F) / (d V). Brownian particles contribute N kT / V in place of their kinetic energy.
+ *
+ * @example
+ * ```ts
+ * import { pressure } from "../../../mod.ts";
+ *
+ * const observe = { P: pressure() };
+ * ```
+ */
 export function pressure(options?: PressureOptions): Observer<number> {
   const withKinetic = checked("pressure", options);
   return particleObserver("pressure", (system) => {
@@ -80,7 +146,16 @@ export function pressure(options?: PressureOptions): Observer<number> {
   });
 }
 
-/** P_ab = (Σ m v_a v_b + Σ_pairs r_a F_b) / V, as a d × d array. */
+/**
+ * P_ab = (Σ m v_a v_b + Σ_pairs r_a F_b) / V, as a d × d array.
+ *
+ * @example
+ * ```ts
+ * import { pressureTensor } from "../../../mod.ts";
+ *
+ * const observe = { P: pressureTensor() };
+ * ```
+ */
 export function pressureTensor(options?: PressureOptions): Observer<ArrayData> {
   const withKinetic = checked("pressureTensor", options);
   return particleObserver("pressureTensor", (system) => {

@@ -5,7 +5,6 @@ export {
   meanFreePath,
   survival,
   uncollided,
-  velocityAutocorrelation,
 } from "../../../kernels/billiards/observers/averages.ts";
 export { type Diffusion, diffusionCoefficient } from "../../../kernels/billiards/observers/diffusion.ts";
 export { flightDistribution, type FlightDistributionOptions } from "../../../kernels/billiards/observers/flights.ts";
@@ -47,5 +46,5 @@ export {
 export type { BilliardTable, LatticeGasOptions } from "../../../kernels/billiards/tables.ts";
 export type { Point } from "../../../kernels/billiards/vectors.ts";
 export type { Precision } from "../../../kernels/core/precision.ts";
-export { meanSquaredDisplacement } from "../shared_observers.ts";
+export { meanSquaredDisplacement, velocityAutocorrelation } from "../shared_observers.ts";
 export { type Billiard, billiard, type BilliardOptions } from "./billiard.ts";

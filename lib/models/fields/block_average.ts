@@ -88,19 +88,3 @@ export class BlockAverage {
     return Float64Array.from(this.#sums[0] ?? [], (_, entry) => statistic(this.#sums.map((sums) => sums[entry])));
   }
 }
-
-/**
- * Averages samples that follow one another in time, such as a column of `structureFactor()`. More can be added later.
- *
- * @example
- * ```ts
- * import { blockAverage } from "../../../mod.ts";
- *
- * const { mean, error } = blockAverage([0.9, 1.1, 1.0, 1.2]);
- * ```
- */
-export function blockAverage(samples: Iterable<number | ArrayData> = []): BlockAverage {
-  const average = new BlockAverage();
-  for (const sample of samples) average.add(sample);
-  return average;
-}

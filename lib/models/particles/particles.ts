@@ -130,6 +130,10 @@ export class Particles extends Simulation {
  * ```
  */
 export async function particles(options: ParticlesOptions): Promise<Particles> {
+  return new Particles(await particleModel(options));
+}
+
+export async function particleModel(options: ParticlesOptions): Promise<ParticleModel> {
   const { integrator: stepper, neighbors, replicas, seed, ...checked } = checkModelOptions("particles", {
     start: satisfying<Start>(
       "a lattice, scattered(), a loaded file or { box, position }",
@@ -166,7 +170,7 @@ export async function particles(options: ParticlesOptions): Promise<Particles> {
   start.checkNames(system.state.keys());
   checkSystem(system);
   checkSize(system, device);
-  return new Particles(await new Workspace(device).building((own) => ParticleModel.create(own, system)));
+  return await new Workspace(device).building((own) => ParticleModel.create(own, system));
 }
 
 function spaceOf({ box, origin, tilt: [xy, ...others] }: CheckedStart, stages: readonly Stage[]): Space {

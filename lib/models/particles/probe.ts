@@ -1,14 +1,33 @@
 /** Compiles observers into as few kernels as their needs allow, and reads their results. */
 import { RunError } from "../../../kernels/core/errors.ts";
-import { measuredSpace, measureKernel, needsForces, NOTES, wordOffsets } from "../../../kernels/particles/measure.ts";
+import { type Kernel, link } from "../../../kernels/core/wgsl.ts";
+import {
+  handOver,
+  measuredSpace,
+  measureKernel,
+  needsForces,
+  NOTES,
+  passKernel,
+  resultPlaces,
+} from "../../../kernels/particles/measure.ts";
+import { readCounters } from "../../../kernels/particles/observers/counters.ts";
+import { beyondReach, checkReach, meanSpacing } from "../../../kernels/particles/observers/reach.ts";
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
+import type { System } from "../../../kernels/particles/system.ts";
 import { isArrayData } from "../../data/nd_array.ts";
+import type { Dispatch } from "../../gpu/commands.ts";
 import { compile } from "../../gpu/compile.ts";
 import { reduceRows } from "../../gpu/reduce.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import type { Probe } from "../../run/model.ts";
 import { CROWDED } from "./failures.ts";
 import type { Passes, PassHost } from "./passes.ts";
+import { type SortedCopy, sortedCopy } from "./sorted_copy.ts";
+
+/** WebGPU's default limit for one kernel. */
+const MOST_STORAGE_BUFFERS = 8;
+/** In mean spacings. A longer range walks several layers of cells, which fit its sphere more closely. */
+const WIDEST_CELL = 2.5;
 
 /** What a probe needs of the model. */
 export interface Observed extends PassHost {
@@ -17,13 +36,19 @@ export interface Observed extends PassHost {
 }
 
 export async function particleProbe(model: Observed, recipes: readonly Recipe[], workspace: Workspace): Promise<Probe> {
-  const { system } = model.coefficients;
-  const groups = [...Map.groupBy(recipes, (recipe) => recipe.pair ? recipe : needsForces(system, recipe)).values()];
-  const probes: Probe[] = [];
-  for (const group of groups) probes.push(await oneKernel(model, group, workspace));
+  const { system } = model.coefficients, copies = new Map<number, SortedCopy>(), probes: Probe[] = [];
+  for (const { pair } of recipes) if (pair) checkReach(pair, system);
+  const alone = ({ pair, buffers, passes }: Recipe): boolean => Boolean(pair || buffers || passes);
+  const groups = [...Map.groupBy(recipes, (recipe) => alone(recipe) ? recipe : needsForces(system, recipe)).values()];
+  for (const group of groups) {
+    const { pair } = group[0],
+      cell = pair && Math.min(pair.range, WIDEST_CELL * meanSpacing(system.space, system.count));
+    if (cell && !copies.has(cell)) copies.set(cell, await sortedCopy(model, cell, workspace));
+    probes.push(await oneKernel(model, cell ? copies.get(cell)! : model, group, workspace));
+  }
   return {
     outputs: probes.flatMap(({ outputs }) => outputs),
-    record: (commands, step) => probes.forEach((probe) => probe.record(commands, step)),
+    record: (commands, step) => [...copies.values(), ...probes].forEach((part) => part.record(commands, step)),
     async decode(outputs, step) {
       const rest = [...outputs], order = groups.flat(), values: unknown[][] = [];
       for (const probe of probes) values.push(...await probe.decode(rest.splice(0, probe.outputs.length), step));
@@ -32,62 +57,110 @@ export async function particleProbe(model: Observed, recipes: readonly Recipe[],
   };
 }
 
-async function oneKernel(model: Observed, recipes: readonly Recipe[], workspace: Workspace): Promise<Probe> {
-  const { system } = model.coefficients, { ensemble, search } = system, offsets = wordOffsets(system, recipes);
+/** One fused kernel if its buffers are few enough, or else two. `all` are the recipes whose buffers they need. */
+function kernelsFor({ coefficients }: PassHost, recipes: readonly Recipe[]): { kernels: Kernel[]; all: Recipe[] } {
+  const fused = measureKernel(coefficients, recipes), { system } = coefficients;
+  const fits = link(fused.code).match(/^var<storage/gm)!.length <= MOST_STORAGE_BUFFERS;
+  if (fits || !needsForces(system, recipes[0])) return { kernels: [fused], all: [...recipes] };
+  const { keep, restore } = handOver(system, recipes);
+  const kernels = [measureKernel(coefficients, [keep]), measureKernel(coefficients, recipes, restore)];
+  return { kernels, all: [keep, ...recipes] };
+}
+
+/** `host` holds the particles that are measured: the model's own, or a sorted copy. */
+async function oneKernel(
+  model: Observed,
+  host: PassHost,
+  recipes: readonly Recipe[],
+  workspace: Workspace,
+): Promise<Probe> {
+  const { system } = host.coefficients, { ensemble, search } = system, [first] = recipes;
   const fours = Math.ceil(recipes.flatMap(({ sums = [] }) => sums).length / 4), rows = fours * ensemble.size;
-  const program = await compile(workspace.device, measureKernel(model.coefficients, recipes));
-  const results = await workspace.buffer("the observers' results", 4 * offsets.at(-1)!);
+  const { kernels, all } = kernelsFor(host, recipes);
+  const results = await workspace.buffer("the observers' results", 4 * resultPlaces(system, recipes).length);
   const partials = await workspace.buffer("the observers' sums", 16 * rows * search.groups);
   const totals = await reduceRows(workspace, "sum", { input: partials, rows, length: fours && search.groups });
-  const forces = needsForces(system, recipes[0]);
-  const origins = program.names.includes("origins") ? await model.origins() : undefined;
-  const kernels = model.bindings.map((buffers) =>
-    model.slabs.over(program, { ...buffers, results, partials, origins })
-  );
+  const own: Record<string, GPUBuffer> = { results, partials };
+  for (const [name, contents] of all.flatMap(({ buffers = {} }) => Object.entries(buffers))) {
+    own[name] = await workspace.buffer("an observer", contents);
+  }
 
+  const byParity: (() => Dispatch[])[][] = host.bindings.map(() => []);
+  for (const kernel of kernels) {
+    const program = await compile(workspace.device, kernel);
+    if (program.names.includes("origins")) own.origins = await model.origins();
+    host.bindings.forEach((buffers, parity) => byParity[parity].push(host.slabs.over(program, { ...buffers, ...own })));
+  }
+  for (const kernel of first.passes?.map((pass) => passKernel(system, first, pass)) ?? []) {
+    for (const [parity, buffers] of host.bindings.entries()) {
+      const dispatch = await workspace.prepare(kernel, { ...buffers, ...own }, kernel.groups);
+      byParity[parity].push(() => [dispatch]);
+    }
+  }
+
+  const forces = needsForces(system, first), zeroed = recipes.some(({ zeroed, counters }) => zeroed || counters);
   return {
     outputs: fours > 0 ? [results, totals.output] : [results],
     record(commands, step) {
-      if (recipes.some(({ zeroed }) => zeroed)) commands.clear(results);
+      if (zeroed) commands.clear(results);
       if (forces) model.passes.record(commands, step);
-      commands.dispatch(kernels[step % 2]());
+      for (const dispatches of byParity[step % 2]) commands.dispatch(dispatches());
       commands.dispatch(totals.dispatches);
     },
-    decode([resultView, sumView], step) {
-      const allWords = new Uint32Array(resultView.buffer, resultView.byteOffset, resultView.byteLength / 4);
-      if (allWords[NOTES.halt] || allWords[NOTES.cutShort]) throw new RunError(`at step ${step}, ${CROWDED}`);
-      const pair = (): string =>
-        [NOTES.particle, NOTES.partner].map((note) => system.start.nameOf(allWords[note])).join(" and ");
-      const place = `at step ${step}${ensemble.describe(allWords[NOTES.system])}`;
-      if (allWords[NOTES.overstretches]) {
-        throw new RunError(
-          `${place}, the bond between ${pair()} is overstretched: start with shorter bonds, or shorten dt`,
-        );
-      }
-      let firstSum = 0;
-      return recipes.map(({ sums: terms = [], words: length = 0, finish }, at) => {
-        const first = (firstSum += terms.length) - terms.length;
-        return Array.from({ length: ensemble.size }, (_, index) => {
-          const sums = terms.map((_, k) => sumView.getFloat32(4 * (4 * fours * index + first + k), true));
-          const words = allWords.subarray(offsets[at] + index * length, offsets[at] + (index + 1) * length);
-          const value = finish({
-            sums,
-            words,
-            space: measuredSpace(system, allWords, index),
-            valueOf: (param) => ensemble.value(param, index, step),
-          });
-          const overlap = allWords[NOTES.overlaps] > 0;
-          if (sums.every(Number.isFinite) && !(overlap && isArrayData(value) && !value.data.every(Number.isFinite))) {
-            return value;
-          }
-          throw new RunError(
-            overlap
-              ? `${place}, the force between ${pair()} is not ` +
-                "finite: they overlap. Start from a lattice, or from scattered() with a spacing"
-              : `at step ${step}${ensemble.describe(index)}, a measured value is not finite: check the stages' hooks`,
-          );
-        });
-      });
-    },
+    decode: ([results, sums], step) => decode(model.coefficients.system, recipes, { results, sums, fours, step }),
   };
+}
+
+interface Sampled {
+  readonly results: DataView<ArrayBuffer>;
+  readonly sums: DataView;
+  readonly fours: number;
+  readonly step: number;
+}
+
+/** By recipe, then by system. */
+function decode(system: System, recipes: readonly Recipe[], sampled: Sampled): unknown[][] {
+  const { results, fours, step } = sampled, { ensemble } = system, places = resultPlaces(system, recipes);
+  const allWords = new Uint32Array(results.buffer, results.byteOffset, results.byteLength / 4);
+  if (allWords[NOTES.halt] || allWords[NOTES.cutShort]) {
+    throw new RunError(`at step ${step}, ${CROWDED.replace("the cutoff", recipes[0].pair?.what ?? "$&")}`);
+  }
+  const pair = (): string =>
+    [NOTES.particle, NOTES.partner].map((note) => system.start.nameOf(allWords[note])).join(" and ");
+  const place = `at step ${step}${ensemble.describe(allWords[NOTES.system])}`, overlap = allWords[NOTES.overlaps] > 0;
+  if (allWords[NOTES.overstretches]) {
+    throw new RunError(
+      `${place}, the bond between ${pair()} is overstretched: start with shorter bonds, or shorten dt`,
+    );
+  }
+  const notFinite = (where: string): RunError =>
+    new RunError(
+      overlap
+        ? `${place}, the force between ${pair()} is not ` +
+          "finite: they overlap. Start from a lattice, or from scattered() with a spacing"
+        : `at step ${step}${where}, a measured value is not finite: check the stages' hooks and the observers' expressions`,
+    );
+  if (allWords[NOTES.unfit]) throw notFinite("");
+
+  let firstSum = 0;
+  return recipes.map(({ sums: terms = [], words: length = 0, counters = 0, pair, finish }, at) => {
+    const first = (firstSum += terms.length) - terms.length;
+    return Array.from({ length: ensemble.size }, (_, index) => {
+      const space = measuredSpace(system, allWords, index), complaint = pair && beyondReach(pair, space);
+      if (complaint) throw new RunError(`at step ${step}${ensemble.describe(index)}, ${complaint}`);
+      const sums = terms.map((_, k) => sampled.sums.getFloat32(4 * (4 * fours * index + first + k), true));
+      const firstCounter = index * places.firstCounters.at(-1)! + places.firstCounters[at];
+      const value = finish({
+        sums,
+        words: allWords.subarray(places.words[at] + index * length, places.words[at] + (index + 1) * length),
+        counters: readCounters(allWords, places.counters + 2 * firstCounter, counters),
+        space,
+        valueOf: (param) => ensemble.value(param, index, step),
+      });
+      if (sums.every(Number.isFinite) && !(overlap && isArrayData(value) && !value.data.every(Number.isFinite))) {
+        return value;
+      }
+      throw notFinite(ensemble.describe(index));
+    });
+  });
 }

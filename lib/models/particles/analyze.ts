@@ -1,0 +1,211 @@
+/** Runs observers on frames that no simulation stands behind. */
+import { InputError, KickdriftError, quoted } from "../../../kernels/core/errors.ts";
+import { checkOptions, checkValue, positive, satisfying, z } from "../../../kernels/core/options.ts";
+import { wgsl } from "../../../kernels/core/wgsl.ts";
+import { walls } from "../../../kernels/particles/boundaries/walls.ts";
+import { membersOf } from "../../../kernels/particles/members.ts";
+import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
+import { AXES, type Space } from "../../../kernels/particles/space.ts";
+import { type Stage, stage, stageOption } from "../../../kernels/particles/stage.ts";
+import type { Start } from "../../../kernels/particles/starts/start.ts";
+import type { System } from "../../../kernels/particles/system.ts";
+import { Table } from "../../data/table.ts";
+import { Clock } from "../../run/clock.ts";
+import { recipeFor } from "../../run/model.ts";
+import { flushing } from "../../run/recorder.ts";
+import { checkObservers, type Observers, type Row, type Values } from "../../run/run_options.ts";
+import { Sampler } from "../../run/sampler.ts";
+import { FrameFeed } from "./frame_feed.ts";
+import type { ParticleModel } from "./model.ts";
+import { particleModel } from "./particles.ts";
+
+/** Options for {@linkcode analyze}. */
+export interface AnalyzeOptions {
+  /** The forces, for observers of energy or pressure. */
+  stages?: readonly Stage[];
+  /** As for `particles`: particles up to this many bonds apart feel no pair stage. */
+  exclude?: number;
+  /** A frame, such as a data file, whose bonds, angles, molecules, types and masses hold for all frames. */
+  topology?: Start;
+  /** The time of a step, for frames that give only their step. Default 1. */
+  dt?: number;
+  /** A WebGPU device to run on. */
+  device?: GPUDevice;
+}
+
+const TOPOLOGY = [
+  "type",
+  "types",
+  "mass",
+  "molecule",
+  ...["bond", "angle"].flatMap((k) => [`${k}s`, `${k}Type`, `${k}Types`]),
+];
+const GEOMETRY = ["box", "origin", "tilt", "position", "count", "image", "id", "velocity", "kT", "heading"];
+const KEYS = ["step", "time"];
+/** A readback takes 11 ms whatever it holds, so samples wait on the GPU for each other. */
+const BATCH = { frames: 256, bytes: 2 ** 24 };
+
+const isFrame = (value: unknown): value is Start => typeof value === "object" && value !== null && "box" in value;
+const frameOption = satisfying<Start>("a loaded file or { box, position }", isFrame);
+const OPTIONS = {
+  stages: z.array(stageOption).default([]),
+  exclude: z.custom<number>().optional(),
+  topology: frameOption.optional(),
+  dt: positive.default(1),
+  device: z.custom<GPUDevice>().optional(),
+};
+type Checked = z.output<z.ZodObject<typeof OPTIONS>>;
+
+/** Only the entries that can be observed, since a frame may hold the state of stages that are not here. */
+function usable(frame: Start, { stages, topology }: Checked): Start {
+  const pick = (from: Start | undefined, names: string[]): [string, unknown][] =>
+    names.map((name): [string, unknown] => [name, from?.[name]]).filter(([, value]) => value !== undefined);
+  const state = stages.flatMap(({ state }) => Object.keys(state));
+  return Object.fromEntries([
+    ...pick(frame, [...GEOMETRY, ...TOPOLOGY, ...state]),
+    ...pick(topology, TOPOLOGY),
+  ]) as Start;
+}
+
+function modelFor(frame: Start, options: Checked): Promise<ParticleModel> {
+  const { stages, exclude, device } = options, start = usable(frame, options);
+  const given = { velocity: start.velocity ?? start.kT, heading: start.heading };
+  const state = Object.entries(given).filter(([, value]) => value !== undefined).map(([name]) => [name, "vec"]);
+  const integrator = stage({ name: "analyze", params: { dt: 1 }, state: Object.fromEntries(state) });
+  const axes = AXES.filter((_, axis) => axis < start.box.length && (frame.periodic as boolean[])?.[axis] === false);
+  return particleModel({
+    start,
+    stages,
+    integrator,
+    exclude,
+    device,
+    ...axes.length > 0 && { boundary: walls({ axes }) },
+  });
+}
+
+/** Without stages, an energy or a pressure would quietly come out as that of an ideal gas. */
+function checkNeeds(system: System, observers: Observers, { stages }: Checked): void {
+  for (const observer of stages.length > 0 ? [] : Object.values(observers)) {
+    const { sums, each } = recipeFor<(system: System) => Recipe>("particles", observer)(system);
+    if (!membersOf("p", wgsl`${sums} ${each}`).some((name) => ["force", "energy", "virial"].includes(name))) continue;
+    throw new InputError(`analyze: ${observer.name}() needs the forces: give them as { stages: [lennardJones()] }`);
+  }
+}
+
+async function* samples(
+  frames: Iterable<unknown> | AsyncIterable<unknown>,
+  observers: Observers,
+  options: Checked,
+): AsyncGenerator<{ step: number; time: number; values: Record<string, unknown> }> {
+  await using stack = new AsyncDisposableStack();
+  let index = 0, reader: Reader | undefined;
+  for await (const given of frames) {
+    const frame = checkValue("analyze", `frame ${index}`, frameOption, given);
+    if (reader) await reader.feed.load(usable(frame, options)).catch((error) => Promise.reject(inFrame(error, index)));
+    else {
+      const model = await modelFor(frame, options);
+      stack.use(model.workspace), stack.use(flushing(observers));
+      checkNeeds(model.system, observers, options);
+      reader = await Reader.create(model, observers, Array.isArray(frames) ? frames.length : Infinity);
+    }
+    const step = frame.step as number ?? index;
+    await reader.measure({ index: index++, step, time: frame.time as number ?? step * options.dt });
+    if (reader.full) yield* reader.results();
+  }
+  if (!reader) throw new InputError("analyze: there are no frames");
+  yield* reader.results();
+}
+
+function inFrame(error: unknown, index: number): unknown {
+  if (error instanceof KickdriftError) error.message = `analyze: frame ${index}: ${error.message}`;
+  return error;
+}
+
+interface Moment {
+  readonly index: number;
+  readonly step: number;
+  readonly time: number;
+}
+
+/** Measures frames with one set of kernels, and reads their samples back in batches. */
+class Reader {
+  readonly feed: FrameFeed;
+  #waiting: (Moment & { space: Space })[] = [];
+
+  private constructor(
+    readonly model: ParticleModel,
+    readonly sampler: Sampler,
+    readonly log: GPUBuffer,
+    readonly bytes: number,
+  ) {
+    this.feed = new FrameFeed(model);
+  }
+
+  static async create(model: ParticleModel, observers: Observers, frames: number): Promise<Reader> {
+    const sampler = await Sampler.create(model, new Clock(model.ensemble, model.dt), observers);
+    const bytes = sampler.probe.outputs.reduce((all, { size }) => all + size, 16);
+    const room = Math.min(frames, BATCH.frames, Math.ceil(BATCH.bytes / bytes));
+    return new Reader(model, sampler, await model.workspace.staging(room * bytes), bytes);
+  }
+
+  get full(): boolean {
+    return this.#waiting.length * this.bytes === this.log.size;
+  }
+
+  async measure(moment: Moment): Promise<void> {
+    const { model: { workspace, system: { space } }, sampler: { probe } } = this;
+    let to = (this.#waiting.push({ ...moment, space }) - 1) * this.bytes;
+    await workspace.run((commands) => {
+      probe.record(commands, 0);
+      for (const output of probe.outputs) commands.copy(output, this.log, { to }), to += output.size;
+    });
+  }
+
+  async *results(): AsyncGenerator<Moment & { values: Record<string, unknown> }> {
+    const { model: { workspace, system }, sampler } = this, waiting = this.#waiting.splice(0);
+    const all = waiting.length > 0 ? await workspace.download(this.log, waiting.length * this.bytes) : undefined;
+    for (const [at, { space, ...moment }] of waiting.entries()) {
+      let offset = at * this.bytes;
+      const views = sampler.probe.outputs.map(({ size }) => new DataView(all!, (offset += size) - size, size));
+      system.space = space;
+      const values = await sampler.values({
+        step: moment.step,
+        values: await sampler.probe.decode(views, moment.step),
+      });
+      yield {
+        ...moment,
+        values: Object.fromEntries(Object.keys(sampler.observers).map((name, k) => [name, values[k][0]])),
+      };
+    }
+  }
+}
+
+/**
+ * Measures a frame on the GPU, with no simulation to set up.
+ *
+ * @example
+ * ```ts
+ * import { analyze, fcc, steinhardt } from "../../../mod.ts";
+ *
+ * const { q6 } = await analyze(fcc({ cells: 3, density: 1 }), { q6: steinhardt({ l: 6 }) }); // 0.5745
+ * ```
+ */
+export function analyze<O extends Observers>(frame: Start, observers: O, options?: AnalyzeOptions): Promise<Values<O>>;
+/** Measures each of a list of frames, or of `frames(path)`, into a table. Displacements count from the first frame. */
+export function analyze<O extends Observers>(
+  frames: Iterable<Start> | AsyncIterable<Start>,
+  observers: O,
+  options?: AnalyzeOptions,
+): Promise<Table<Omit<Row<O>, "replica">>>;
+export async function analyze(source: unknown, given: Observers, options?: AnalyzeOptions): Promise<unknown> {
+  const observers = checkObservers("analyze", given), checked = checkOptions("analyze", OPTIONS, options);
+  if (isFrame(source)) return (await Array.fromAsync(samples([source], observers, checked)))[0].values;
+  if (typeof source !== "object" || !(Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source))) {
+    throw new InputError(`analyze: it takes a frame from await load(path), or frames(path), got ${quoted(source)}`);
+  }
+  const taken = Object.keys(observers).find((name) => KEYS.includes(name));
+  if (taken) throw new InputError(`analyze: the table already has a column ${quoted(taken)}: rename that observer`);
+  const all = samples(source as Iterable<unknown>, observers, checked);
+  const rows = await Array.fromAsync(all, ({ step, time, values }) => ({ step, time, ...values }));
+  return new Table([...KEYS, ...Object.keys(observers)], rows, KEYS);
+}

@@ -1,0 +1,61 @@
+/**
+ * Observers of pairs search a copy of the state, sorted into cells that suit their own range. The simulation's cells may
+ * be far too coarse or too fine for that, or missing, and sorting its own particles would change its trajectory.
+ */
+import { anyBox, openGateKernel } from "../../../kernels/particles/measure.ts";
+import { encodePlan } from "../../../kernels/particles/neighbors/plan.ts";
+import { cellList, chooseSearch } from "../../../kernels/particles/neighbors/search.ts";
+import { Coefficients } from "../../../kernels/particles/parameter_table.ts";
+import type { System } from "../../../kernels/particles/system.ts";
+import type { Commands } from "../../gpu/commands.ts";
+import type { Workspace } from "../../gpu/workspace.ts";
+import { Binning } from "./binning.ts";
+import type { PassHost } from "./passes.ts";
+import { Slabs } from "./slabs.ts";
+import { Storage } from "./storage.ts";
+
+export interface SortedCopy extends PassHost {
+  /** Copies the state at `step` and sorts it. */
+  record(commands: Commands, step: number): void;
+}
+
+/** The same particles, each with one thread that walks cells of about `range` and sees its neighbors' types. */
+function searching(system: System, range: number): System {
+  const { count, ensemble, layout, search: { software } } = system;
+  const workload = { count, systems: ensemble.size, neighbors: 1, software, mayBurst: false };
+  const changes = {
+    range,
+    search: { ...chooseSearch(cellList({ lanes: 1 }), workload), skin: 0 },
+    form: anyBox(system),
+    shared: layout.fields.filter(({ name }) => name === "fixed" || name === "kind"),
+    links: undefined,
+  };
+  return Object.create(system, Object.getOwnPropertyDescriptors(changes));
+}
+
+export async function sortedCopy(model: PassHost, range: number, workspace: Workspace): Promise<SortedCopy> {
+  const system = searching(model.coefficients.system, range), coefficients = new Coefficients(system);
+  const slabs = new Slabs(workspace, system), storage = await Storage.create(workspace, coefficients);
+  const binning = await Binning.create(slabs, storage), { anchors, counts, starts, gate } = binning.buffers;
+  const { states: [current], buffers: { plan } } = storage;
+  await workspace.write(plan, encodePlan(system, binning.plan, binning.capacity));
+  const open = await workspace.prepare(openGateKernel, { current, gate }, 1);
+
+  // The anchors hold the ids. A simulation without cells has none, since its particles stay in order.
+  let ids = model.bindings[0].anchors as GPUBuffer | undefined;
+  if (!ids) {
+    ids = await workspace.buffer("the particles' ids", anchors.size);
+    await binning.numberInOrder();
+    await workspace.run((commands) => commands.copy(anchors, ids!));
+  }
+  return {
+    ...{ workspace, coefficients, slabs },
+    bindings: model.bindings.map((buffers) => ({ ...buffers, current, anchors, starts, plan })),
+    record(commands, step) {
+      commands.copy(model.bindings[step % 2].current as GPUBuffer, current);
+      commands.copy(ids, anchors);
+      commands.clear(counts);
+      commands.dispatch([open, ...binning.passes[0].sort]);
+    },
+  };
+}
