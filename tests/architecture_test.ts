@@ -40,11 +40,11 @@ Deno.test("imports point one way", () => {
   assert.deepEqual(breaches(({ file, target }) => layerOf(target) > layerOf(file)), []);
 });
 
-Deno.test("no family of models imports another", () => {
-  assert.deepEqual(
-    breaches(({ file, target }) => familyOf(file) && familyOf(target) && familyOf(file) !== familyOf(target)),
-    [],
-  );
+Deno.test("no family of models imports another, except that the particles' mesh uses the FFT", () => {
+  const foreign = ({ file, target }) => familyOf(file) && familyOf(target) && familyOf(file) !== familyOf(target);
+  const excepted = ({ file, target }) =>
+    /\/particles\/mesh/.test(file) && /\/fields\/(fft\/|grid\.ts|launcher\.ts)/.test(target);
+  assert.deepEqual(breaches((one) => foreign(one) && !excepted(one)), []);
 });
 
 Deno.test("experiments use only the public API", () => {

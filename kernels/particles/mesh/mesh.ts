@@ -1,0 +1,55 @@
+/** One stage's mesh in a simulation: its settings, and where its results lie in the buffer that all meshes share. */
+import { product } from "../../core/arrays.ts";
+import type { Param } from "../../core/parameters.ts";
+import { type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { reading } from "../clock.ts";
+import type { Coefficients } from "../parameter_table.ts";
+import { systemDeclarations } from "../particle.ts";
+import type { Stage } from "../stage.ts";
+import type { System } from "../system.ts";
+import type { Lattice } from "./spline.ts";
+
+/** What a mesh stage keeps in its `settings.mesh`. */
+export interface MeshSettings extends Lattice {
+  readonly fourier: string;
+  /** The entry of the stage's `params` that each particle deposits, and those that the formula may use. */
+  readonly source: string;
+  readonly symbols: readonly string[];
+}
+
+export class Mesh implements Lattice {
+  readonly system: System;
+  readonly settings: MeshSettings;
+  readonly points: readonly number[];
+  readonly order: number;
+  /** The nodes of one system. */
+  readonly size: number;
+
+  constructor(readonly coefficients: Coefficients, readonly stage: Stage) {
+    this.system = coefficients.system, this.settings = stage.settings!.mesh as MeshSettings;
+    this.points = this.settings.points, this.order = this.settings.order, this.size = product(this.points);
+  }
+
+  /** The formula's parameters by name. */
+  get params(): [string, Param][] {
+    return this.settings.symbols.map((name) => [name, this.stage.params[name] as Param]);
+  }
+
+  /** The vec4f that hold the sums over modes of all systems, and then those that hold their fields. */
+  get fours(): { sums: number; fields: number } {
+    const { dimension, ensemble } = this.system;
+    return { sums: 2 * dimension * ensemble.size, fields: this.size * ensemble.size };
+  }
+
+  /** Declares `enterSystem(index)`. The box is always read from the state, so that the kernels outlast `setBox`. */
+  get declarations(): Wgsl {
+    return wgsl`${reading()}
+      ${systemDeclarations(this.coefficients, { ...this.system.form, stored: true, tilted: true })}
+
+      fn enterSystem(index: u32) {
+        system = index;
+        loadClock();
+        loadSystem();
+      }`;
+  }
+}

@@ -1,0 +1,68 @@
+/**
+ * The FFT step, from the deposited weights to the potential φ = F⁻¹[Û ρ_k] / V and its gradient F⁻¹[ik Û ρ_k] / V.
+ *
+ * With the gradient taken on the modes, the force between two particles is odd in their separation. So momentum is
+ * conserved, and no particle pushes itself. Two real fields travel as one complex channel: (∂x φ, ∂y φ) in the first, and
+ * (∂z φ, φ) in the second.
+ */
+import type { Formula } from "../../core/formula.ts";
+import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { times } from "../../fields/fft/butterflies.ts";
+import type { Launch } from "../../fields/fft/pass.ts";
+import { planConvolution } from "../../fields/fft/plan.ts";
+import type { Target } from "../../fields/fft/tile.ts";
+import { deposited } from "./deposit.ts";
+import type { Mesh } from "./mesh.ts";
+import { densityModes, modeDeclarations, overModes } from "./modes.ts";
+
+/** φ travels without its mean and divided by this, so that its rounding errors cannot swamp those of ∂z φ. */
+export const potentialScale: Wgsl = wgsl`(max(max(box.x, box.y), box[dimension - 1]) * ${0.5 / Math.PI})`;
+
+/**
+ * Fills `fields` and empties `deposits`. In 3D a node's channels lie side by side; in 2D, where steps need only the
+ * first, each has its own array. `complete` adds φ, and keeps ρ_k for the sums over modes.
+ */
+export function solvePasses(target: Target, mesh: Mesh, formula: Formula, complete: boolean): Launch[] {
+  const { dimension, ensemble } = mesh.system, size = uint(mesh.size), { weightAt, clear } = deposited(mesh);
+  const channels = complete || dimension === 3 ? 2 : 1, channel = `batch % ${uint(channels)}`;
+  const fields = define("fields", wgsl`var<storage, read_write> fields: array<vec2f>;`);
+  const place = (node: string): string =>
+    dimension === 3
+      ? `2u * (system * ${size} + ${node}) + ${channel}`
+      : `(2u * system + ${channel}) * ${size} + ${node}`;
+  const solve = define(
+    "solve",
+    wgsl`${modeDeclarations(mesh, formula)}
+
+    fn solve(channel: u32, point: u32, density: vec2f) -> vec2f {
+      ${complete && wgsl`if (channel == 0u) { ${densityModes}[system * ${size} + point] = density; }`}
+      let mode = modeAt(point);
+      // For fields with the factors a and b, the channel's is a + ib.
+      let first = vec2f(-mode.k.y, mode.k.x);
+      let second = vec2f(0, ${dimension === 3 ? "mode.k.z" : 0}${
+      complete && wgsl` + f32(point != 0u) / ${potentialScale}`
+    });
+      return ${times}(density, select(first, second, channel == 1u) * (mode.value * mode.deconvolution / boxVolume()));
+    }`,
+  );
+  const plan = (clears: boolean): Launch[] =>
+    planConvolution(target, {
+      name: "mesh transform",
+      shape: [ensemble.size * channels, ...mesh.points.toReversed()],
+      setup: wgsl`// See ${solve}.\nenterSystem(batch / ${uint(channels)});`,
+      load: (node) => wgsl`complex(${weightAt(node)}, 0.0)`,
+      store: {
+        apply: (node, value) =>
+          wgsl`${fields}[${place(node)}] = ${value};
+            ${clears && wgsl`if (${channel} == 0u) { ${clear(node)} }`}`,
+      },
+    }, { apply: (point, value) => wgsl`${value} = ${solve}(${channel}, ${point}, ${value});` });
+
+  const launches = plan(true);
+  if (launches.length > 1 || channels === 1) return launches;
+  // In a single dispatch, one channel would empty the nodes while the other reads them.
+  return [
+    ...plan(false),
+    overModes(mesh, { name: "mesh clearing", declarations: mesh.declarations, each: clear("point") }),
+  ];
+}

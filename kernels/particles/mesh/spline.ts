@@ -1,0 +1,86 @@
+/**
+ * Assignment by cardinal B-splines (Hockney and Eastwood, Computer Simulation Using Particles). A particle in cell c, a
+ * fraction t of the way through it, shares its weight among the nodes c to c + order − 1 of each axis. That puts every
+ * particle off its nodes' centre by the same amount, which cancels between deposit and gather.
+ */
+import { range, sum } from "../../core/arrays.ts";
+import { construct, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { AXES } from "../space.ts";
+
+/** The nodes along each axis, and how many of them a particle touches. */
+export interface Lattice {
+  readonly points: readonly number[];
+  readonly order: number;
+}
+
+/** The product of a position and the number of points is worked out in halves of 16 bits. */
+export const MOST_POINTS = 2 ** 16 - 1;
+
+/** Statements that declare `shares[j]` and `nodes[j]` for `p`, with a component for each axis. */
+export function stencil({ points, order }: Lattice): Wgsl {
+  // de Boor's recursion: (n − 1) M_n(x) = x M_(n−1)(x) + (n − x) M_(n−1)(x − 1), here at x = t + n − 1 − j.
+  const share = (n: number, j: number): string => n === 1 ? "vec(1)" : `share${n}_${j}`;
+  const recursion = range(order + 1).slice(2).flatMap((n) =>
+    range(n).map((j) => {
+      const rising = j > 0 ? wgsl`(within + ${n - 1 - j}) * ${share(n - 1, j - 1)}` : 0;
+      const falling = j < n - 1 ? wgsl`(${j + 1} - within) * ${share(n - 1, j)}` : 0;
+      return wgsl`let ${share(n, j)} = (${rising} + ${falling}) * ${1 / (n - 1)};`;
+    })
+  );
+  const wrapped = (j: number): string =>
+    Math.min(...points) >= order
+      ? `min(cell + ${uint(j)}, cell + ${uint(j)} - points)`
+      : `(cell + ${uint(j)}) % points`;
+  return wgsl`
+    let points = ${construct("uvec", points.map(uint))};
+    let fixed = upright(p.fixed, boxShape);
+    let cell = ((fixed >> uvec(16u)) * points + (((fixed & uvec(0xffffu)) * points) >> uvec(16u))) >> uvec(16u);
+    let within = vec(fixed * points) * ${2 ** -32};
+    ${recursion}
+    var shares = ${construct("array", range(order).map((j) => share(order, j)))};
+    var nodes = ${construct("array", range(order).map(wrapped))};`;
+}
+
+/** One node of a stencil. */
+export interface Node {
+  /** Its indices, as a `uvec`. */
+  readonly indices: Wgsl;
+  readonly share: Wgsl;
+}
+
+/** Runs what `visit` makes of each layer of the stencil. A 2D stencil is one layer. */
+export function overLayers({ points, order }: Lattice, visit: (nodes: Node[]) => Splice): Wgsl {
+  const layer = range(order ** 2).map((at): Node => {
+    const places = [`${at % order}`, `${Math.floor(at / order)}`, "layer"].slice(0, points.length);
+    const entries = (list: string): string[] => places.map((place, axis) => `${list}[${place}].${AXES[axis]}`);
+    return { indices: construct("uvec", entries("nodes")), share: wgsl`(${entries("shares").reverse().join(" * ")})` };
+  });
+  return wgsl`${points.length === 3 && `for (var layer = 0u; layer < ${uint(order)}; layer++) `}{
+    ${visit(layer)}
+  }`;
+}
+
+/** The flat index of a node. x runs fastest, as it does among binned particles. */
+export function flatIndex({ points: [nx, ny, nz] }: Lattice, indices: Splice): Wgsl {
+  return wgsl`dot(${indices}, ${construct("uvec", [1, nx, ...nz ? [nx * ny] : []].map(uint))})`;
+}
+
+function spline(order: number, x: number): number {
+  if (order === 1) return Number(x >= 0 && x < 1);
+  return (x * spline(order - 1, x) + (order - x) * spline(order - 1, x - 1)) / (order - 1);
+}
+
+/**
+ * (W² / D², D) for each index along x, then y, then z. W = sinc^order(θ / 2) is the spline's transform, and D the sum
+ * of W² over a mode and its aliases. Of all factors on Û, W² / D² leaves the least mean squared error in the force.
+ */
+export function windowTable({ points, order }: Lattice): Float32Array<ArrayBuffer> {
+  const overlaps = range(order).map((j) => (j > 0 ? 2 : 1) * spline(2 * order, order + j));
+  return Float32Array.from(points.flatMap((n) =>
+    range(n).flatMap((index) => {
+      const half = Math.PI * Math.min(index, n - index) / n, W = half === 0 ? 1 : (Math.sin(half) / half) ** order;
+      const D = sum(overlaps.map((overlap, j) => overlap * Math.cos(2 * j * half)));
+      return [(W / D) ** 2, D];
+    })
+  ));
+}

@@ -1,0 +1,137 @@
+/** The buffers and dispatches of all mesh stages of a simulation. */
+import { sum } from "../../../kernels/core/arrays.ts";
+import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { Formula } from "../../../kernels/core/formula.ts";
+import { Ramp, sourceOf } from "../../../kernels/core/parameters.ts";
+import { reduceKernel } from "../../../kernels/core/reduce.ts";
+import type { Launch } from "../../../kernels/fields/fft/pass.ts";
+import { depositPass } from "../../../kernels/particles/mesh/deposit.ts";
+import { Mesh } from "../../../kernels/particles/mesh/mesh.ts";
+import {
+  describeMode,
+  encodeTrial,
+  groupsOverModes,
+  sumsPass,
+  trialPass,
+} from "../../../kernels/particles/mesh/modes.ts";
+import { solvePasses } from "../../../kernels/particles/mesh/solve.ts";
+import { windowTable } from "../../../kernels/particles/mesh/spline.ts";
+import type { Space } from "../../../kernels/particles/space.ts";
+import type { Dispatch } from "../../gpu/commands.ts";
+import type { Bindings } from "../../gpu/compile.ts";
+import { Launcher, UNIFORM_BYTES } from "../fields/launcher.ts";
+import type { PassHost, Purpose, Recording, StagePasses } from "./passes.ts";
+
+class MeshPasses {
+  #forSums?: Bindings;
+  #lastTrial?: string;
+
+  private constructor(
+    readonly host: PassHost,
+    readonly launcher: Launcher,
+    readonly mesh: Mesh,
+    readonly formula: Formula,
+    readonly buffers: Bindings,
+  ) {}
+
+  /** `results` are the mesh's `sums` and `fields` in the shared buffer. */
+  static async create(host: PassHost, launcher: Launcher, mesh: Mesh, results: Bindings): Promise<MeshPasses> {
+    const formula = await Formula.parse(`${mesh.stage.name}: fourier`, mesh.settings.fourier);
+    return new MeshPasses(host, launcher, mesh, formula, {
+      ...results,
+      deposits: await host.workspace.buffer("a mesh's deposits", 8 * mesh.fours.fields),
+      windows: await host.workspace.buffer("a mesh's deconvolution", windowTable(mesh)),
+    });
+  }
+
+  /** The dispatches for even and for odd steps. */
+  async dispatches(needs: Purpose): Promise<Dispatch[][]> {
+    const { host: { workspace, bindings }, launcher, mesh, formula } = this;
+    const complete = mesh.stage.force !== undefined && (needs.energy || needs.virial);
+    const launches: Launch[] = [depositPass(mesh), ...solvePasses(launcher.target, mesh, formula, complete)];
+    if (complete) {
+      const rows = mesh.fours.sums, length = groupsOverModes(mesh);
+      launches.push(sumsPass(mesh, formula, needs.virial), { kernel: reduceKernel("sum", rows, length), groups: rows });
+      if (!this.#forSums) {
+        const partials = await workspace.buffer("a mesh's sums", 16 * rows * length);
+        const densityModes = await workspace.buffer("a mesh's modes", 8 * mesh.fours.fields);
+        this.#forSums = { densityModes, partials, input: partials, output: this.buffers.sums };
+      }
+    }
+    const bind = await launcher.compile(launches), byParity: Dispatch[][] = [];
+    for (const own of bindings) byParity.push(await bind({ ...own, ...this.buffers, ...this.#forSums }));
+    return byParity;
+  }
+
+  /** Refuses a formula that is not finite on some mode, at this step or at the end of a ramp. */
+  async check(space: Space, step: number): Promise<void> {
+    const { mesh, formula, host: { workspace, coefficients, bindings } } = this, { ensemble } = mesh.system;
+    const params = mesh.params.map(([, param]) => param);
+    const inputs = String([space.box, space.tilt, params.map((param) => ensemble.value(param, 0))]);
+    if (inputs === this.#lastTrial) return;
+    const ends = params.map(sourceOf).flatMap((param) =>
+      param instanceof Ramp && param.steps > step ? param.steps : []
+    );
+    for (const at of new Set([step, ...ends])) {
+      using scratch = workspace.child();
+      const { kernel, groups } = trialPass(mesh, formula), fault = await scratch.buffer("a trial", 4);
+      const trial = await scratch.buffer("a trial", encodeTrial(space, at));
+      const parameters = await scratch.buffer("a trial", coefficients.table());
+      const dispatch = await scratch.prepare(
+        kernel,
+        { ...bindings[0], ...this.buffers, parameters, trial, fault },
+        groups,
+      );
+      await scratch.run((commands) => commands.dispatch([dispatch]));
+      const [word] = new Uint32Array(await scratch.read(fault, 4)), first = ~word >>> 0;
+      if (word === 0) continue;
+      throw new InputError(
+        `${mesh.stage.name}${ensemble.describe(Math.floor(first / mesh.size))}: fourier ${
+          quoted(formula.text)
+        } is not ` +
+          `finite at ${describeMode(mesh, space, first % mesh.size)}${
+            at > step ? `, when a ramp ends at step ${at}` : ""
+          }: ` +
+          "change the formula or its params. Only the term at k = 0 may be infinite",
+      );
+    }
+    this.#lastTrial = inputs;
+  }
+}
+
+/** The `passes` of every mesh stage. Their hooks share one buffer, since a step has few bindings to spare. */
+export async function prepareMeshes(host: PassHost): Promise<StagePasses> {
+  const { workspace, coefficients } = host, { system } = coefficients, { stages } = system;
+  const launcher = new Launcher(workspace, "f32");
+  const meshes = [...new Set(stages)].filter(({ passes }) => passes === prepareMeshes)
+    .map((stage) => new Mesh(coefficients, stage));
+  for (const { points } of meshes) launcher.requireRoom(points, 4 * system.ensemble.size);
+
+  const padded = (fours: number): number => Math.ceil(16 * fours / UNIFORM_BYTES) * UNIFORM_BYTES;
+  const parts = [stages.length, ...meshes.flatMap(({ fours }) => [fours.sums, fours.fields])].map(padded);
+  const buffer = await workspace.buffer("the meshes", sum(parts)), all: MeshPasses[] = [];
+  for (const [index, mesh] of meshes.entries()) {
+    const [sums, fields] = [2 * index + 1, 2 * index + 2]
+      .map((part) => ({ buffer, offset: sum(parts.slice(0, part)), size: parts[part] }));
+    await workspace.write(
+      buffer,
+      Uint32Array.of(sums.offset / 16, fields.offset / 16),
+      16 * stages.indexOf(mesh.stage),
+    );
+    all.push(await MeshPasses.create(host, launcher, mesh, { sums, fields }));
+  }
+
+  return {
+    buffers: { meshes: buffer },
+    async recording(purpose): Promise<Recording> {
+      const lists: Dispatch[][][] = [];
+      // A measurement runs no move hook.
+      for (const own of all) if (purpose.step || own.mesh.stage.force) lists.push(await own.dispatches(purpose));
+      const byParity = [0, 1].map((parity) => lists.flatMap((list) => list[parity]));
+      return (commands, step) => commands.dispatch(byParity[step % 2]);
+    },
+    async check(space, step): Promise<void> {
+      for (const own of all) await own.check(space, step);
+    },
+  };
+}
