@@ -43,3 +43,4 @@ export * from "../../../kernels/particles/integrators/nose_hoover.ts";
 export * from "../../../kernels/particles/integrators/barostat.ts";
 export * from "../../../kernels/particles/integrators/conserved_energy.ts";
 export * from "../../../lib/models/particles/mesh_stages.ts";
+export * from "../../../kernels/particles/observers/mod.ts";
