@@ -25,3 +25,4 @@ export * from "./lib/models/fields/mod.ts";
 export * from "./lib/display/mod.ts";
 export * from "./lib/io/mod.ts";
 export * from "./lib/run/mod.ts";
+export * from "./lib/data/correlation.ts";
