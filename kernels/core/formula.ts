@@ -20,9 +20,9 @@ export interface Term {
 
 type Parser = typeof import("./formula_parser.ts");
 
-const CONSTANTS = new Map([["pi", Math.PI], ["e", Math.E]]);
+export const CONSTANTS: ReadonlyMap<string, number> = new Map([["pi", Math.PI], ["e", Math.E]]);
 const ARITHMETIC = new Map(Object.entries({ add: "+", subtract: "-", multiply: "*", divide: "/" }));
-const COMPARISONS = new Map(
+export const COMPARISONS: ReadonlyMap<string, string> = new Map(
   Object.entries({ smaller: "<", smallerEq: "<=", larger: ">", largerEq: ">=", equal: "==", unequal: "!=" }),
 );
 const LOGIC = new Map(Object.entries({ and: "&&", or: "||" }));
@@ -58,6 +58,18 @@ function functionsOf(precision: Precision): Map<string, [string[], Wgsl]> {
     ...Object.entries(unary).map(([name, body]): [string, [string[], Wgsl]] => [name, [["x"], body]]),
     ["pow", [["x", "y"], power]],
   ]);
+}
+
+function helperIn(precision: Precision): (name: string, parameters: readonly string[], body: Wgsl) => Wgsl {
+  return (name, parameters, body) => {
+    const typed = parameters.map((parameter) => `${parameter}: ${precision}`).join(", ");
+    return define(`formula_${name}`, wgsl`fn formula_${name}(${typed}) -> ${precision} { return ${body}; }`);
+  };
+}
+
+/** One of the functions that formulas may call, in f32. */
+export function shaderFunction(name: string): Wgsl {
+  return helperIn("f32")(name, ...functionsOf("f32").get(name)!);
 }
 
 /** A parsed formula. `origin`, such as `spectralStep: fourier`, starts its error messages. */
@@ -98,10 +110,7 @@ export class Formula {
   /** A WGSL expression of type `precision`, given one for each symbol. In f64 the kernel must declare `types`. */
   toWgsl(symbols: Readonly<Record<string, Wgsl | string>>, precision: Precision = "f32"): Wgsl {
     const functions = functionsOf(precision);
-    const helper = (name: string, parameters: readonly string[], body: Wgsl): Wgsl => {
-      const typed = parameters.map((parameter) => `${parameter}: ${precision}`).join(", ");
-      return define(`formula_${name}`, wgsl`fn formula_${name}(${typed}) -> ${precision} { return ${body}; }`);
-    };
+    const helper = helperIn(precision);
     const call = (name: Wgsl, args: readonly Term[]): Wgsl => wgsl`${name}${construct("", args.map(number))}`;
     // Through a function, so that 1/0 gives infinity, as it does with a variable, rather than a compiler error.
     const literal = (value: number): Wgsl => {
