@@ -26,6 +26,13 @@ export interface BoidsOptions {
  *     e ← direction of  e + dt Σ (alignment e′ − cohesion s + avoidance s [|s| < spacing]) / n
  *
  * and the bird then flies along e. Use it with `brownian({ dt: 1 })`.
+ *
+ * @example
+ * ```ts
+ * import { boids } from "../../../mod.ts";
+ *
+ * const birds = boids();
+ * ```
  */
 export function boids(options?: BoidsOptions): Stage {
   const params = checkOptions("boids", {

@@ -17,6 +17,13 @@ export interface VicsekOptions {
 /**
  * The Vicsek model. At each step a particle takes the mean heading within `radius`, its own included, turns it to a
  * uniformly random direction within η π of that, and moves along the result. Use it with `brownian({ dt: 1 })`.
+ *
+ * @example
+ * ```ts
+ * import { vicsek } from "../../../mod.ts";
+ *
+ * const alignment = vicsek({ noise: 0.2 });
+ * ```
  */
 export function vicsek(options: VicsekOptions): Stage {
   const params = checkOptions("vicsek", {

@@ -80,7 +80,16 @@ export function walls(options?: WallsOptions): Stage {
       ${turn((v) => `select(vec(0), ${v}, ${v} * sign(beyond) > vec(0))`)}`);
 }
 
-/** A circular wall in 2D, or a spherical one in 3D: the largest that fits in the middle of the box. */
+/**
+ * A circular wall in 2D, or a spherical one in 3D: the largest that fits in the middle of the box.
+ *
+ * @example
+ * ```ts
+ * import { roundWall } from "../../../mod.ts";
+ *
+ * const dish = roundWall({ reflect: ["heading"] });
+ * ```
+ */
 export function roundWall(options?: WallOptions): Stage {
   const admits: StageOptions["admits"] = (position, box) =>
     Math.hypot(...position.map((x, axis) => x - box[axis] / 2)) <= (1 + 1e-6) * Math.min(...box) / 2;

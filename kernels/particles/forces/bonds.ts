@@ -3,6 +3,7 @@ import { wgsl } from "../../core/wgsl.ts";
 import { least, type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
 import { type Stage, stage } from "../stage.ts";
 import { lennardJonesLaw } from "./lennard_jones_law.ts";
+import { addPair } from "./pair_force.ts";
 
 /** Options for {@linkcode harmonicBond}. A list gives one value for each type of bond. */
 export interface HarmonicBondOptions {
@@ -79,7 +80,6 @@ export function fene(options?: FeneOptions): Stage {
       var pair = -stiffness * vec2f(maxLength * maxLength / 2 * log(slack), 1 / slack);
       let repels = (r2 < ${2 ** (1 / 3)} * sigma * sigma) & (epsilon > 0);
       pair += select(vec2f(0), ${lennardJonesLaw}(r2, epsilon, sigma) + vec2f(epsilon, 0), repels);
-      p.force += pair.y * separation;
-      p.energy += pair.x / 2;`,
+      ${addPair}`,
   });
 }

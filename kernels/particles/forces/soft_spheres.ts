@@ -19,6 +19,13 @@ export interface SoftSpheresOptions {
 /**
  * Spheres, or disks in 2D, that repel while they overlap: U = k (d − r)² / 2 for r < d, where d is the mean of the two
  * diameters. Two at the very same point have no line of centres, and so no force.
+ *
+ * @example
+ * ```ts
+ * import { softSpheres } from "../../../mod.ts";
+ *
+ * const disks = softSpheres({ diameter: [1, 1.4], stiffness: 100 });
+ * ```
  */
 export function softSpheres(options?: SoftSpheresOptions): Stage {
   const params = checkOptions("softSpheres", {

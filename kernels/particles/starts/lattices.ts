@@ -54,22 +54,58 @@ export function fcc(options: LatticeOptions): Start {
   return lattice("fcc", [1, 1, 1], [[0, 0, 0], [0.5, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0.5]], options);
 }
 
-/** A body-centred cubic lattice, with two particles in each cell. */
+/**
+ * A body-centred cubic lattice, with two particles in each cell.
+ *
+ * @example
+ * ```ts
+ * import { bcc } from "../../../mod.ts";
+ *
+ * const start = bcc({ cells: 6, density: 1 });
+ * ```
+ */
 export function bcc(options: LatticeOptions): Start {
   return lattice("bcc", [1, 1, 1], [[0, 0, 0], [0.5, 0.5, 0.5]], options);
 }
 
-/** A simple cubic lattice. */
+/**
+ * A simple cubic lattice.
+ *
+ * @example
+ * ```ts
+ * import { cubic } from "../../../mod.ts";
+ *
+ * const start = cubic({ cells: 10, density: 0.5 });
+ * ```
+ */
 export function cubic(options: LatticeOptions): Start {
   return lattice("cubic", [1, 1, 1], [[0, 0, 0]], options);
 }
 
-/** A square lattice in 2D. */
+/**
+ * A square lattice in 2D.
+ *
+ * @example
+ * ```ts
+ * import { square } from "../../../mod.ts";
+ *
+ * const start = square({ cells: 30, density: 0.7 });
+ * ```
+ */
 export function square(options: LatticeOptions): Start {
   return lattice("square", [1, 1], [[0, 0]], options);
 }
 
-/** A close-packed lattice in 2D, with two particles in each cell of edges 1 : √3. */
+/**
+ * A close-packed lattice in 2D, with two particles in each cell of edges 1 : √3.
+ *
+ * @example
+ * ```ts
+ * import { hexagonal } from "../../../mod.ts";
+ *
+ * const start = hexagonal({ cells: [35, 20], density: 0.9 });
+ * ```
+ */
 export function hexagonal(options: LatticeOptions): Start {
   return lattice("hexagonal", [1, Math.sqrt(3)], [[0, 0], [0.5, 0.5]], options);
 }

@@ -1,0 +1,78 @@
+import { checkOptions, NON_NEGATIVE, POSITIVE, z } from "../../core/options.ts";
+import { define, wgsl } from "../../core/wgsl.ts";
+import { least, type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
+import { AXES } from "../space.ts";
+import { type Stage, stage } from "../stage.ts";
+import { walls } from "./walls.ts";
+
+/** Options for {@linkcode softWalls}. A list gives one value for each type or for each particle. */
+export interface SoftWallsOptions {
+  /** The axes that have walls; the others are periodic. Default all. */
+  axes?: readonly ("x" | "y" | "z")[];
+  /** How the energy depends on the distance from the face. Default `"harmonic"`. */
+  potential?: "harmonic" | "lj93" | "lj126";
+  /** The strength ε [energy]. Default 100 for `"harmonic"`, and 1 for the others. */
+  epsilon?: ParticleCoefficient;
+  /** The length scale σ [length]. Default 1. */
+  sigma?: ParticleCoefficient;
+  /** The wall's reach [length]. By default it ends at the minimum of U, and so only repels. */
+  cutoff?: ParticleCoefficient;
+}
+
+/** Each gives vec2f(U, F σ) / ε at s = h / σ, and has its minimum at s = `minimum`. */
+const LAWS = {
+  harmonic: { minimum: 1, body: "let overlap = max(1 - s, 0); return vec2f(overlap * overlap / 2, overlap);" },
+  lj93: {
+    minimum: 0.4 ** (1 / 6),
+    body: "let t = 1 / (s * s * s); return t * vec2f(2 * t * t / 15 - 1, (1.2 * t * t - 3) / s);",
+  },
+  lj126: {
+    minimum: 2 ** (1 / 6),
+    body: "let t = 1 / (s * s * s * s * s * s); return t * vec2f(4 * t - 4, (48 * t - 24) / s);",
+  },
+};
+
+/**
+ * Walls at the faces of the box that push with a smooth force, and so conserve energy. At the distance h from a face,
+ * and shifted to zero at the cutoff:
+ *
+ *     harmonic  U = ε (1 − h/σ)² / 2        lj93  U = ε [(2/15) (σ/h)⁹ − (σ/h)³]        lj126  U = 4 ε [(σ/h)¹² − (σ/h)⁶]
+ *
+ * A particle that reaches the face itself is mirrored.
+ *
+ * @example A slit whose walls attract
+ * ```ts
+ * import { softWalls } from "../../../mod.ts";
+ *
+ * const boundary = softWalls({ axes: ["z"], potential: "lj93", cutoff: 2.5 });
+ * ```
+ */
+export function softWalls(options?: SoftWallsOptions): Stage {
+  const { axes, potential, epsilon, sigma, cutoff } = checkOptions("softWalls", {
+    axes: z.array(z.enum(AXES)).min(1).optional(),
+    potential: z.enum(["harmonic", "lj93", "lj126"]).default("harmonic"),
+    epsilon: particleCoefficient(NON_NEGATIVE).optional(),
+    sigma: particleCoefficient(POSITIVE).default(1),
+    cutoff: particleCoefficient(POSITIVE).optional(),
+  }, options);
+  const faces = walls({ axes, clearance: 0 }), { minimum, body } = LAWS[potential], soft = potential === "harmonic";
+  const law = define(`wall_${potential}`, wgsl`fn wall_${potential}(s: f32) -> vec2f { ${body} }`);
+  return stage({
+    ...faces,
+    name: "softWalls",
+    params: { ...faces.params, epsilon: epsilon ?? (soft ? 100 : 1), sigma, ...cutoff !== undefined && { cutoff } },
+    settings: { potential },
+    stride: soft ? undefined : least(sigma) / 2,
+    force: wgsl`
+      let reach = ${cutoff === undefined ? minimum : "cutoff / sigma"};
+      for (var axis = 0; axis < dimension; axis++) {
+        for (var side = 0; side < 2; side++) {
+          let s = select(p.position[axis], p.headroom[axis], side == 1) / sigma;
+          if (!closed[axis] || s >= reach) { continue; }
+          let wall = epsilon * ${law}(s);
+          p.force[axis] += select(wall.y, -wall.y, side == 1) / sigma;
+          p.energy += wall.x - epsilon * ${law}(reach).x;
+        }
+      }`,
+  });
+}

@@ -1,0 +1,102 @@
+import { range } from "../../core/arrays.ts";
+import { brief, quoted } from "../../core/errors.ts";
+import { Formula } from "../../core/formula.ts";
+import { type Expression, expressionOf, symbol } from "../../core/formula_algebra.ts";
+import { derivative } from "../../core/formula_calculus.ts";
+import { Code } from "../../core/formula_code.ts";
+import { firstFault } from "../../core/formula_faults.ts";
+import { checkOptions, z } from "../../core/options.ts";
+import { construct, wgsl } from "../../core/wgsl.ts";
+import { type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
+import { AXES, type Space } from "../space.ts";
+import { type Stage, stage, type StageSetting } from "../stage.ts";
+import { formulaOption, FormulaParams } from "./formula_params.ts";
+
+/** Options for {@linkcode externalPotential}. */
+export interface ExternalPotentialOptions {
+  /** U as a formula in `x`, `y`, `z`, the box's edges `Lx`, `Ly`, `Lz` and the names in `params` [energy]. */
+  energy: string;
+  /** Values for the formula's names: one value, or one for each type or for each particle. */
+  params?: Readonly<Record<string, ParticleCoefficient>>;
+}
+
+const SAMPLES = 64;
+/** Where the lines cross the other axes. They miss round coordinates, since a point charge at the centre is fine. */
+const LINES = [0.0137, 0.4871, 0.9859];
+
+/**
+ * A potential energy that depends on where a particle is. The force −∇U is derived from it. The coordinates are those
+ * that `read("position")` gives: they start at the box's origin, and wrap along a periodic axis.
+ *
+ * @example A trap in the middle of the box, on a washboard
+ * ```ts
+ * import { externalPotential } from "../../../mod.ts";
+ *
+ * const landscape = externalPotential({ energy: "k * (y - Ly / 2)^2 / 2 + cos(2 * pi * x / Lx)", params: { k: 4 } });
+ * ```
+ */
+export function externalPotential(options: ExternalPotentialOptions): Stage {
+  const { energy, ...given } = checkOptions("externalPotential", {
+    energy: formulaOption,
+    params: z.record(z.string(), particleCoefficient()).default({}),
+  }, options);
+  const params = new FormulaParams("externalPotential", given.params, [...AXES, "Lx", "Ly", "Lz", "box", "origin"]);
+  return stage({
+    name: "externalPotential",
+    params: params.params,
+    settings: { formula: energy },
+    complete: async ({ space, types }) => {
+      const axes = AXES.slice(0, space.dimension);
+      const places = axes.map((axis) => symbol(axis, true)), edges = axes.map((axis) => symbol(`L${axis}`));
+      const symbols = { ...Object.fromEntries([...places, ...edges].map((own) => [own.key, own])), ...params.symbols };
+      const U = expressionOf(await Formula.parse("externalPotential: energy", energy), symbols);
+      const gradient = places.map((x) => derivative(U, x));
+      const code = new Code({ known: (part) => part.op === "symbol" ? wgsl`${part.key}` : params.known(part) });
+      const [value, ...slopes] = [U, ...gradient].map((part) => code.of(part));
+
+      const look = (setting: StageSetting) => (values: Record<string, number>): string | undefined => {
+        const fault = faultInBox([U, ...gradient], values, space, setting)?.map((x) => brief(x));
+        return fault && `the energy ${quoted(energy)} or its force is not finite at (${axes.join(", ")}) = ` +
+            `(${fault.join(", ")}), inside the box: mend the formula, or keep particles away with walls`;
+      };
+      return {
+        force: wgsl`
+          ${axes.map((axis) => `let ${axis} = origin.${axis} + p.position.${axis}; let L${axis} = box.${axis};`)}
+          ${code.statements}
+          p.force -= ${construct("vec", slopes)};
+          p.energy += ${value};`,
+        // With values for each particle there are too many cases to try, and the run itself names the one at fault.
+        check: (setting) => params.goBy(types) ? params.complaint(setting, look(setting)) : undefined,
+      };
+    },
+  });
+}
+
+/** Looks along lines through the box. A wall's own face does not count, since potentials diverge there on purpose. */
+function faultInBox(
+  expressions: Expression[],
+  values: Record<string, number>,
+  { skew, origin, closed }: Space,
+  { box, stages }: StageSetting,
+): number[] | undefined {
+  const edges = Object.fromEntries(box.map((edge, axis) => [`L${AXES[axis]}`, edge]));
+  for (const axis of box.keys()) {
+    for (const line of range(LINES.length ** (box.length - 1))) {
+      const across = [LINES[line % LINES.length], LINES[Math.floor(line / LINES.length)] * 0.997];
+      const inBox = (t: number): number[] => {
+        const [a, b, c = 0] = across.slice(0, box.length - 1).toSpliced(axis, 0, t);
+        return [a + skew[0] * b + skew[1] * c, b + skew[2] * c, c].slice(0, box.length).map((s, k) => s * box[k]);
+      };
+      const at = (t: number): number[] => inBox(t).map((x, k) => origin[k] + x);
+      const samples = range(SAMPLES).map((k) => k / SAMPLES).filter((t) =>
+        (t > 0 || !closed[axis]) && stages.every(({ admits }) => admits?.(inBox(t), box) ?? true)
+      );
+      const along = (t: number): Record<string, number> => {
+        const [x, y, z] = at(t);
+        return { ...values, ...edges, x, y, z };
+      };
+      const fault = firstFault(expressions, along, samples);
+      if (fault !== undefined) return at(fault).map((x) => Number(x.toFixed(9)));
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { checkOptions, NON_NEGATIVE, POSITIVE } from "../../core/options.ts";
+import { define, wgsl } from "../../core/wgsl.ts";
+import { least, type PairCoefficient, pairCoefficient } from "../coefficient.ts";
+import type { Stage } from "../stage.ts";
+import { CUT, type CutOptions, pairForce } from "./pair_force.ts";
+
+/** Options for {@linkcode morse}. A matrix gives one value for each pair of types. */
+export interface MorseOptions extends CutOptions {
+  /** The depth of the well D [energy]. Default 1. */
+  depth?: PairCoefficient;
+  /** The inverse α of the well's width [1/length]. */
+  alpha: PairCoefficient;
+  /** The distance of the minimum r₀ [length]. Default 1. */
+  r0?: PairCoefficient;
+}
+
+const law = define(
+  "morse",
+  wgsl`
+  fn morse(r2: f32, depth: f32, alpha: f32, r0: f32) -> vec2f {
+    let inverse = inverseSqrt(max(r2, 1e-30));
+    let e = exp(alpha * (r0 - r2 * inverse));
+    return depth * e * vec2f(e - 2, 2 * alpha * (e - 1) * inverse);
+  }`,
+);
+
+/**
+ * U = D [exp(−2 α (r − r₀)) − 2 exp(−α (r − r₀))] for r below the cutoff.
+ *
+ * @example
+ * ```ts
+ * import { morse } from "../../../mod.ts";
+ *
+ * const sticky = morse({ depth: 2, alpha: 10, r0: 1, cutoff: 1.8, shift: true });
+ * ```
+ */
+export function morse(options: MorseOptions): Stage {
+  const { cutoff, shift, ...params } = checkOptions("morse", {
+    depth: pairCoefficient(NON_NEGATIVE).default(1),
+    alpha: pairCoefficient(POSITIVE),
+    r0: pairCoefficient(NON_NEGATIVE).default(1),
+    ...CUT,
+  }, options);
+  return pairForce({ name: "morse", params, law, cutoff, shift, stride: least(cutoff) / 2 });
+}
