@@ -45,3 +45,4 @@ export * from "../../../kernels/particles/integrators/conserved_energy.ts";
 export * from "../../../lib/models/particles/mesh_stages.ts";
 export * from "../../../kernels/particles/observers/mod.ts";
 export * from "../../../lib/models/particles/analyze.ts";
+export * from "../../../kernels/particles/forces/pair_potential.ts";
