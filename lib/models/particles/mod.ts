@@ -46,3 +46,4 @@ export * from "../../../lib/models/particles/mesh_stages.ts";
 export * from "../../../kernels/particles/observers/mod.ts";
 export * from "../../../lib/models/particles/analyze.ts";
 export * from "../../../kernels/particles/forces/pair_potential.ts";
+export * from "../../../kernels/particles/forces/morse.ts";
