@@ -47,3 +47,4 @@ export * from "../../../kernels/particles/observers/mod.ts";
 export * from "../../../lib/models/particles/analyze.ts";
 export * from "../../../kernels/particles/forces/pair_potential.ts";
 export * from "../../../kernels/particles/forces/morse.ts";
+export * from "../../../kernels/particles/forces/yukawa.ts";
