@@ -48,3 +48,4 @@ export * from "../../../lib/models/particles/analyze.ts";
 export * from "../../../kernels/particles/forces/pair_potential.ts";
 export * from "../../../kernels/particles/forces/morse.ts";
 export * from "../../../kernels/particles/forces/yukawa.ts";
+export * from "../../../kernels/particles/forces/gaussian_core.ts";
