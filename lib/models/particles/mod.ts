@@ -49,3 +49,4 @@ export * from "../../../kernels/particles/forces/pair_potential.ts";
 export * from "../../../kernels/particles/forces/morse.ts";
 export * from "../../../kernels/particles/forces/yukawa.ts";
 export * from "../../../kernels/particles/forces/gaussian_core.ts";
+export * from "../../../kernels/particles/forces/mie.ts";
