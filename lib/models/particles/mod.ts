@@ -50,3 +50,4 @@ export * from "../../../kernels/particles/forces/morse.ts";
 export * from "../../../kernels/particles/forces/yukawa.ts";
 export * from "../../../kernels/particles/forces/gaussian_core.ts";
 export * from "../../../kernels/particles/forces/mie.ts";
+export * from "../../../kernels/particles/forces/hertz.ts";
