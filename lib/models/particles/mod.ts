@@ -51,3 +51,4 @@ export * from "../../../kernels/particles/forces/yukawa.ts";
 export * from "../../../kernels/particles/forces/gaussian_core.ts";
 export * from "../../../kernels/particles/forces/mie.ts";
 export * from "../../../kernels/particles/forces/hertz.ts";
+export * from "../../../kernels/particles/forces/dpd.ts";
