@@ -54,3 +54,4 @@ export * from "../../../kernels/particles/forces/hertz.ts";
 export * from "../../../kernels/particles/forces/dpd.ts";
 export * from "../../../kernels/particles/forces/external_potential.ts";
 export * from "../../../kernels/particles/forces/gravity.ts";
+export * from "../../../kernels/particles/forces/selection.ts";
