@@ -48,3 +48,6 @@ export function uniformPoints(count, box, seed) {
   const random = new Random(seed);
   return Float64Array.from({ length: count * box.length }, (_, at) => box[at % box.length] * random.uniform());
 }
+
+/** The derivative of `f` at `x`, by central differences. */
+export const slopeOf = (f, x, step = 1e-6) => (f(x + step) - f(x - step)) / (2 * step);
