@@ -21,6 +21,11 @@ const mulHigh = define(
   }`,
 );
 
+/** The same shader for a device with 64-bit integers, where a draw takes a fifth of the instructions. */
+export function withWideProducts(source: string): string {
+  return source.replace(/(?<=fn mulHigh\(.*\{)[^}]*/, " return u32((u64(a) * u64(b)) >> 32u); ");
+}
+
 const [M0, M1] = PHILOX.multipliers.map((word) => `${word}u`);
 
 // The rounds are written out, because Mesa's software adapter allows an invocation only 65,535 loop iterations.

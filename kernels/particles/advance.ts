@@ -58,11 +58,11 @@ function moving(coefficients: Coefficients): Wgsl {
     }`;
 }
 
-/** Declares `takeStep(group, thread)`, which needs `clock` loaded, and returns the halt that it met. */
-export function stepFunction(coefficients: Coefficients, task: "step" | "settle"): Wgsl {
-  const { system } = coefficients, { layout, search, form, totals, count } = system, steps = task === "step";
+/** Declares `takeStep(group, thread)`, which needs `clock` loaded. */
+export function stepFunction(coefficients: Coefficients, task: "step" | "burst" | "settle"): Wgsl {
+  const { system } = coefficients, { layout, search, form, totals, count } = system, steps = task !== "settle";
   const controls = steps && system.controlled && totals.planes === 0;
-  const sums = { energy: system.hooksRead("energy"), virial: system.hooksRead("virial") };
+  const sums = { energy: system.hooksRead("energy"), virial: system.hooksRead("virial"), farLoads: task === "burst" };
   const worn = wgsl`halt == 0u && ${wear(form)} > ${plan}.driftLimit`;
   return wgsl`
     ${particleDeclarations(coefficients, form)}
@@ -75,14 +75,13 @@ export function stepFunction(coefficients: Coefficients, task: "step" | "settle"
     ${steps && moving(coefficients)}
     ${controls && controlling(coefficients)}
 
-    fn takeStep(group: u32, thread: u32) -> u32 {
+    fn takeStep(group: u32, thread: u32) {
       loadParticle(group, thread);
       var halt = clock.halt;
       ${steps && isBinned(search) && wgsl`if (${worn}) { halt = ${haltWord("drifted")}; }`}
       evaluate(thread, halt != 0u);
       if (me == 0u && thread == 0u) {
-        raiseHalt(halt);
-        if (halt == 0u) {
+        if (halt != 0u) { raiseHalt(halt); } else {
           setNextStep(${steps ? "nextStep(), 0u" : "clock.step, 1u"});
           raiseDrift(clock.drift);
           ${form.moving && "raiseSqueeze(clock.squeeze);"}
@@ -94,7 +93,6 @@ export function stepFunction(coefficients: Coefficients, task: "step" | "settle"
         ${controls && `if (me == system * ${uint(count)} && thread == 0u) { control(); }`}
       }
       ${steps && shareTotals(system, search.lanes * search.particles, "slab + group")}
-      return halt;
     }`;
 }
 

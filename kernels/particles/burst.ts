@@ -2,7 +2,7 @@
  * Many steps in one dispatch, for systems so small that a step is mostly the wait for its dispatch. The workgroups
  * meet after each step, by counting arrivals in one word.
  *
- * WebGPU does not promise that all workgroups run at once. One that waits too long calls the meeting off, and halts at
+ * WebGPU does not promise that all workgroups run at once. One that waits too long calls the meetings off, and halts at
  * the last whole state; the host then takes one step a dispatch with this same kernel, so no result depends on it.
  */
 import { type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
@@ -16,24 +16,28 @@ import type { System } from "./system.ts";
 const MOST_POLLS = 2 ** 14;
 
 const on: OnStates = (statement) =>
-  `if (swapped) { ${statement("next", "current")} } else { ${statement("current", "next")} }`;
+  `if (fromOdd) { ${statement("oddState", "evenState")} } else { ${statement("evenState", "oddState")} }`;
 
-function meeting({ search, ensemble, form }: System): Wgsl {
+function meeting({ search, ensemble }: System): Wgsl {
   const groups = search.groups * ensemble.size;
-  const latest = (word: string): string => on((_, next) => `heard.${word} = atomicLoad(&${next}.clock.${word});`);
   return wgsl`
     /// Bit 0 calls the meetings off. Each arrival adds 2, and the first workgroup's as much more as makes a full round.
     var<storage, read_write> arrivals: atomic<u32>;
     const ROUND = ${uint(2 ** 16)};
-    struct News { going: u32, halt: u32, drift: u32, squeeze: u32 }
-    var<workgroup> news: News;
+    var<workgroup> allCame: bool;
 
+    /// The next dispatch may start from either state.
     fn haltBoth(halt: u32) {
-      atomicMax(&current.clock.halt, halt);
-      atomicMax(&next.clock.halt, halt);
+      atomicMax(&evenState.clock.halt, halt);
+      atomicMax(&oddState.clock.halt, halt);
     }
 
-    /// Whether all came. If \`completes\`, their coming makes the next state whole.
+    fn raiseHalt(halt: u32) {
+      haltBoth(halt);
+      atomicOr(&arrivals, 1u);
+    }
+
+    /// If \`completes\`, the others' coming makes the next state whole.
     fn awaitOthers(group: u32, completes: bool) -> bool {
       let share = select(2u, ROUND - ${uint(2 * (groups - 1))}, group == 0u);
       let ticket = atomicAdd(&arrivals, share);
@@ -50,56 +54,65 @@ function meeting({ search, ensemble, form }: System): Wgsl {
       return seen % 2u == 0u;
     }
 
-    /// Waits for all workgroups, and tells every thread the next state's header.
-    fn meetOthers(group: u32, thread: u32, halt: u32, completes: bool) -> News {
+    /// Says whether all came. The first barrier hands this workgroup's writes over, and the second takes the others'.
+    fn meetOthers(group: u32, thread: u32, completes: bool) -> bool {
       storageBarrier();
-      var heard: News;
-      if (thread == 0u) {
-        if (halt != 0u) { haltBoth(halt); } else { heard.going = u32(awaitOthers(group, completes)); }
-      }
+      if (thread == 0u) { allCame = awaitOthers(group, completes); }
       storageBarrier();
-      if (thread == 0u) {
-        ${["halt", "drift", ...form.moving ? ["squeeze"] : []].map(latest)}
-        news = heard;
-      }
-      return workgroupUniformLoad(&news);
+      return workgroupUniformLoad(&allCame);
     }`;
 }
 
 export function burstKernel(coefficients: Coefficients): Kernel {
-  const { system } = coefficients, { search, totals } = system, threads = search.lanes * search.particles;
+  const { system } = coefficients, { search, totals, form } = system, threads = search.lanes * search.particles;
   const control = wgsl`
-    let midway = meetOthers(group.x, thread, halt, false);
-    if (midway.going == 0u) { return; }
-    if (group.x % ${uint(search.groups)} == 0u) {
+    if (!meetOthers(group, thread, false)) { return false; }
+    if (group % ${uint(search.groups)} == 0u) {
       ${sumTotals(system, threads)}
-      if (thread == 0u && midway.halt == 0u) { control(); }
+      if (thread == 0u) { control(); }
     }`;
-  const first = (word: string): string => `atomicLoad(&current.clock.${word})`;
+  const load = (...words: string[]): string =>
+    on((current) => words.map((word) => `clock.${word} = atomicLoad(&${current}.clock.${word});`).join(" "));
   const code = wgsl`
-    @coherent var<storage, read_write> current: ${AtomicState};
-    @coherent var<storage, read_write> next: AtomicState;
-    var<uniform> steps: u32;
-    var<private> swapped: bool;
+    @coherent var<storage, read_write> evenState: ${AtomicState};
+    @coherent var<storage, read_write> oddState: AtomicState;
+    /// The parity of the first step, and the number of steps.
+    var<uniform> burst: vec2u;
+    var<private> fromOdd: bool;
+    var<private> stepsLeft: u32;
     fn currentFour(place: u32) -> vec4u { ${on((current) => `return ${current}.planes[place];`)} }
     ${writing(on)}
-    ${stepFunction(coefficients, "step")}
-    ${totals.planes > 0 && controlling(coefficients)}
     ${meeting(system)}
+    ${stepFunction(coefficients, "burst")}
+    ${totals.planes > 0 && controlling(coefficients)}
+
+    /// Says whether to go on.
+    fn stepAndMeet(group: u32, thread: u32, odd: bool) -> bool {
+      fromOdd = odd;
+      ${load("drift", ...form.moving ? ["squeeze"] : [])}
+      takeStep(group, thread);
+      ${totals.planes > 0 && control}
+      stepsLeft--;
+      if (stepsLeft == 0u || !meetOthers(group, thread, true)) { return false; }
+      ${clock}.step = nextStep();
+      clock.settled = 0u;
+      return true;
+    }
 
     @compute @workgroup_size(${uint(threads)})
     fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-      ${clock} = Clock(current.clock.step, ${first("drift")}, ${first("halt")}, 0u, current.clock.settled, ${
-    first("squeeze")
-  });
-      for (var taken = 1u;; taken++) {
-        let halt = takeStep(group.x, thread);
-        ${totals.planes > 0 && control}
-        if (taken == steps) { return; }
-        let heard = meetOthers(group.x, thread, halt, true);
-        if (heard.going == 0u) { return; }
-        clock = Clock(nextStep(), heard.drift, heard.halt, 0u, 0u, heard.squeeze);
-        swapped = !swapped;
+      fromOdd = burst.x == 1u;
+      stepsLeft = burst.y;
+      ${on((current) => `clock.step = ${current}.clock.step; clock.settled = ${current}.clock.settled;`)}
+      ${load("halt")}
+      place(group.x, thread);
+      keepList();
+      // Written out for each parity, so that no load has to choose its buffer.
+      loop {
+        if (stepsLeft < burst.y || burst.x == 0u) {
+          if (!stepAndMeet(group.x, thread, false)) { return; }
+        }
+        if (!stepAndMeet(group.x, thread, true)) { return; }
       }
     }`;
   return { name: "advance", code };

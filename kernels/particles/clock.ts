@@ -81,7 +81,7 @@ export function reading(access: "read" | "read_write" = "read"): Wgsl {
 /** Makes a statement from the names of the current and the next state. */
 export type OnStates = (statement: (current: string, next: string) => string) => string;
 
-/** Declares what a step writes with. */
+/** Declares what a step writes with, but for `raiseHalt`. */
 export function writing(on: OnStates): Wgsl {
   const raise = (word: string): string => on((_, next) => `atomicMax(&${next}.clock.${word}, value);`);
   return wgsl`
@@ -93,7 +93,6 @@ export function writing(on: OnStates): Wgsl {
     }
     fn raiseDrift(value: u32) { ${raise("drift")} }
     fn raiseSqueeze(value: u32) { ${raise("squeeze")} }
-    fn raiseHalt(value: u32) { ${raise("halt")} }
     fn blame(particle: u32, finite: bool) {
       let value = (~particle << 1u) | u32(!finite);
       ${raise("culprit")}
@@ -103,4 +102,5 @@ export function writing(on: OnStates): Wgsl {
 /** Both states, for a kernel that takes one step. */
 export const stepping: Wgsl = wgsl`${reading()}
   var<storage, read_write> next: ${AtomicState};
-  ${writing((statement) => statement("current", "next"))}`;
+  ${writing((statement) => statement("current", "next"))}
+  fn raiseHalt(halt: u32) { atomicMax(&next.clock.halt, halt); }`;

@@ -3,16 +3,16 @@ import { construct, isFinite, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { exclusions, linkTraversal } from "./bonds/traversal.ts";
 import { hookFunctions } from "./hooks.ts";
 import { BUILT_IN_SUMS } from "./members.ts";
-import { traversal } from "./neighbors/traversal.ts";
+import { visitAll } from "./neighbors/threads.ts";
+import { burstTraversal, traversal } from "./neighbors/traversal.ts";
 import type { Coefficients } from "./parameter_table.ts";
 import type { System } from "./system.ts";
 
 /**
- * Declares `visit(four)`, which runs `action` with `q`, `j`, `separation` and `r2` for each of four candidates.
- * A candidate may be the particle itself, `me`.
+ * Declares `meet(j, q)`, which runs `action` with `separation` and `r2`, and `visit(four)`, which does so for four
+ * candidates. A candidate may be the particle itself, `me`.
  */
 export function visitor(action: Wgsl): Wgsl {
-  const each = [..."xyzw"];
   return wgsl`
     fn meet(j: u32, q: Neighbor) {
       let separation = between(p.fixed, q.fixed);
@@ -21,9 +21,7 @@ export function visitor(action: Wgsl): Wgsl {
     }
 
     fn visit(four: vec4u) {
-      // All four loads are under way before the first is needed.
-      ${each.map((k) => `let ${k} = loadNeighbor(four.${k});`)}
-      ${each.map((k) => `meet(four.${k}, ${k});`)}
+      ${visitAll(["four"])}
     }`;
 }
 
@@ -31,6 +29,8 @@ export interface Evaluation {
   /** Whether these sums must be complete. The force always is. */
   readonly energy: boolean;
   readonly virial: boolean;
+  /** Whether each load waits for the far cache, as in a burst. */
+  readonly farLoads?: boolean;
   /** Runs, with `q`, for a bond that is overstretched. */
   readonly onOverstretch: Wgsl;
   /** Runs, with `q`, for the first pair whose force is not finite. */
@@ -46,7 +46,8 @@ export function holdStill({ pinned, state }: System): Wgsl | undefined {
  * Declares `evaluate(thread, halted)`, which completes `p` at the present step: sums over neighbors and links, one-body
  * forces and settling. With several lanes only the first gets the outcome.
  */
-export function evaluation(coefficients: Coefficients, { energy, virial, onOverstretch, onOverlap }: Evaluation): Wgsl {
+export function evaluation(coefficients: Coefficients, wishes: Evaluation): Wgsl {
+  const { energy, virial, farLoads, onOverstretch, onOverlap } = wishes;
   const { system } = coefficients, { search, sums, space, typeCounts, stages } = system, { lanes, particles } = search;
   const overlaps = wgsl`!${isFinite}(p.force.x + p.energy) && ${isFinite}(others.x)`;
   const twoBody = (call: Wgsl): Wgsl =>
@@ -91,11 +92,11 @@ export function evaluation(coefficients: Coefficients, { energy, virial, onOvers
     }
     ${exclusions(system)}
     ${visitor(twoBody(wgsl`pairHooks(q, separation, r2, interacts(j));`))}
-    ${traversal(system)}
+    ${farLoads ? burstTraversal(system) : traversal(system)}
     ${linkTraversal(system, twoBody(onBond), virial)}
 
     fn evaluate(thread: u32, halted: bool) {
-      ${search.method !== "none" && "loadExclusions();\nvisitNeighbors(halted);"}
+      ${search.method !== "none" && "loadExclusions();\nvisitNeighbors(halted, thread);"}
       visitLinks();
       ${lanes > 1 && gather}
       ${(energy || virial) && stages.some(({ tail }) => tail) && tails}

@@ -100,15 +100,20 @@ export class Layout {
     return `current.planes[${this.place(word >> 2, index)}].${"xyzw"[word % 4]}`;
   }
 
-  /** Statements that fill `fields` of the struct `into` from item `index` of the current state. */
-  load(into: string, fields: readonly Field[], index: string): Wgsl {
+  /** Statements that fill `fields` of the struct `into` from item `index` of the current state, or from `source`. */
+  load(
+    into: string,
+    fields: readonly Field[],
+    index: string,
+    source = (plane: number) => `currentFour(${this.place(plane, index)})`,
+  ): Wgsl {
     const planes = new Set(fields.flatMap((field) => this.#words(field).map((word) => word >> 2)));
     const unpack = (field: Field): Wgsl => {
       const words = this.#words(field).map((word) => `plane${word >> 2}.${"xyzw"[word % 4]}`);
       const bits = construct(words.length > 1 ? `vec${words.length}u` : "", words);
       return wgsl`${into}.${field.name} = bitcast<${field.type}>(${bits});`;
     };
-    return wgsl`${[...planes].map((plane) => `let plane${plane} = currentFour(${this.place(plane, index)});`)}
+    return wgsl`${[...planes].map((plane) => `let plane${plane} = ${source(plane)};`)}
       ${fields.map(unpack)}`;
   }
 

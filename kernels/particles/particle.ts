@@ -47,9 +47,33 @@ export function systemDeclarations(coefficients: Coefficients, form: BoxForm): W
     }`;
 }
 
+/** Fills in what is not stored with the particle at `place`. */
+function derived({ search, count, mass }: System, into: string, place: string): Wgsl {
+  return wgsl`${into}.position = fromQuanta(vec(upright(${into}.fixed, boxShape)), boxShape);
+    ${into}.id = ${isBinned(search) ? wgsl`${anchors}[${place}].w` : `(${place}) % ${uint(count)}`};
+    ${mass.equal && wgsl`${into}.mass = ${mass.least};`}`;
+}
+
+/** Declares `name(index)`, which gives the neighbor at `place`. By default its planes come from the current state. */
+export function neighborLoader(
+  system: System,
+  name: string,
+  index: string,
+  place: string,
+  plane?: (k: number) => string,
+): Wgsl {
+  return wgsl`
+    fn ${name}(${index}: u32) -> Neighbor {
+      var q: Neighbor;
+      ${system.layout.load("q", system.shared, place, plane)}
+      ${derived(system, "q", place)}
+      return q;
+    }`;
+}
+
 /** Declares all that a particle's hooks see, `loadParticle(group, thread)` and `loadNeighbor(j)`. */
 export function particleDeclarations(coefficients: Coefficients, form: BoxForm): Wgsl {
-  const { system } = coefficients, { layout, mass, count, space } = system;
+  const { system } = coefficients, { layout, space } = system;
   const given = fieldsOf(Object.entries({ fixed: "uvec", position: "vec", id: "u32", kind: "u32", mass: "f32" }));
   const optional = system.stages.flatMap((stage) => stage.optional);
   const own = fieldsOf([
@@ -57,10 +81,6 @@ export function particleDeclarations(coefficients: Coefficients, form: BoxForm):
     ...optional.map((name) => [name, BUILT_IN_STATE[name] ?? "vec"] as const),
     ...system.sums,
   ]);
-  const fill = (into: string, index: string): Wgsl =>
-    wgsl`${into}.position = fromQuanta(vec(upright(${into}.fixed, boxShape)), boxShape);
-      ${into}.id = ${isBinned(system.search) ? wgsl`${anchors}[${index}].w` : `${index} % ${uint(count)}`};
-      ${mass.equal && wgsl`${into}.mass = ${mass.least};`}`;
   const top = construct("uvec", space.closed.map((closed) => closed ? "0x7fffffffu" : "0xffffffffu"));
 
   return wgsl`${systemDeclarations(coefficients, form)}
@@ -79,17 +99,12 @@ export function particleDeclarations(coefficients: Coefficients, form: BoxForm):
       loadSystem();
       p = Particle();
       ${layout.load("p", layout.fields, "me")}
-      ${fill("p", "me")}
+      ${derived(system, "p", "me")}
       p.headroom = vec(${top} - upright(p.fixed, boxShape)) * (boxShape.periods * ${2 ** -32});
       ${isBinned(system.search) && wgsl`anchor = ${anchorOf(system.dimension, "me")};`}
     }
 
-    fn loadNeighbor(j: u32) -> Neighbor {
-      var q: Neighbor;
-      ${layout.load("q", system.shared, "j")}
-      ${fill("q", "j")}
-      return q;
-    }
+    ${neighborLoader(system, "loadNeighbor", "j", "j")}
 
     /// Where p lies along each edge, from 0 to 1.
     fn placeInBox() -> vec { return vec(upright(p.fixed, boxShape)) * (boxShape.periods * ${2 ** -32}) / box; }

@@ -10,6 +10,7 @@ export interface AdapterInfo {
 
 // Deno grants these without listing them. No default path needs them.
 const F64 = "wgpu-shader-f64" as GPUFeatureName;
+const INT64 = "wgpu-shader-int64" as GPUFeatureName;
 const COHERENT = "wgpu-memory-decoration-coherent" as GPUFeatureName;
 
 const LIMITS = [
@@ -59,6 +60,10 @@ export class Device {
 
   get hasF64(): boolean {
     return this.raw.features.has(F64);
+  }
+
+  get hasInt64(): boolean {
+    return this.raw.features.has(INT64);
   }
 
   /** Whether workgroups can hand each other data within a dispatch. On Metal, `storageBarrier` reaches only one. */
@@ -118,6 +123,6 @@ async function requestDevice(): Promise<GPUDevice> {
     const requiredLimits = Object.fromEntries(LIMITS.map((name) => [name, adapter.limits[name]]));
     return adapter.requestDevice({ requiredFeatures, requiredLimits });
   };
-  const fewer = [[F64], [COHERENT], []];
-  return await fewer.reduce((attempt, features) => attempt.catch(() => request(features)), request([F64, COHERENT]));
+  const fewer = [[F64, INT64], [INT64, COHERENT], [INT64], [COHERENT], []], all = request([F64, INT64, COHERENT]);
+  return await fewer.reduce((attempt, features) => attempt.catch(() => request(features)), all);
 }

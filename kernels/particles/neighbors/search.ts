@@ -44,6 +44,8 @@ export interface Search {
   /** `"either"` keeps lists while they pay, and `"none"` is for particles that do not interact. */
   readonly method: Neighbors["method"] | "either" | "none";
   readonly skin?: number;
+  /** About how long a list will be. */
+  readonly listed: number;
   /** Threads for each particle. */
   readonly lanes: number;
   /** Particles in each workgroup. */
@@ -53,6 +55,8 @@ export interface Search {
   readonly software: boolean;
   /** Whether one dispatch takes many steps. */
   readonly bursts: boolean;
+  /** Bytes of workgroup memory that the sums leave free. */
+  readonly spareMemory: number;
 }
 
 export const isBinned = ({ method }: Search): boolean => method !== "all" && method !== "none";
@@ -64,7 +68,8 @@ export const MOST_FOR_ALL_PAIRS = 2 ** 17;
 const GROUP_THREADS = 128;
 /** With fewer threads than this, a large GPU waits for memory rather than computing. */
 const THREADS_TO_FILL = 2 ** 17;
-const MOST_GROUPS_IN_A_BURST = 256;
+/** What a large GPU runs at once, and the loads in a step beyond which a burst misses the near cache too dearly. */
+const BURST = { processors: 128, groups: 512, loads: 1e6 };
 const LEAST_CANDIDATES_IN_A_LANE = 8;
 
 interface Workload {
@@ -75,10 +80,15 @@ interface Workload {
   readonly software: boolean;
   /** Whether the device and the stages allow many steps in a dispatch. */
   readonly mayBurst: boolean;
+  /** The bytes that a workgroup may hold, and the number of sums that the stages declare. */
+  readonly memory: number;
+  readonly sums: number;
 }
 
 export function chooseSearch(wish: Neighbors | undefined, workload: Workload): Search {
-  const { count, systems, neighbors, software, mayBurst } = workload;
+  const { count, systems, neighbors, software, mayBurst, memory, sums } = workload;
+  // For the lanes' force, energy, virial and other sums, and for a sum over the workgroup.
+  const threadBytes = 80 + 16 * sums;
   // Trying all pairs saves the binning passes, which matters only while a step is mostly the wait for its dispatch.
   const few = count <= 64 || (!software && systems * count ** 2 <= 2 ** 21 && count <= 256 + 16 * neighbors);
   const method = neighbors === 0 ? "none" : wish?.method ?? (few ? "all" : "either");
@@ -87,21 +97,18 @@ export function chooseSearch(wish: Neighbors | undefined, workload: Workload): S
       `allPairs() takes at most ${counted(MOST_FOR_ALL_PAIRS)} particles, got ${counted(count)}: use verletList()`,
     );
   }
-  const candidates = method === "all" ? count : 1.5 * neighbors;
-  const useful = software
+  const listed = 1.7 * neighbors + 4, candidates = method === "all" ? count : 1.5 * neighbors;
+  const fits = (threads: number): boolean => threads * threadBytes <= memory;
+  const useful = software || !fits(GROUP_THREADS)
     ? 1
     : Math.min(THREADS_TO_FILL / (count * systems), candidates / LEAST_CANDIDATES_IN_A_LANE, 32);
   const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
-  const threads = Math.min(GROUP_THREADS, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
-  const particles = threads / lanes, groups = Math.ceil(count / particles);
-  const bursts = mayBurst && groups * systems <= (software ? 1 : MOST_GROUPS_IN_A_BURST);
-  return {
-    method,
-    skin: wish?.skin,
-    lanes,
-    particles,
-    groups,
-    software,
-    bursts,
-  };
+  const narrow = Math.min(GROUP_THREADS, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
+  const allGroups = systems * Math.ceil(count * lanes / narrow);
+  const bursts = mayBurst && allGroups <= (software ? 1 : BURST.groups) && systems * count * listed <= BURST.loads;
+  // Fewer workgroups meet sooner, as long as each processor still has one.
+  const wide = bursts && lanes > 1 && allGroups > BURST.processors && count * lanes > narrow && fits(4 * narrow);
+  const threads = wide ? 2 * narrow : narrow, particles = threads / lanes, groups = Math.ceil(count / particles);
+  const spareMemory = memory - threads * threadBytes;
+  return { method, skin: wish?.skin, listed, lanes, particles, groups, software, bursts, spareMemory };
 }

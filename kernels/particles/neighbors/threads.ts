@@ -27,6 +27,15 @@ export function placement({ count, search: { particles, groups } }: System): Wgs
     }`;
 }
 
+/** Statements that meet the candidates in `fours`, if `counting`. All loads are under way before the first is needed. */
+export function visitAll(fours: readonly string[], counting = "true"): string[] {
+  const places = fours.flatMap((four) => [..."xyzw"].map((k) => `${four}.${k}`));
+  return [
+    ...places.map((j, at) => `let q${at} = loadNeighbor(${j});`),
+    ...places.map((j, at) => `meet(select(me, ${j}, ${counting}), q${at});`),
+  ];
+}
+
 const loopsEnded = define(
   "loopsEnded",
   wgsl`

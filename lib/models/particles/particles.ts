@@ -164,6 +164,8 @@ export async function particleModel(options: ParticlesOptions): Promise<Particle
     systems: ensemble.size,
     neighbors: count / space.volume * ballVolume(longestRange(stages), box.length),
     software: device.adapter.software,
+    memory: device.raw.limits.maxComputeWorkgroupStorageSize,
+    sums: stages.flatMap(({ sums }) => Object.keys(sums)).length,
     mayBurst: device.hasCoherentMemory && !stages.some(({ passes }) => passes),
   });
   const system = new System({ start, space, stages, integrator, ensemble, seed, search, exclude });

@@ -32,7 +32,8 @@ export class Stepper {
     const { workspace, coefficients, bindings } = host, { search, totals, ensemble } = coefficients.system;
     if (search.bursts) {
       const program = await compile(workspace.device, burstKernel(coefficients)), stride = UNIFORM_BYTES / 4;
-      const lengths = new Uint32Array(stride * (Math.log2(LONGEST_BURST.gpu) + 1)).map((_, at) => 2 ** (at / stride));
+      const lengths = new Uint32Array(2 * stride * (Math.log2(LONGEST_BURST.gpu) + 1));
+      for (let key = 0; key * stride < lengths.length; key++) lengths.set([key % 2, 2 ** (key >> 1)], key * stride);
       return new Stepper(host, passes, program, [], {
         arrivals: await workspace.buffer("the workgroups' meeting", 4),
         lengths: await workspace.buffer("the lengths of bursts", lengths),
@@ -65,8 +66,13 @@ export class Stepper {
   #dispatches(parity: number, power: number): Dispatch[] {
     const key = 2 * power + parity, { host, burst } = this;
     if (!this.#steps.has(key)) {
-      const steps = burst && { buffer: burst.lengths, offset: power * UNIFORM_BYTES, size: 16 };
-      const buffers = { ...host.bindings[parity], arrivals: burst?.arrivals, steps };
+      const buffers = !burst ? host.bindings[parity] : {
+        ...host.bindings[0],
+        evenState: host.bindings[0].current,
+        oddState: host.bindings[0].next,
+        arrivals: burst.arrivals,
+        burst: { buffer: burst.lengths, offset: key * UNIFORM_BYTES, size: 16 },
+      };
       this.#steps.set(key, host.slabs.over(this.program, buffers));
     }
     return this.#steps.get(key)!();
