@@ -34,12 +34,11 @@ export async function readCsv(path: string, { decimal }: CsvOptions): Promise<Ta
     throw fault(last.number, "a quote is never closed; is the file cut off?");
   }
 
-  // A title stands alone above a wider table.
-  const [header, ...body] = lines.slice(Math.max(lines.findIndex(({ cells }) => filled(cells) > 1), 0));
+  const [header, ...body] = tableIn(lines);
   const used = range(header.cells.length).filter((at) => [header, ...body].some(({ cells }) => cells[at]?.trim()));
   const columns = used.map((at) => unguarded(header.cells[at].trim()) || `column ${at + 1}`), needed = used.at(-1)! + 1;
   const twice = columns.find((name, at) => columns.indexOf(name) < at);
-  if (columns.every((name) => /^[-+]?[\d.,]+(e[-+]?\d+)?$/i.test(name))) {
+  if (columns.every(isNumeric)) {
     throw fault(header.number, "it holds numbers, where the names of the columns should be: add a line with those");
   }
   if (twice) throw fault(header.number, `there are two columns ${quoted(twice)}: rename one`);
@@ -79,25 +78,41 @@ export async function readCsv(path: string, { decimal }: CsvOptions): Promise<Ta
   return new Table(columns, rows, keysOf(columns, values));
 }
 
+const isNumeric = (cell: string): boolean => /^\s*[-+]?[\d.,]+(e[-+]?\d+)?\s*$/i.test(cell);
 const filled = (cells: readonly string[]): number => cells.filter((cell) => cell.trim()).length;
 
 /** Takes off the apostrophe that keeps a spreadsheet from running the cell. */
 const unguarded = (cell: string): string => cell.replace(/^'(?='*[=+\-@\t\r])/, "");
 
-/** Without blank lines and comments. */
+/** The header and the rows. A title stands alone above a wider table, and a remark begins with # and does not fit in. */
+function tableIn(lines: readonly Line[]): Line[] {
+  const isRemark = ({ cells }: Line): boolean => cells[0].startsWith("#");
+  const wide = lines.findIndex((line) => !isRemark(line) && filled(line.cells) > 1);
+  const first = wide >= 0 ? wide : Math.max(lines.findIndex((line) => !isRemark(line)), 0);
+  const { cells } = lines[first], above = lines[first - 1];
+  const rest = lines.slice(first).filter((line) => !isRemark(line) || line.cells.length === cells.length);
+  // NumPy writes its header as a remark.
+  if (!(above && isRemark(above) && above.cells.length === cells.length && cells.some(isNumeric))) return rest;
+  return [{ ...above, cells: above.cells.with(0, above.cells[0].replace(/^# /, "")) }, ...rest];
+}
+
+/** Without blank lines. */
 function linesOf(text: string, separator: string): Line[] {
   let next = 1;
   return parseRows(text, separator).map((cells) => {
     const number = next++;
     for (const cell of cells) next += cell.match(/\r\n?|\n/g)?.length ?? 0;
     return { number, cells };
-  }).filter(({ cells }) => filled(cells) > 0 && !/^(#( |$)|sep=)/.test(cells[0]));
+  }).filter(({ cells }) => filled(cells) > 0 && !cells[0].startsWith("sep="));
 }
 
 /** The one that gives the most of the first lines one width. Decimal commas can do that too, except in the header. */
 function separatorOf(text: string): string {
   const scores = [..."\t;,"].map((separator) => {
-    const widths = linesOf(text.slice(0, 2 ** 16), separator).slice(0, 20).map(({ cells }) => cells.length);
+    const widths = linesOf(text.slice(0, 2 ** 16), separator).filter(({ cells }) => !cells[0].startsWith("#")).slice(
+      0,
+      20,
+    ).map(({ cells }) => cells.length);
     const header = widths.find((width) => width > 1);
     return [widths.filter((width) => width === header).length, separator] as const;
   });

@@ -5,7 +5,7 @@ import { pipeline, Readable } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
 import { InputError } from "../../kernels/core/errors.ts";
 
-const PIECE_BYTES = 2 ** 18;
+const FIRST_PIECE = 2 ** 12, LARGEST_PIECE = 2 ** 18;
 /** No gzip file unpacks to more than this many times its size. */
 export const MOST_EXPANSION = 1032;
 
@@ -46,10 +46,12 @@ export async function mostBytes(path: string): Promise<number> {
 export async function* readPieces(path: string): AsyncGenerator<Uint8Array, void> {
   try {
     if (isGzipped(path)) {
-      return yield* pipeline(createReadStream(path), createGunzip({ chunkSize: PIECE_BYTES }), () => {});
+      return yield* pipeline(createReadStream(path), createGunzip({ chunkSize: LARGEST_PIECE }), () => {});
     }
     using file = await Deno.open(path);
-    for (let piece, length; (length = await file.read(piece = new Uint8Array(PIECE_BYTES)));) {
+    for (let size = FIRST_PIECE;; size = Math.min(4 * size, LARGEST_PIECE)) {
+      const piece = new Uint8Array(size), length = await file.read(piece);
+      if (!length) return;
       yield piece.subarray(0, length);
     }
   } catch (cause) {

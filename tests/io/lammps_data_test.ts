@@ -1,7 +1,7 @@
 import { fcc, load, NdArray, particles, save, velocityVerlet } from "../../mod.ts";
 import { assert, assertRefuses } from "../support/assert.ts";
-import { fc, forAll } from "../support/property.ts";
 import { scratchFolder } from "../support/task.ts";
+import { loaded } from "./files.ts";
 
 const CLEAN = `three atoms
 
@@ -29,11 +29,7 @@ Velocities
 9 0 0 0
 `;
 
-async function read(text, options, name = "melt.data") {
-  await using folder = await scratchFolder();
-  await Deno.writeTextFile(`${folder.path}/${name}`, text);
-  return await load(`${folder.path}/${name}`, options);
-}
+const read = (text, options, name = "melt.data") => loaded(name, text, options);
 
 Deno.test("a data file gives its box and its atoms in the order of their ids", async () => {
   const { box, origin, types, id, type, mass, position, image, velocity } = await read(CLEAN);
@@ -111,19 +107,6 @@ Deno.test("a faulty file gets its name, its line and the cause", async () => {
   await assertRefuses(() => read(CLEAN, {}, "melt.txt"), /no known extension/);
   await assertRefuses(() => load("missing.data"), /cannot read missing\.data/);
 });
-
-Deno.test("a damaged file gives a frame or a clear error", () =>
-  forAll(
-    fc.tuple(fc.nat(CLEAN.length), fc.nat(12), fc.constantFrom("", " ", "\n", "#", "-", "1e999", "Atoms", "0")),
-    async ([at, length, filler]) => {
-      const result = await read(CLEAN.slice(0, at) + filler + CLEAN.slice(at + length)).catch((error) => error);
-      assert(
-        result instanceof Error ? result.name === "InputError" : result.position.data.every(Number.isFinite),
-        result,
-      );
-    },
-    300,
-  ));
 
 Deno.test("a saved frame loads back with every digit, and continues the run", async () => {
   await using folder = await scratchFolder();

@@ -1,6 +1,6 @@
 /** Numbers straight from the bytes of a text, each the double that `Number` would give. */
 
-const [PLUS, MINUS, POINT, ZERO, D, E] = [..."+-.0de"].map((letter) => letter.charCodeAt(0));
+const PLUS = 43, MINUS = 45, POINT = 46, ZERO = 48, D = 100, E = 101;
 /** The powers of ten that a double holds exactly. */
 const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 const decoder = new TextDecoder();
@@ -13,13 +13,13 @@ export function scanDecimal(bytes: Uint8Array, start: number, values: Float64Arr
   let at = start;
   const sign = bytes[at];
   if (sign === MINUS || sign === PLUS) at++;
-  // The digits are `head`, which stays exact, followed by `beyond` more in `tail`.
+  // The digits are those of `head`, followed by `beyond` more in `tail`. Small integers add up faster than doubles.
   let head = 0, tail = 0, beyond = 0, point = -1;
   const first = at;
   for (;; at++) {
     const digit = bytes[at] - ZERO;
     if (digit >= 0 && digit <= 9) {
-      if (head < 9e14) head = 10 * head + digit;
+      if (head < 1e8) head = (10 * head + digit) | 0;
       else tail = 10 * tail + digit, beyond++;
     } else if (digit === POINT - ZERO && point < 0) point = at;
     else break;
@@ -41,8 +41,8 @@ export function scanDecimal(bytes: Uint8Array, start: number, values: Float64Arr
   let value = NaN;
   // One operation on two exact numbers is rounded correctly.
   if (decimals >= 0 && decimals < POWERS.length) {
-    if (beyond === 0) value = decimals === 0 ? head : head / POWERS[decimals];
-    else if (beyond <= 7) value = longQuotient(head, POWERS[beyond], tail, POWERS[decimals]);
+    if (beyond <= 6) value = (head * POWERS[beyond] + tail) / POWERS[decimals];
+    else if (beyond <= 13) value = longQuotient(head, POWERS[beyond], tail, POWERS[decimals]);
   }
   if (Number.isNaN(value)) value = Number(decoder.decode(bytes.subarray(first, at)).replace(/d/i, "e"));
   values[place] = sign === MINUS ? -value : value;
@@ -53,8 +53,8 @@ export function scanDecimal(bytes: Uint8Array, start: number, values: Float64Arr
 function longQuotient(head: number, scale: number, tail: number, divisor: number): number {
   const high = head * scale, low = productError(head, scale) + tail, rough = high / divisor;
   const correction = (high - rough * divisor - productError(rough, divisor) + low) / divisor;
-  const quotient = rough + correction * (1 + 1e-9);
-  return quotient === rough + correction * (1 - 1e-9) ? quotient : NaN;
+  const quotient = rough + correction * (1 + 1e-15);
+  return quotient === rough + correction * (1 - 1e-15) ? quotient : NaN;
 }
 
 /** What rounding takes from a × b, exactly: Dekker's product of the factors' upper and lower halves. */

@@ -61,7 +61,9 @@ export class Rows {
     this.#lines[row] = text.line - this.#firstLine;
     for (let at = 0; at < cells.length; at++) {
       const { data, width, component, place, domain } = cells[at];
-      if (domain.has(values[place])) data[row * width + component] = values[place];
+      const value = values[place];
+      // Most cells are plain numbers, for which a call would cost more than the rest.
+      if (domain === FINITE && Math.abs(value) < 1e38 || domain.has(value)) data[row * width + component] = value;
       else {
         const kind = this.#kinds[at];
         data[row * width + component] = kind.lookUp?.(text.word(place)) ?? text.number(place, kind.what, domain);

@@ -13,6 +13,7 @@ const decoder = new TextDecoder();
 
 const isEnd = (byte: number): boolean => byte === LF || byte === CR;
 const isGap = (byte: number): boolean => byte === SPACE || byte === TAB;
+const endsWord = (byte: number): boolean => isGap(byte) || isEnd(byte) || byte === HASH;
 
 /**
  * Stands on one line of a file, of which only a piece is in memory. A `#` starts a comment. An await for each line would
@@ -65,8 +66,11 @@ export class Scanner implements AsyncDisposable {
         if (length === MOST_WORDS) throw new LineError(`it has over ${counted(MOST_WORDS)} words`);
         starts[length] = at;
         at = scanDecimal(bytes, at, values, length);
-        while (!isGap(byte = bytes[at]) && !isEnd(byte) && byte !== HASH) values[length] = NaN, at++;
-        ends[length++] = at;
+        if (!endsWord(bytes[at])) {
+          const end = at;
+          if ((at = wordEnd(bytes, at)) > end) values[length] = NaN;
+        }
+        if (at > starts[length]) ends[length++] = at;
       }
       this.#at = at = afterLine(bytes, at), this.length = length;
       if (length > 0 || any) return true;
@@ -170,10 +174,16 @@ export class Scanner implements AsyncDisposable {
     this.#lineStart = this.#at = marked ? 3 : 0;
     // A carriage return at the very end waits for the next piece, which may begin with its line feed.
     this.#limit = bytes.findLastIndex((byte, at) => byte === LF || byte === CR && at + 1 < bytes.length) + 1;
-    // Text that was pasted from a web page has no-break spaces.
-    for (let at = -1; (at = joined.indexOf("\u00a0", at + 1)) >= 0;) bytes.fill(SPACE, at, at + 2);
     return true;
   }
+}
+
+/** Text that was pasted from a web page has no-break spaces, which become plain ones here. */
+function wordEnd(bytes: Uint8Array, at: number): number {
+  for (; !endsWord(bytes[at]); at++) {
+    if (bytes[at] === 0xc2 && bytes[at + 1] === 0xa0) return bytes.fill(SPACE, at, at + 2), at;
+  }
+  return at;
 }
 
 function afterLine(bytes: Uint8Array, at: number): number {
