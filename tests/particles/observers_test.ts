@@ -1,5 +1,5 @@
 import * as kd from "../../mod.ts";
-import { assert, assertAllClose, assertClose } from "../support/assert.ts";
+import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { referenceJson, referencePath, referenceTest } from "../support/reference.ts";
 import { forPairs, sum } from "./direct.ts";
 
@@ -73,4 +73,18 @@ referenceTest("clusters match those of freud", async () => {
   const found = await sim.measure({ labels: kd.clusterLabels({ distance }), sizes: kd.clusterSizes({ distance }) });
   assert.deepEqual([...found.labels.data], ids.map((id) => id - 1));
   assert.deepEqual([found.sizes.count, found.sizes.largest], [sizes.length, sizes[0]]);
+});
+
+Deno.test("types limit clusters, counts in boxes and energies to those particles", async () => {
+  const position = [[1, 1], [2, 1], [3, 1], [7, 7], [7, 8], [6, 1]], type = [0, 1, 0, 0, 0, 1], types = [0];
+  const start = { box: [10, 10], position, type, velocity: position }, stages = [kd.softSpheres({ stiffness: 2 })];
+  const { sizes, ratio, K, U, p } = await kd.analyze(start, {
+    ...{ sizes: kd.clusterSizes({ distance: 1.5, types }), ratio: kd.numberFluctuations({ cells: 2, types }) },
+    ...{ K: kd.kineticEnergy({ types }), U: kd.potentialEnergy({ types }), p: kd.momentum({ types }) },
+  }, { stages });
+  assert.deepEqual([sizes.count, sizes.largest, sizes.typical, ratio], [3, 2, 1.5, 1]);
+  assertAllClose([K, U, ...p.data], [111.5, 2, 18, 17], { relative: 1e-6 });
+
+  await using gas = await kd.billiard({ table: kd.triangularLorentzGas(), count: 4 });
+  await assertRefuses(() => gas.measure({ msd: kd.meanSquaredDisplacement({ types }) }), /for particles\(\) only/);
 });
