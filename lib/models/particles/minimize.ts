@@ -1,0 +1,116 @@
+import { brief, counted, RunError } from "../../../kernels/core/errors.ts";
+import { checkOptions, positive, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
+import { wgsl } from "../../../kernels/core/wgsl.ts";
+import { fire } from "../../../kernels/particles/integrators/fire.ts";
+import { largestForce } from "../../../kernels/particles/integrators/largest_force.ts";
+import { particleObserver } from "../../../kernels/particles/observers/recipe.ts";
+import { potentialEnergy } from "../../../kernels/particles/observers/thermodynamics.ts";
+import { stageOption } from "../../../kernels/particles/stage.ts";
+import { NdArray } from "../../data/nd_array.ts";
+import type { Frame } from "../../io/frame.ts";
+import { type Particles, particles, type ParticlesOptions } from "./particles.ts";
+
+/** Options for {@linkcode minimize}. */
+export interface MinimizeOptions extends Omit<ParticlesOptions, "integrator"> {
+  /** The largest force that may remain on a particle [force]. Default 0.001. */
+  tolerance?: number;
+  /** Default 100,000. */
+  maxSteps?: number;
+  /** Whether it is an error to reach `maxSteps` first. If not, the result has `converged: false`. Default true. */
+  strict?: boolean;
+  /** The first time step [time]. Default 0.005. */
+  dt?: number;
+  /** The farthest that a particle moves in a step [length]. Default 0.1, or σ / 10 with Lennard-Jones forces. */
+  maxMove?: number;
+  /** Ends the search early, with `converged: false`. */
+  signal?: AbortSignal;
+}
+
+/** What {@linkcode minimize} found. With replicas or sweeps each entry is a list, as in `measure`. */
+export interface Minimum {
+  /** It has no velocities, so `{ ...frame, kT }` is a start. */
+  readonly frame: Frame;
+  /** The total potential energy. */
+  readonly energy: number;
+  /** The largest force on a particle. */
+  readonly force: number;
+  /** The steps that it took. */
+  readonly steps: number;
+  /** Whether that force is within the tolerance. */
+  readonly converged: boolean;
+}
+
+/** Systems stop by themselves on the GPU, so asking seldom changes no result. */
+const STEPS_BETWEEN_LOOKS = { gpu: 1000, software: 100 };
+
+/** For how many steps no force has exceeded the tolerance. The particles still move in the first. */
+const restedSteps = particleObserver("rested", (system) => ({
+  sums: [wgsl`f32(p.id == 0u) * f32(global.${system.scoped(system.integrator, "rested")})`],
+  finish: ({ sums: [steps] }) => steps,
+}));
+
+/**
+ * Finds the nearest minimum of the potential energy with {@linkcode fire}. The start may have overlaps.
+ *
+ * @example
+ * ```ts
+ * import { lennardJones, minimize } from "../../../mod.ts";
+ *
+ * const start = { box: [9, 9], position: [[4, 4], [4.5, 4]] };
+ * const { frame, energy } = await minimize({ start, stages: [lennardJones()] }); // energy is −1
+ * ```
+ */
+export async function minimize(options: MinimizeOptions): Promise<Minimum> {
+  const passed = ["start", "boundary", "neighbors", "exclude", "replicas", "seed", "device"] as const;
+  const { tolerance, maxSteps, strict, dt, maxMove, signal, stages, ...rest } = checkOptions("minimize", {
+    ...Object.fromEntries(passed.map((name) => [name, z.unknown().optional()])) as Record<never, never>,
+    stages: z.array(stageOption).min(1, "must list at least one force"),
+    tolerance: positive.default(1e-3),
+    maxSteps: wholeNumber(2).default(100_000),
+    strict: z.boolean().default(true),
+    dt: positive.default(0.005),
+    maxMove: positive.optional(),
+    signal: satisfying<AbortSignal>("an AbortSignal", (value) => value instanceof AbortSignal).optional(),
+  }, options);
+  const stride = Math.min(...stages.map(({ stride }) => stride ?? Infinity));
+  await using sim = await particles({
+    ...rest,
+    start: options.start && { ...options.start, kT: undefined, velocity: undefined },
+    stages,
+    // The margin is for the kernel that measures, which rounds in its own way.
+    integrator: fire({ dt, tolerance: 0.9 * tolerance, maxMove: maxMove ?? (stride < Infinity ? stride / 5 : 0.1) }),
+  });
+
+  const leg = STEPS_BETWEEN_LOOKS[sim.adapter.software ? "software" : "gpu"];
+  for (let resting = false; !resting && sim.step < maxSteps && !signal?.aborted;) {
+    const { rows } = await sim.run(Math.min(leg, maxSteps - sim.step), { observe: { restedSteps }, signal });
+    resting = rows.every(({ restedSteps }) => restedSteps > 1);
+  }
+
+  const values = await sim.measure({ energy: potentialEnergy(), force: largestForce(), restedSteps });
+  const [energy, force, rested] = [values.energy, values.force, values.restedSteps].map((value) => [value].flat());
+  const converged = force.map((own, at) => own <= tolerance || rested[at] > 1), failed = converged.indexOf(false);
+  if (failed >= 0 && strict && !signal?.aborted) {
+    throw new RunError(
+      `minimize: after ${counted(maxSteps)} steps a force of ${brief(force[failed], 3)} remains` +
+        `${force.length > 1 ? ` in system ${failed}` : ""}, above the tolerance ${brief(tolerance)}. Raise maxSteps, ` +
+        "or the tolerance if it is below 1e-5 of the forces between neighbors, or accept this with strict: false." +
+        (options.boundary ? " Hard walls cannot balance a force: where particles press on them, use softWalls" : ""),
+    );
+  }
+  const steps = rested.map((idle) => sim.step - Math.max(idle - 1, 0));
+  const lists = Object.entries({ frame: await framesOf(sim), energy, force, steps, converged });
+  return Object.fromEntries(
+    lists.map(([name, list]) => [name, list.length > 1 ? list : list[0]]),
+  ) as unknown as Minimum;
+}
+
+/** The systems differ only in their positions, so one reading serves all. */
+async function framesOf(sim: Particles): Promise<Frame[]> {
+  const { velocity: _, ...first } = await sim.frame(), { shape, data: { length } } = first.position;
+  if (sim.systems.length === 1) return [first as Frame];
+  const [position, image] = [await sim.read("position"), await sim.read("image")];
+  const part = ({ data }: NdArray, at: number): NdArray =>
+    new NdArray({ data: data.slice(at * length, (at + 1) * length), shape });
+  return sim.systems.map((_, at) => ({ ...first, position: part(position, at), image: part(image, at) }) as Frame);
+}
