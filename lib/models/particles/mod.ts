@@ -56,3 +56,4 @@ export * from "../../../kernels/particles/forces/external_potential.ts";
 export * from "../../../kernels/particles/forces/gravity.ts";
 export * from "../../../kernels/particles/forces/selection.ts";
 export * from "../../../kernels/particles/boundaries/soft_walls.ts";
+export * from "../../../kernels/particles/integrators/fire.ts";
