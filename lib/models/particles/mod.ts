@@ -58,3 +58,4 @@ export * from "../../../kernels/particles/forces/selection.ts";
 export * from "../../../kernels/particles/boundaries/soft_walls.ts";
 export * from "../../../kernels/particles/integrators/fire.ts";
 export * from "../../../kernels/particles/integrators/largest_force.ts";
+export * from "../../../lib/models/particles/minimize.ts";
