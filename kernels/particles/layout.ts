@@ -94,10 +94,10 @@ export class Layout {
     return first > 0 ? `${uint(first)} + ${index}` : index;
   }
 
-  /** One word of item `index` in the current state. */
-  word(field: Field, component: number, index: string): string {
+  /** One word of item `index` in a state. */
+  word(field: Field, component: number, index: string, state = "current"): string {
     const word = this.#words(field)[component];
-    return `current.planes[${this.place(word >> 2, index)}].${"xyzw"[word % 4]}`;
+    return `${state}.planes[${this.place(word >> 2, index)}].${"xyzw"[word % 4]}`;
   }
 
   /** Statements that fill `fields` of the struct `into` from item `index` of the current state, or from `source`. */

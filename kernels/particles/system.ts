@@ -7,10 +7,12 @@ import { Links } from "./bonds/links.ts";
 import type { Topology } from "./bonds/topology.ts";
 import { LINK_FIELDS } from "./bonds/traversal.ts";
 import { BINNED_BOX_FIELDS, BOX_FIELDS, type BoxForm } from "./box.ts";
-import { type Coefficient, isMatrix, most, variablesOf } from "./coefficient.ts";
+import { type Coefficient, isMatrix, variablesOf } from "./coefficient.ts";
 import { type Field, fieldsOf, Layout } from "./layout.ts";
 import { BUILT_IN_STATE, changedOf, drawsRandomly, type FieldType, GIVEN, membersOf, readOf } from "./members.ts";
+import { SIZE_FIELD } from "./neighbors/grid.ts";
 import type { Search } from "./neighbors/search.ts";
+import { longestRange, type Sizes } from "./neighbors/sizes.ts";
 import type { Space } from "./space.ts";
 import type { Stage } from "./stage.ts";
 import { HOOKS } from "./stage_rules.ts";
@@ -24,6 +26,7 @@ export interface SystemOptions {
   readonly ensemble: Ensemble;
   readonly seed: number;
   readonly search: Search;
+  readonly sizes: Sizes;
   /** Particles up to this many bonds apart are excluded from the pair hooks. */
   readonly exclude: number;
   /** The box as it was last set. Where the steps change it, a sample brings its own. */
@@ -42,11 +45,6 @@ export function namedParams(stages: readonly Stage[]): NamedParam[] {
       variablesOf(value).map((param) => ({ owner: stage.name, name, param }))
     )
   );
-}
-
-/** Zero if no stage has a pair hook. Knobs count as they are set now. */
-export function longestRange(stages: readonly Stage[]): number {
-  return Math.max(0, ...stages.map(({ pair, range }) => pair ? most(range!) : 0));
 }
 
 export interface System extends SystemOptions {}
@@ -107,6 +105,7 @@ export class System {
       ...this.mass.equal ? [] : [{ name: "mass", type: "f32" } as const],
       ...new Set(this.perParticle.values()),
       ...this.#pins.length > 0 ? [{ name: "_pinned", type: "u32" } as const] : [],
+      ...this.sizes.classOf ? [SIZE_FIELD] : [],
       ...this.links ? LINK_FIELDS : [],
     ];
     this.shared = fields.filter(({ name }) => shared.has(name));

@@ -32,12 +32,30 @@ const mixture = (cells) =>
     stage: kd.lennardJones({ epsilon: [[1, 1.5], [1.5, 0.5]], sigma: [[1, 0.8], [0.8, 0.88]] }),
   });
 
+/** Blocks of 6³ lattice sites, each with a particle five times as large in place of those at its middle. */
+export function colloids(blocks) {
+  const sites = kd.cubic({ cells: 6 * blocks, density: 1.25 ** -3 }), all = sites.position(), position = [], type = [];
+  const large = kd.cubic({ cells: blocks, density: 7.5 ** -3 }).position();
+  for (let at = 0; at < all.length; at += 3) {
+    const x = all.subarray(at, at + 3);
+    if (Math.hypot(...x.map((along) => along % 7.5 - 3.75)) > 3.1) position.push(...x), type.push(0);
+  }
+  large.forEach((along, at) => (position.push(along), at % 3 || type.push(1)));
+  return {
+    start: { box: sites.box, position, type, mass: [1, 125], kT: 1 },
+    stages: [kd.wca({ sigma: [[1, 3], [3, 5]] })],
+    integrator: kd.velocityVerlet({ dt: 0.005 }),
+  };
+}
+
 const sampled = { every: 100, observe: { T: kd.temperature(), U: kd.potentialEnergy(), P: kd.pressure() } };
 
 const separation = async (sim) => `variance/mean ${(await sim.measure({ n: kd.numberFluctuations() })).n.toFixed(1)}`;
 
 export const workloads = [
-  workload("lj", 864, () => lj(6), 1000, { small: true, extra: false }),
+  workload("lj", 500, () => lj(5), 1000, brief),
+  workload("lj", 1000, () => lj([5, 5, 10]), 1000, { small: true, extra: false }),
+  workload("lj", 4000, () => lj(10), 1000, brief),
   workload("lj", 32_000, () => lj(20), 1000),
   workload("lj", MILLION, () => lj(64), 1000),
   workload("lj", 32_000_000, () => lj(200), 500, brief),
@@ -48,6 +66,8 @@ export const workloads = [
   workload("lj droplet", 256_000, () => lj(40, { box: [2000, 2000, 2000] }), 1000, brief),
   workload("lj thin box", 256_000, () => lj([4, 4, 4000]), 1000, brief),
   workload("lj cutoff 5", 256_000, () => lj(40, { stage: kd.lennardJones({ cutoff: 5 }) }), 500, brief),
+  workload("colloids", 34_776, () => colloids(6), 1000, brief),
+  workload("colloids", 278_208, () => colloids(12), 1000, brief),
   workload("wca", 256_000, () => lj(40, { stage: kd.wca() }), 1000, brief),
   workload("abp", 1024, () => abp(32), 6000, { small: true, extra: false }),
   workload("abp", 16_384, () => abp(128), 6000),

@@ -1,6 +1,7 @@
 /** Small systems take many steps in a dispatch. */
 import { Ensemble } from "../../kernels/core/ensemble.ts";
 import { chooseSearch } from "../../kernels/particles/neighbors/search.ts";
+import { oneSize } from "../../kernels/particles/neighbors/sizes.ts";
 import { Space } from "../../kernels/particles/space.ts";
 import { CheckedStart } from "../../kernels/particles/starts/start.ts";
 import { System } from "../../kernels/particles/system.ts";
@@ -53,6 +54,7 @@ Deno.test(
           seed: 0,
           exclude: 0,
         },
+        sizes: oneSize(start.count, () => 1.2),
         space: new Space(start.box, start.origin, [false, false]),
         search: { ...chooseSearch(undefined, workload), bursts: true },
       });

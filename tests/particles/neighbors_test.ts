@@ -1,7 +1,7 @@
 import * as kd from "../../mod.ts";
 import { assert, assertRefuses } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
-import { forPairs, uniformPoints } from "./direct.ts";
+import { assertForces, directSum, forPairs, uniformPoints } from "./direct.ts";
 
 const { wgsl } = kd;
 
@@ -135,4 +135,37 @@ Deno.test("too many particles in one place stop the run rather than lose pairs",
   await assertRefuses(() => sim.run(1), /too many neighbors/);
   await assertRefuses(() => sim.read("near"), /too many neighbors/);
   assert((await sim.read("position")).data.every((x, at) => Math.abs(x - position[at]) < 1e-6));
+});
+
+Deno.test("large and small particles have their own cells, and lose no pair", async () => {
+  const count = 700,
+    spread = Float32Array.from({ length: count }, (_, i) => i % 50 ? 0.5 * 3 ** ((i % 7 / 6) ** 4) : 4);
+  const type = Array.from({ length: count }, (_, i) => Number(i % 40 === 3));
+  for (
+    const [box, diameter, more] of [
+      [[9, 9, 10], spread, { neighbors: kd.verletList({ lanes: 4 }) }],
+      [[26, 24], [0.8, 4], { replicas: 2 }],
+      [[9, 9, 10], [0.8, 4], { neighbors: kd.cellList() }],
+    ]
+  ) {
+    const sizeOf = (i) => diameter.length > 2 ? diameter[i] : diameter[type[i]];
+    const start = { box, type, position: uniformPoints(count, box, 5), kT: 1 },
+      integrator = kd.velocityVerlet({ dt: 0.02 });
+    await using sim = await kd.particles({
+      start,
+      stages: [kd.softSpheres({ diameter, stiffness: 2 })],
+      integrator,
+      ...more,
+    });
+    assert.match(sim.source, /for \(gridSize/);
+    await sim.run(15);
+    const checkpoint = await sim.checkpoint();
+    await sim.run(22);
+    const { position } = await sim.frame(sim.systems.length - 1), force = (await sim.read("force")).data;
+    const law = (r, i, j) => r < (sizeOf(i) + sizeOf(j)) / 2 && { energy: 0, force: sizeOf(i) + sizeOf(j) - 2 * r };
+    assertForces(force.slice(-position.data.length), directSum(position.data, box, law).force);
+    await sim.restore(checkpoint);
+    await sim.run(22);
+    assert.deepEqual((await sim.read("force")).data, force);
+  }
 });

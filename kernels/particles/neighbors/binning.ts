@@ -7,7 +7,7 @@ import { BINNED_BOX_FIELDS, BOX_FIELDS } from "../box.ts";
 import { haltWord, reading, State } from "../clock.ts";
 import { globalDeclarations } from "../particle.ts";
 import type { System } from "../system.ts";
-import { anchors, cellOf, starts } from "./grid.ts";
+import { anchors, cellOf, starts, takeOwnGrid } from "./grid.ts";
 import { plan } from "./plan.ts";
 
 export const BINNING_THREADS = 256;
@@ -28,6 +28,7 @@ function overParticles(name: string, system: System, source: "current" | "next",
       system = i / ${uint(count)};
       loadGlobals();
       let fixed = upright(${source}.planes[i].${"xyz".slice(0, dimension)}, boxShape);
+      ${takeOwnGrid(system, "i", source)}
       let cell = ${cellOf(dimension)}(fixed, system);
       ${body}
     }`;

@@ -8,6 +8,7 @@
 import { product } from "../../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { binnedShape } from "../box.ts";
+import type { Field } from "../layout.ts";
 import type { Space } from "../space.ts";
 import type { System } from "../system.ts";
 import { plan } from "./plan.ts";
@@ -22,13 +23,22 @@ export interface Grid {
   readonly folds: number[];
 }
 
-/** The cells that each system has room for. */
-export function cellCapacity({ count }: System, cellsWithoutSkin: number): number {
-  return Math.min(cellsWithoutSkin, MOST_CELLS_PER_PARTICLE * count + 256);
+/** The cells that each system has room for, by class of size. */
+export function cellCapacities(system: System): number[] {
+  const finest = gridsFor(system, system.space, 0, []);
+  return system.sizes.counts.map((count, size) =>
+    Math.min(cellCount(finest[size]), MOST_CELLS_PER_PARTICLE * count + 256)
+  );
+}
+
+/** Each class's grid suits those who search it most: the most numerous class. */
+export function gridsFor({ sizes }: System, space: Space, skin: number, capacities: readonly number[]): Grid[] {
+  const ranges = sizes.ranges()[sizes.counts.indexOf(Math.max(...sizes.counts))];
+  return ranges.map((range, size) => gridFor(space, range + skin, capacities[size]));
 }
 
 /** A grid of at most `capacity` cells for searches up to `reach`. */
-export function gridFor(space: Space, reach: number, capacity = Infinity): Grid {
+function gridFor(space: Space, reach: number, capacity = Infinity): Grid {
   const perReach = space.box.map((_, axis) => axis > 0 ? 1 : space.dimension === 2 ? 2 : 4);
   const folds: number[] = space.closed.map((closed) => closed ? 2 : 1);
   while (true) {
@@ -55,6 +65,27 @@ export function anchorOf(dimension: number, index: string): Wgsl {
 /** The first particle of each cell. */
 export const starts: Wgsl = define("starts", wgsl`var<storage> starts: array<u32>;`);
 
+/** The class of size whose cells are meant. */
+const gridSize = define("gridSize", wgsl`var<private> gridSize: u32;`);
+const grid = wgsl`${plan}.sizes[${gridSize}]`;
+
+/** The field that holds a particle's class of size, where there are several. */
+export const SIZE_FIELD: Field = { name: "_size", type: "u32" };
+
+/** Statements that take the grid of particle `index` in `state`, and name its class `ownSize`. */
+export function takeOwnGrid({ layout, sizes }: System, index: string, state = "current"): Wgsl {
+  const own = sizes.classOf ? layout.word(layout.find(SIZE_FIELD.name)!, 0, index, state) : "0u";
+  return wgsl`let ownSize = ${own};\n${gridSize} = ownSize;`;
+}
+
+/** Runs `body` on each class's grid, given the range between that class and `ownSize`. */
+export function onEachGrid({ sizes }: System, ownSize: string, body: (range: Wgsl) => Wgsl): Wgsl {
+  if (!sizes.classOf) return body(wgsl`${plan}.range`);
+  return wgsl`for (${gridSize} = 0u; gridSize < ${uint(sizes.counts.length)}; gridSize++) {
+      ${body(wgsl`${plan}.sizes[${ownSize}].ranges[gridSize]`)}
+    }`;
+}
+
 /** `gridPoint(fixed)`: a position in units of cells. */
 function gridPoint(dimension: number): Wgsl {
   const axes = "xyz".slice(0, dimension);
@@ -62,7 +93,7 @@ function gridPoint(dimension: number): Wgsl {
     "gridPoint",
     wgsl`
     fn gridPoint(fixed: uvec) -> vec {
-      return vec((fixed * ${plan}.folds.${axes}) >> uvec(8u)) * (vec(plan.cells.${axes}) * ${2 ** -24});
+      return vec((fixed * ${grid}.folds.${axes}) >> uvec(8u)) * (vec(${grid}.cells.${axes}) * ${2 ** -24});
     }`,
   );
 }
@@ -73,8 +104,10 @@ export function cellOf(dimension: number): Wgsl {
     "cellOf",
     wgsl`
     fn cellOf(fixed: uvec, system: u32) -> u32 {
-      let cell = min(uvec(${gridPoint(dimension)}(fixed)), ${plan}.cells.${"xyz".slice(0, dimension)} - 1u);
-      return system * plan.cells.w + (cell.y${dimension === 3 && " + cell.z * plan.cells.y"}) * plan.cells.x + cell.x;
+      let cell = min(uvec(${gridPoint(dimension)}(fixed)), ${grid}.cells.${"xyz".slice(0, dimension)} - 1u);
+      return system * plan.cellsInSystem + ${grid}.firstCell + (cell.y${
+      dimension === 3 && wgsl` + cell.z * ${grid}.cells.y`
+    }) * ${grid}.cells.x + cell.x;
     }`,
   );
 }
@@ -96,18 +129,18 @@ export function rangeVisitor(lanes: number): Wgsl {
  * larger by as much as that can lengthen a distance.
  */
 export function cellWalk({ dimension, form }: System): Wgsl {
-  const rows = (z: string, room: string): Wgsl =>
+  const rows = (z: Wgsl | string, room: string): Wgsl =>
     wgsl`let ys = cellsWithin(at, ${room}, 1u);
       for (var y = ys.x${dimension === 2 && " + offset"}; y <= ys.y; y += ${dimension === 2 ? "stride" : "1"}) {
         let inRow = ${room} - squaredGap(at, y, 1u);
         if (inRow < 0) { continue; }
-        let row = system * plan.cells.w + (wrapped(y, 1u)${z}) * plan.cells.x;
+        let row = system * plan.cellsInSystem + ${grid}.firstCell + (wrapped(y, 1u)${z}) * ${grid}.cells.x;
         let xs = cellsWithin(at, inRow, 0u);
         // A stretch that crosses the boundary is two ranges.
         var first = wrapped(xs.x, 0u);
         var left = u32(xs.y - xs.x + 1);
         while (left > 0u) {
-          let cells = min(left, plan.cells.x - first);
+          let cells = min(left, ${grid}.cells.x - first);
           visitRange(${starts}[row + first], starts[row + first + cells]);
           left -= cells;
           first = 0u;
@@ -116,31 +149,31 @@ export function cellWalk({ dimension, form }: System): Wgsl {
   const layers = wgsl`let zs = cellsWithin(at, room, 2u);
     for (var z = zs.x + offset; z <= zs.y; z += stride) {
       let inLayer = max(room - squaredGap(at, z, 2u), 0);
-      ${rows(" + wrapped(z, 2u) * plan.cells.y", "inLayer")}
+      ${rows(wgsl` + wrapped(z, 2u) * ${grid}.cells.y`, "inLayer")}
     }`;
   return wgsl`
-    fn cellWidth(axis: u32) -> f32 { return ${binnedShape(form)}.periods[axis] * plan.share[axis]; }
+    fn cellWidth(axis: u32) -> f32 { return ${binnedShape(form)}.periods[axis] * ${grid}.share[axis]; }
 
     /// Covers the rounding of grid points, in cells.
-    fn slack(axis: u32) -> f32 { return f32(${plan}.cells[axis]) * ${2 ** -20}; }
+    fn slack(axis: u32) -> f32 { return f32(${grid}.cells[axis]) * ${2 ** -20}; }
 
     /// The first and last cell along an axis within the root of \`room\`, not yet wrapped, and none of them twice.
     fn cellsWithin(at: vec, room: f32, axis: u32) -> vec2i {
-      let half = min(sqrt(room) / cellWidth(axis) + slack(axis), f32(plan.cells[axis]));
+      let half = min(sqrt(room) / cellWidth(axis) + slack(axis), f32(${grid}.cells[axis]));
       let span = vec2i(floor(at[axis] + vec2f(-half, half)));
-      let last = i32(plan.cells[axis]) - 1;
+      let last = i32(${grid}.cells[axis]) - 1;
       return select(span, vec2i(0, last), span.y - span.x >= last);
     }
 
     fn wrapped(cell: i32, axis: u32) -> u32 {
-      let n = i32(plan.cells[axis]);
+      let n = i32(${grid}.cells[axis]);
       return u32(cell + select(0, n, cell < 0) - select(0, n, cell >= n));
     }
 
     /// The squared distance along an axis to the nearest image of a cell.
     fn squaredGap(at: vec, cell: i32, axis: u32) -> f32 {
       let offset = abs(f32(cell) + 0.5 - at[axis]);
-      let gap = max(min(offset, abs(f32(plan.cells[axis]) - offset)) - 0.5 - slack(axis), 0) * cellWidth(axis);
+      let gap = max(min(offset, abs(f32(${grid}.cells[axis]) - offset)) - 0.5 - slack(axis), 0) * cellWidth(axis);
       return gap * gap;
     }
 

@@ -6,7 +6,8 @@
  * i's own displacement and the largest of all add up to less than the skin. A particle for which that fails, or whose
  * list did not fit, walks the cells instead. So no pair is missed, whenever the lists are renewed.
  */
-import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { range, sum } from "../../core/arrays.ts";
+import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { System } from "../system.ts";
 import { plan } from "./plan.ts";
 import { visitAll } from "./threads.ts";
@@ -14,9 +15,42 @@ import { visitAll } from "./threads.ts";
 const MOST_FOURS_KEPT = 3;
 const COMPLETE = "!skip & (fours > 0u) & (length(fromAnchor()) + drift <= plan.skin)";
 
+/** The first workgroup of a system that holds none of the classes before each, and then the number of workgroups. */
+function firstGroups({ sizes: { counts }, search }: System): number[] {
+  return range(counts.length + 1).map((size) => Math.ceil(sum(counts.slice(0, size)) / search.particles));
+}
+
+/** The room in one list of each workgroup before `group`, added up. */
+export function foursBefore(system: System, fours: readonly number[], group: number): number {
+  const firsts = firstGroups(system), { groups } = system.search;
+  const within = (end: number): number =>
+    sum(fours.map((room, size) => room * Math.max(Math.min(end, firsts[size + 1]) - firsts[size], 0)));
+  return Math.floor(group / groups) * within(groups) + within(group % groups);
+}
+
+/** The room in this thread's list. */
+export function listRoom(system: System): Wgsl {
+  const group = `(slab + seat.x) % ${uint(system.search.groups)}`;
+  const size = ["0u", ...firstGroups(system).slice(1, -1).map((first) => `u32(${group} >= ${uint(first)})`)];
+  return wgsl`${plan}.sizes[${size.join(" + ")}].fours`;
+}
+
 /** The k-th four of this thread's particle. */
-export function listFour({ search }: System, k: string): Wgsl {
-  return wgsl`lists[(seat.x * ${plan}.fours + ${k}) * ${uint(search.particles)} + seat.y]`;
+export function listFour(system: System, k: string): Wgsl {
+  const { search: { groups, particles }, sizes } = system, firsts = firstGroups(system);
+  const terms = sizes.counts.map((_, size) => {
+    const [first, end] = [firsts[size], firsts[size + 1]];
+    const passed = `clamp(group % ${uint(groups)}, ${uint(first)}, ${uint(end)}) - ${uint(first)}`;
+    return wgsl`total += ${plan}.sizes[${uint(size)}].fours * (group / ${uint(groups)} * ${
+      uint(end - first)
+    } + ${passed});`;
+  });
+  const before = define(
+    "foursBefore",
+    wgsl`fn foursBefore(group: u32) -> u32 {\nvar total = 0u;\n${terms}\nreturn total;\n}`,
+  );
+  const start = sizes.classOf ? wgsl`${before}(slab + seat.x) - foursBefore(slab)` : wgsl`seat.x * ${listRoom(system)}`;
+  return wgsl`lists[(${start} + ${k}) * ${uint(particles)} + seat.y]`;
 }
 
 /**
@@ -29,8 +63,9 @@ export function listTraversal(system: System): Wgsl {
     var<storage> lists: array<vec4u>;
 
     fn visitList(drift: f32, skip: bool) -> bool {
-      if (${plan}.fours == 0u) { return false; }
-      var four = ${listFour(system, "min(lane, plan.fours - 1u)")};
+      let room = ${listRoom(system)};
+      if (room == 0u) { return false; }
+      var four = ${listFour(system, "min(lane, room - 1u)")};
       let fours = ${lanes > 1 ? wgsl`${listFour(system, "0u")}.x` : "four.x"};
       let complete = ${COMPLETE};
       let end = select(0u, fours, complete);
@@ -63,7 +98,7 @@ export function keptListTraversal(system: System): Wgsl {
     ${kept.map((name) => `var<private> ${name}: vec4u;`)}
 
     fn keepList() {
-      if (${plan}.fours > 0u) { fours = ${listFour(system, "0u")}.x; }
+      if (${listRoom(system)} > 0u) { fours = ${listFour(system, "0u")}.x; }
       ${kept.map((name, at) => [`${name} = vec4u(me);`, keep(name, at)])}
       kept0.x = select(kept0.x, me, lane == 0u);
     }

@@ -3,13 +3,13 @@
  * keeps each outcome as a mask in workgroup memory. The masks are then unpacked by all threads in step, so that every
  * store is a whole four, side by side with those of the next threads. Appending during the search costs a third more.
  */
-import { construct, type Kernel, uint, wgsl } from "../../core/wgsl.ts";
+import { construct, type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { binnedShape } from "../box.ts";
 import { haltWord, reading } from "../clock.ts";
 import { globalDeclarations } from "../particle.ts";
 import type { System } from "../system.ts";
-import { anchorOf, cellWalk } from "./grid.ts";
-import { listFour } from "./list.ts";
+import { anchorOf, cellWalk, onEachGrid, takeOwnGrid } from "./grid.ts";
+import { listFour, listRoom } from "./list.ts";
 import { books, plan } from "./plan.ts";
 import { cutShort, placement } from "./threads.ts";
 
@@ -36,6 +36,14 @@ export function listKernel(system: System): Kernel {
       farthest *= untilting(${shape});
     }`;
 
+  const searchGrid = (range: Wgsl): Wgsl =>
+    wgsl`let reach = (${range} + ${plan}.skin) * 1.00001;
+      // With the quantum along x as the unit, a cube needs no scaling at all.
+      measuring = BoxShape(${shape}.periods / ${shape}.periods.x * ${2 ** 32}, ${shape}.skew, 0);
+      farthest = reach * (${2 ** 32} / ${shape}.periods.x);
+      ${form.tilted && allowForThin}
+      walkCells(center, reach, offset, stride);`;
+
   const joinLanes = wgsl`
     filled[thread] = select(slots, ${uint(share + 1)}, full);
     workgroupBarrier();
@@ -50,7 +58,7 @@ export function listKernel(system: System): Kernel {
       alone = true;
       slots = 0u;
       waiting = 0u;
-      walkCells(center, reach, 0, 1);
+      search(0, 1);
     }`;
 
   const code = wgsl`${reading("read_write")}
@@ -62,7 +70,6 @@ export function listKernel(system: System): Kernel {
     ${lanes > 1 && `var<workgroup> filled: array<u32, ${uint(lanes * search.particles)}>;`}
     ${placement(system)}
     var<private> center: uvec;
-    var<private> reach: f32;
     var<private> measuring: BoxShape;
     var<private> farthest: f32;
     var<private> alone = ${String(lanes === 1)};
@@ -99,7 +106,7 @@ export function listKernel(system: System): Kernel {
       for (var k = -i32(written == 0u); k < i32(waiting); k += 4) {
         let wanted = vec4u(k + vec4i(0, 1, 2, 3)) < vec4u(waiting);
         ${[..."xyzw"].map((k) => `let ${k} = nextFound(wanted.${k});`)}
-        if (written < ${plan}.fours) { ${listFour(system, "written")} = vec4u(x, y, z, w); }
+        if (written < ${listRoom(system)}) { ${listFour(system, "written")} = vec4u(x, y, z, w); }
         written++;
       }
       found += waiting;
@@ -130,28 +137,28 @@ export function listKernel(system: System): Kernel {
     }
     ${cellWalk(system)}
 
+    fn search(offset: i32, stride: i32) {
+      ${takeOwnGrid(system, "me")}
+      ${onEachGrid(system, "ownSize", searchGrid)}
+    }
+
     @compute @workgroup_size(${uint(lanes * search.particles)})
     fn buildLists(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
       if (gate == 0u) { return; }
       place(group.x, thread);
       center = ${anchorOf(dimension, "me")};
-      reach = (plan.range + plan.skin) * 1.00001;
       loadGlobals();
-      // With the quantum along x as the unit, a cube needs no scaling at all.
-      measuring = BoxShape(${shape}.periods / ${shape}.periods.x * ${2 ** 32}, ${shape}.skew, 0);
-      farthest = reach * (${2 ** 32} / ${shape}.periods.x);
-      ${form.tilted && allowForThin}
-      if (present) { walkCells(center, reach, i32(lane), ${`${lanes}`}); }
+      if (present) { search(i32(lane), ${`${lanes}`}); }
       ${cutShort(search, wgsl`current.clock.halt = ${haltWord("crowded", "current.clock")};`)}
       ${lanes > 1 ? joinLanes : "if (!present) { return; }"}
       unpack();
 
-      let fits = written <= plan.fours;
+      let fits = written <= ${listRoom(system)};
       ${listFour(system, "0u")}.x = select(0u, written, fits);
       if (me % ${uint(censusStride(system))} == 0u) { atomicAdd(&${books}.census, found); }
       if (!fits) {
         atomicAdd(&books.overflows, 1u);
-        atomicMax(&books.longest, 4u * written);
+        atomicMax(&books.fullest, bitcast<u32>(f32(written) / f32(${listRoom(system)})));
       }
       ${cutShort(search, wgsl`current.clock.halt = ${haltWord("crowded", "current.clock")};`)}
     }`;

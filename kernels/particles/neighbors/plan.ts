@@ -4,25 +4,28 @@
  * drift, and halts for a new plan when the present one no longer fits. All of this follows from the state and the step
  * number, never from a timing, and a poor plan costs time but no pair.
  */
+import { sum } from "../../core/arrays.ts";
 import { define, type Kernel, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { BoxForm } from "../box.ts";
 import { haltWord, State } from "../clock.ts";
 import type { System } from "../system.ts";
 import type { Grid } from "./grid.ts";
+import { MOST_SIZES } from "./sizes.ts";
 
 export interface Plan {
   /** The step at which it was made. */
   readonly start: number;
   readonly period: number;
-  readonly range: number;
+  /** Between each two classes of size. */
+  readonly ranges: readonly (readonly number[])[];
   readonly skin: number;
-  /** Room in each particle's list; zero for no lists. */
-  readonly fours: number;
+  /** Room in each particle's list, by class; zero for no lists. */
+  readonly fours: readonly number[];
   /** Whether lists that do not fit are a reason for a new plan. */
   readonly mayGrow: boolean;
   /** Whether the lists have needed more room than their mean length suggests. */
   readonly grown: boolean;
-  readonly grid: Grid;
+  readonly grids: readonly Grid[];
   /** How fast the largest displacement is expected to grow [length/step]; zero if that is not yet known. */
   readonly pace: number;
   /** The number density around a typical particle. */
@@ -34,11 +37,16 @@ export interface Plan {
 export const plan: Wgsl = define(
   "plan",
   wgsl`
-  struct Plan {
-    cells: vec4u, // along each axis, then the room for each system
-    folds: vec4u,
+  struct SizePlan {
+    cells: vec3u, // along each axis
+    firstCell: u32, // among those of its system
+    folds: vec3u,
+    fours: u32,
     share: vec4f, // of a period, in one cell
-    range: f32,
+    ranges: vec4f, // to each class
+  }
+  struct Plan {
+    range: f32, // the longest
     skin: f32,
     slowest: f32, // the paces that this plan suits
     fastest: f32,
@@ -46,26 +54,35 @@ export const plan: Wgsl = define(
     driftLimit: f32, // beyond it, walking the cells costs more than a halt
     period: u32,
     window: u32,
-    fours: u32,
+    cellsInSystem: u32,
     overflowLimit: u32,
     two: u32,
+    sizes: array<SizePlan, ${`${MOST_SIZES}`}>,
   }
   var<uniform> plan: Plan;`,
 );
 
-export const PLAN_BYTES = 96;
-
-export function encodePlan({ total, range }: System, chosen?: Plan, cellCapacity = 0): Uint32Array<ArrayBuffer> {
-  const words = new Uint32Array(PLAN_BYTES / 4), floats = new Float32Array(words.buffer);
-  floats[12] = range, words[22] = 2;
+/** `capacities` has the room for each class's cells. */
+export function encodePlan(
+  { total, range }: System,
+  chosen?: Plan,
+  capacities: readonly number[] = [],
+): Uint32Array<ArrayBuffer> {
+  const words = new Uint32Array(12 + 16 * MOST_SIZES), floats = new Float32Array(words.buffer);
+  floats[0] = range, words[10] = 2;
   if (!chosen) return words;
-  const { grid: { cells, folds }, skin, pace, period, window, fours, mayGrow } = chosen;
-  words.set(cells, 0), words[3] = cellCapacity, words.set(folds, 4);
-  floats.set(cells.map((along, axis) => 1 / folds[axis] / along), 8);
+  const { grids, ranges, skin, pace, period, window, fours, mayGrow } = chosen;
   // In a small system the pace is noisier, and a halt costs more steps' time.
   const leeway = 0.08 + 0.12 * Math.min(32_768 / total, 1);
-  floats.set([skin, (1 - leeway) * pace, (1 + 0.7 * leeway) * pace, (0.24 * skin) ** 2, 1.5 * skin], 13);
-  words.set([period, window, fours, mayGrow ? total >> 14 : total], 18);
+  floats.set([skin, (1 - leeway) * pace, (1 + 0.7 * leeway) * pace, (0.24 * skin) ** 2, 1.5 * skin], 1);
+  words.set([period, window, sum(capacities), mayGrow ? total >> 14 : total], 6);
+  for (const [size, { cells, folds }] of grids.entries()) {
+    const at = 12 + 16 * size;
+    words.set(cells, at), words[at + 3] = sum(capacities.slice(0, size));
+    words.set(folds, at + 4), words[at + 7] = fours[size];
+    floats.set(cells.map((along, axis) => 1 / folds[axis] / along), at + 8);
+    floats.set(ranges[size], at + 12);
+  }
   return words;
 }
 
@@ -85,7 +102,7 @@ export const books: Wgsl = define(
     // About the latest lists:
     census: atomic<u32>,
     overflows: atomic<u32>,
-    longest: atomic<u32>,
+    fullest: atomic<u32>, // the bits of a float
   }
   var<storage, read_write> books: Books;`,
 );
@@ -99,13 +116,13 @@ export interface Books {
   readonly pace: number;
   /** The total length of some particles' lists. */
   readonly census: number;
-  /** The longest list that did not fit, or zero. */
-  readonly longest: number;
+  /** The most by which a list exceeded its room, as a factor, or zero. */
+  readonly overflow: number;
 }
 
 export function readBooks(bytes: ArrayBuffer, offset: number): Books {
-  const [binnedAt, binnings, , census, , longest] = new Uint32Array(bytes, offset, 6);
-  return { binnedAt, pace: new Float32Array(bytes, offset, 3)[2] / binnings, census, longest };
+  const [binnedAt, binnings, , census] = new Uint32Array(bytes, offset, 4), floats = new Float32Array(bytes, offset, 6);
+  return { binnedAt, pace: floats[2] / binnings, census, overflow: floats[5] };
 }
 
 /** Opens the gate for the binning passes if the lists would not last until the next offer. */
@@ -140,7 +157,7 @@ export const decideKernel = ({ form }: System): Kernel => ({
       books.binnedAt = current.clock.step.x;
       atomicStore(&books.census, 0u);
       atomicStore(&books.overflows, 0u);
-      atomicStore(&books.longest, 0u);
+      atomicStore(&books.fullest, 0u);
       gate = 1u;
     }`,
 });

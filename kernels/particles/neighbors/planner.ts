@@ -1,7 +1,7 @@
 /** Chooses the skin, the period and the room for lists from a model of what a step costs. */
 import { ballVolume, type Space } from "../space.ts";
 import type { System } from "../system.ts";
-import { gridFor } from "./grid.ts";
+import { gridsFor } from "./grid.ts";
 import { censusStride } from "./list_builder.ts";
 import type { Books, Plan } from "./plan.ts";
 import { hasLists } from "./search.ts";
@@ -10,7 +10,7 @@ import { hasLists } from "./search.ts";
 const COST = {
   /** For each neighbor found by walking the cells, in a step or for a list. */
   walk: 3,
-  /** For finding the rows of cells to walk. */
+  /** For finding the rows of cells to walk, for each class of size. */
   rows: 30,
   sort: 45,
   /** The dispatches of one binning, which all particles share. */
@@ -23,64 +23,80 @@ const COST = {
 const PERIODS = [...new Set(Array.from({ length: 171 }, (_, k) => Math.round(1.05 ** k)))];
 const LONGEST_WINDOW = 64;
 
+/** The volume from which a particle's list is drawn, on average. */
+const listVolume = ({ sizes, dimension }: System, skin: number): number => sizes.mean(sizes.volumes(dimension, skin));
+
+const typicalRange = (system: System): number =>
+  (listVolume(system, 0) / ballVolume(1, system.dimension)) ** (1 / system.dimension);
+
 /** A plan with a thin skin, which the GPU has replaced as soon as it knows the pace. */
-export function firstPlan(system: System, space: Space, capacity: number, start: number): Plan {
-  const { range, search, count } = system, skin = search.skin ?? 0.12 * range;
-  const known = { start, range, pace: 0, density: count / space.volume, window: 1 };
-  return complete(system, space, capacity, { ...known, skin, period: 4 }, hasLists(search), 0);
+export function firstPlan(system: System, space: Space, capacities: readonly number[], start: number): Plan {
+  const { search, count, sizes } = system, skin = search.skin ?? 0.12 * typicalRange(system);
+  const known = { start, ranges: sizes.ranges(), pace: 0, density: count / space.volume, window: 1 };
+  return complete(system, space, capacities, { ...known, skin, period: 4 }, hasLists(search), []);
 }
 
 /** The cheapest plan for particles that drift at `pace`. */
 export function nextPlan(
   system: System,
   space: Space,
-  capacity: number,
+  capacities: readonly number[],
   last: Plan,
-  start: number,
-  pace: number,
-  books: Books,
+  { start, pace, books }: { start: number; pace: number; books: Books },
 ): Plan {
-  const { search, dimension, total, range } = system;
-  const volume = (skin: number): number => ballVolume(range + skin, dimension);
+  const { search, total, sizes } = system, volume = (skin: number): number => listVolume(system, skin);
   const sampled = Math.ceil(total / censusStride(system));
   // Short lists understate the density, since they are mostly the hole that a particle's core keeps clear.
-  const counted = last.fours > 0 ? books.census / sampled / volume(last.skin) : last.density;
+  const counted = last.fours[0] > 0 ? books.census / sampled / volume(last.skin) : last.density;
   const density = Math.max(counted, system.count / space.volume);
 
   // Once the fastest particle has covered half the skin, the next fastest walk the cells. That pays for the last step
   // or so of a period, where few are that far.
   const skinFor = (period: number): number => pace * Math.max((period - 1) / 0.56, (period - 1.7) / 0.49);
-  const periods = PERIODS.filter((period) => skinFor(period) <= (search.skin ?? range));
+  const thickest = search.skin ?? typicalRange(system),
+    periods = PERIODS.filter((period) => skinFor(period) <= thickest);
   const methods = search.method === "either" ? [true, false] : [hasLists(search)];
-  const choices = methods.flatMap((listed) =>
-    periods.map((period) => ({ listed, period, skin: search.skin ?? skinFor(period) }))
-  );
   const binning = COST.sort + (search.software ? 0 : COST.launch / Math.max(total, COST.busy));
-  const walk = (skin: number): number => COST.rows + COST.walk * density * volume(skin);
-  const cost = ({ listed, period, skin }: typeof choices[number]): number =>
-    listed ? density * volume(skin) + (walk(skin) + binning) / period : walk(0.35 * skin) + binning / period;
-  const { listed, period, skin } = choices.reduce((best, choice) => cost(choice) < cost(best) ? choice : best);
+  const walk = (skin: number): number => COST.rows * sizes.counts.length + COST.walk * density * volume(skin);
+  const choices = methods.flatMap((listed) =>
+    periods.map((period) => {
+      const skin = search.skin ?? skinFor(period);
+      const finding = listed ? density * volume(skin) + walk(skin) / period : walk(0.35 * skin);
+      return { listed, period, skin, cost: finding + binning / period };
+    })
+  );
+  const { listed, period, skin } = choices.reduce((best, choice) => choice.cost < best.cost ? choice : best);
 
   const window = Math.min(Math.max(2 * last.window, 6), LONGEST_WINDOW);
   // Room that was needed once is kept, or clumps that come and go would ask for it again and again.
-  const needed = Math.max(1.1 * books.longest, last.grown ? 4 * last.fours : 0) * volume(skin) / volume(last.skin);
-  const chosen = { start, range, pace, density, window, skin, period };
-  return complete(system, space, capacity, chosen, listed, needed);
+  const growth = Math.max(1.1 * books.overflow, Number(last.grown)) * volume(skin) / volume(last.skin);
+  const chosen = { start, ranges: last.ranges, pace, density, window, skin, period };
+  return complete(system, space, capacities, chosen, listed, last.fours.map((fours) => 4 * fours * growth));
 }
 
+/** `needed` has the least room in a list for each class of size. */
 function complete(
   system: System,
   space: Space,
-  capacity: number,
-  chosen: Omit<Plan, "fours" | "mayGrow" | "grown" | "grid">,
+  capacities: readonly number[],
+  chosen: Omit<Plan, "fours" | "mayGrow" | "grown" | "grids">,
   listed: boolean,
-  needed: number,
+  needed: readonly number[],
 ): Plan {
-  const { range, skin, density } = chosen, mean = density * ballVolume(range + skin, system.dimension);
-  // A few crowded particles walk the cells rather than have every list made as long as theirs.
-  // A small system has memory to spare, and a halt for more costs it thousands of steps.
-  const usual = mean + 2 * Math.sqrt(mean) + (system.total > COST.busy ? 4 : 12), most = 4 * mean + 32;
-  const room = Math.min(Math.max(usual, needed), most, system.count + 3);
-  const grid = gridFor(space, range + (listed ? skin : skin / 2), capacity);
-  return { ...chosen, grid, fours: listed ? Math.ceil(room / 4) : 0, mayGrow: room < most, grown: needed > usual };
+  const { skin, density } = chosen;
+  const rooms = system.sizes.volumes(system.dimension, skin).map((volume, size) => {
+    // A few crowded particles walk the cells rather than have every list made as long as theirs.
+    // A small system has memory to spare, and a halt for more costs it thousands of steps.
+    const mean = density * volume, usual = mean + 2 * Math.sqrt(mean) + (system.total > COST.busy ? 4 : 12);
+    const most = 4 * mean + 32, room = Math.min(Math.max(usual, needed[size] ?? 0), most, system.count + 3);
+    return { room, mayGrow: room < most, grown: needed[size] > usual };
+  });
+  return {
+    ...chosen,
+    grids: gridsFor(system, space, listed ? skin : skin / 2, capacities),
+    // A workgroup that straddles two classes takes the room of the first.
+    fours: rooms.map((_, size) => listed ? Math.ceil(Math.max(...rooms.slice(size).map(({ room }) => room)) / 4) : 0),
+    mayGrow: rooms.every(({ mayGrow }) => mayGrow),
+    grown: rooms.some(({ grown }) => grown),
+  };
 }

@@ -3,18 +3,15 @@ import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { binnedShape } from "../box.ts";
 import { neighborLoader } from "../particle.ts";
 import type { System } from "../system.ts";
-import { cellWalk, rangeVisitor } from "./grid.ts";
+import { cellWalk, onEachGrid, rangeVisitor, SIZE_FIELD } from "./grid.ts";
 import { keptListTraversal, listTraversal } from "./list.ts";
 import { plan } from "./plan.ts";
 import { hasLists, isBinned } from "./search.ts";
 
-/**
- * Declares `visitNeighbors(halted, thread)`, which passes this lane's share of the candidates to `visit`, four at a time. They
- * include every particle within the stages' range, or `within` that distance if it that is given.
- */
-export function traversal(system: System, within?: number): Wgsl {
-  const listed = within === undefined && hasLists(system.search);
-  return isBinned(system.search) ? throughCells(system, listed && listTraversal(system), within) : throughAll(system);
+/** Declares `visitNeighbors(halted, thread)`, which meets this lane's share of candidates that include all in range. */
+export function traversal(system: System): Wgsl {
+  const { search } = system;
+  return isBinned(search) ? throughCells(system, hasLists(search) && listTraversal(system)) : throughAll(system);
 }
 
 /** The same for a burst, with as few waits for memory as can be. Also declares `keepList()`, to be called first. */
@@ -68,8 +65,8 @@ function throughAll({ search, count }: System): Wgsl {
 }
 
 /** `lists` declares `visitList`, which is tried first. */
-function throughCells(system: System, lists: Wgsl | false, within?: number): Wgsl {
-  const { search, form } = system, reach = within ?? wgsl`${plan}.range`, shape = binnedShape(form);
+function throughCells(system: System, lists: Wgsl | false): Wgsl {
+  const { search, form } = system, shape = binnedShape(form);
   return wgsl`
     ${rangeVisitor(search.lanes)}
     ${cellWalk(system)}
@@ -78,9 +75,12 @@ function throughCells(system: System, lists: Wgsl | false, within?: number): Wgs
 
     fn visitNeighbors(halted: bool, thread: u32) {
       // Distances are those of the box in which the particles were binned. None has gone farther than the drift since.
-      let drift = sqrt(bitcast<f32>(clock.drift))${form.moving && wgsl` + ${reach} * bitcast<f32>(clock.squeeze)`};
+      let drift = sqrt(bitcast<f32>(clock.drift))${form.moving && wgsl` + ${plan}.range * bitcast<f32>(clock.squeeze)`};
       ${lists && "if (visitList(drift, halted)) { return; }"}
       if (halted) { return; }
-      walkCells(upright(p.fixed, ${shape}), ${reach} + drift, 0, 1);
+      ${
+    onEachGrid(system, `p.${SIZE_FIELD.name}`, (reach) =>
+      wgsl`walkCells(upright(p.fixed, ${shape}), ${reach} + drift, 0, 1);`)
+  }
     }`;
 }

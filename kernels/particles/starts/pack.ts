@@ -103,7 +103,7 @@ function initialValues(
 
 /** The values of a field that no step changes. */
 export function fixedValues(
-  { start, pinned, links, perParticle }: System,
+  { start, pinned, links, sizes, perParticle }: System,
   field: Field,
 ): ArrayLike<number> | undefined {
   const coefficient = [...perParticle].find(([, holder]) => holder === field)?.[0];
@@ -111,6 +111,7 @@ export function fixedValues(
     kind: start.type,
     mass: start.mass,
     _pinned: pinned,
+    _size: sizes.classOf,
     _firstLink: links?.first,
     _linkCounts: links?.counts,
   };

@@ -1,4 +1,5 @@
 /** The host's side of neighbor binning: its buffers, its dispatches, and the plan in force. */
+import { sum } from "../../../kernels/core/arrays.ts";
 import { relinkKernel } from "../../../kernels/particles/bonds/traversal.ts";
 import {
   BINNING_THREADS,
@@ -6,7 +7,7 @@ import {
   orderKernel,
   scatterKernel,
 } from "../../../kernels/particles/neighbors/binning.ts";
-import { cellCapacity, cellCount, gridFor } from "../../../kernels/particles/neighbors/grid.ts";
+import { cellCapacities } from "../../../kernels/particles/neighbors/grid.ts";
 import { listKernel } from "../../../kernels/particles/neighbors/list_builder.ts";
 import {
   type Books,
@@ -44,17 +45,17 @@ export class Binning {
     readonly storage: Storage,
     readonly slabs: Slabs,
     readonly buffers: Buffers,
-    readonly capacity: number,
+    readonly capacities: readonly number[],
     readonly passes: readonly Passes[],
   ) {
     this.workspace = storage.workspace, this.system = storage.system;
-    this.plan = firstPlan(this.system, this.system.space, capacity, 0);
+    this.plan = firstPlan(this.system, this.system.space, capacities, 0);
   }
 
   static async create(slabs: Slabs, storage: Storage): Promise<Binning> {
     const { workspace, system } = slabs, { total, ensemble } = system;
-    const capacity = cellCapacity(system, cellCount(gridFor(system.space, system.range)));
-    const cellBytes = 4 * (capacity * ensemble.size + 1);
+    const capacities = cellCapacities(system);
+    const cellBytes = 4 * (sum(capacities) * ensemble.size + 1);
     const buffers = {
       gate: await workspace.buffer("the binning gate", 4),
       books: await workspace.buffer("the binning books", BOOKS_BYTES),
@@ -78,7 +79,7 @@ export class Binning {
         relink: system.links ? [await workspace.prepare(relinkKernel(system), all, groups)] : [],
       });
     }
-    const binning = new Binning(storage, slabs, buffers, capacity, passes);
+    const binning = new Binning(storage, slabs, buffers, capacities, passes);
     await binning.compileLists();
     await slabs.resize(binning.plan.fours);
     return binning;
@@ -89,6 +90,11 @@ export class Binning {
     if (!hasLists(this.system.search)) return;
     const builder = await compile(this.workspace.device, listKernel(this.system));
     this.#lists = this.storage.bindings.map((state) => this.slabs.over(builder, { ...this.buffers, ...state }));
+  }
+
+  /** Whether `plan` was made for the ranges as the knobs now have them. */
+  suits(plan: Plan): boolean {
+    return `${plan.ranges}` === `${this.system.sizes.ranges()}`;
   }
 
   /** Says that the particles are in id order, and forgets any sort that was cut short. */
@@ -110,13 +116,13 @@ export class Binning {
 
   /** Forgets what is known of the pace, and bins now. */
   async restart(step: number): Promise<void> {
-    await this.#adopt(firstPlan(this.system, await this.storage.smallestSpace(step), this.capacity, step));
+    await this.#adopt(firstPlan(this.system, await this.storage.smallestSpace(step), this.capacities, step));
   }
 
   /** Plans for `pace`, and bins now. */
   async replan(step: number, pace: number, books: Books): Promise<void> {
     const space = await this.storage.smallestSpace(step);
-    await this.#adopt(nextPlan(this.system, space, this.capacity, this.plan, step, pace, books));
+    await this.#adopt(nextPlan(this.system, space, this.capacities, this.plan, { start: step, pace, books }));
   }
 
   /** Takes up a saved plan whose anchors, cells and books are back in place. The lists and links follow from them. */
@@ -148,11 +154,11 @@ export class Binning {
   async #install(plan: Plan): Promise<void> {
     this.plan = plan;
     await this.slabs.resize(plan.fours);
-    await this.workspace.write(this.storage.buffers.plan, encodePlan(this.system, plan, this.capacity));
+    await this.workspace.write(this.storage.buffers.plan, encodePlan(this.system, plan, this.capacities));
     await this.workspace.write(this.buffers.gate, new Uint32Array([1]));
   }
 
   #afterSort(step: number): Dispatch[] {
-    return [...this.passes[step % 2].relink, ...this.plan.fours > 0 ? this.#lists[step % 2]() : []];
+    return [...this.passes[step % 2].relink, ...this.plan.fours[0] > 0 ? this.#lists[step % 2]() : []];
   }
 }

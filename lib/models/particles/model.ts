@@ -61,7 +61,7 @@ export class ParticleModel implements Model {
     // All memory is taken before the start is drawn, so that a system too large for the device is refused at once.
     const coefficients = new Coefficients(system), slabs = new Slabs(workspace, system);
     const storage = await Storage.create(workspace, coefficients);
-    const binning = isBinned(system.search) ? await Binning.create(slabs, storage) : void await slabs.resize(0);
+    const binning = isBinned(system.search) ? await Binning.create(slabs, storage) : void await slabs.resize([0]);
     const own = storage.bindings.map((buffers) => ({ ...buffers, ...binning?.buffers }));
     const passes = await preparePasses({ workspace, coefficients, slabs, bindings: own });
     const bindings = own.map((buffers) => ({ ...buffers, ...passes.buffers }));
@@ -144,7 +144,7 @@ export class ParticleModel implements Model {
     await this.#check(step, await this.storage.smallestSpace(step));
     await this.#settle(step);
     await this.writeParameters();
-    if (this.binning && this.binning.plan.range !== this.system.range) await this.binning.restart(step);
+    if (this.binning?.suits(this.binning.plan) === false) await this.binning.restart(step);
   }
 
   async writeParameters(): Promise<void> {

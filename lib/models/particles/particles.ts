@@ -7,13 +7,14 @@ import { periodic } from "../../../kernels/particles/boundaries/periodic.ts";
 import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
 import { chooseSearch, type Neighbors, neighborsOption } from "../../../kernels/particles/neighbors/search.ts";
+import { chooseSizes } from "../../../kernels/particles/neighbors/sizes.ts";
 import { originWidth } from "../../../kernels/particles/observers/origins.ts";
 import { perParticle } from "../../../kernels/particles/observers/per_particle.ts";
 import { boxNow } from "../../../kernels/particles/observers/box.ts";
-import { ballVolume, Space } from "../../../kernels/particles/space.ts";
+import { Space } from "../../../kernels/particles/space.ts";
 import { completed, isStage, type Stage, stage, stageOption } from "../../../kernels/particles/stage.ts";
 import { CheckedStart, type Start, tiltOption } from "../../../kernels/particles/starts/start.ts";
-import { longestRange, namedParams, System } from "../../../kernels/particles/system.ts";
+import { namedParams, System } from "../../../kernels/particles/system.ts";
 import { NdArray } from "../../data/nd_array.ts";
 import { Device } from "../../gpu/device.ts";
 import { megabytes, Workspace } from "../../gpu/workspace.ts";
@@ -159,16 +160,17 @@ export async function particleModel(options: ParticlesOptions): Promise<Particle
   const ensemble = new Ensemble([...startParams, ...namedParams(stages)], replicas);
 
   const device = await Device.open(checked.device);
+  const density = count / space.volume, sizes = chooseSizes(start, stages, density);
   const search = chooseSearch(neighbors, {
     count,
     systems: ensemble.size,
-    neighbors: count / space.volume * ballVolume(longestRange(stages), box.length),
+    neighbors: density * sizes.mean(sizes.volumes(box.length)),
     software: device.adapter.software,
     memory: device.raw.limits.maxComputeWorkgroupStorageSize,
     sums: stages.flatMap(({ sums }) => Object.keys(sums)).length,
     mayBurst: device.hasCoherentMemory && !stages.some(({ passes }) => passes),
   });
-  const system = new System({ start, space, stages, integrator, ensemble, seed, search, exclude });
+  const system = new System({ start, space, stages, integrator, ensemble, seed, search, sizes, exclude });
   start.checkNames(system.state.keys());
   checkSystem(system);
   checkSize(system, device);

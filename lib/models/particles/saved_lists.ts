@@ -4,7 +4,7 @@
  */
 import { nonNegative, positive, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
-import { cellCount } from "../../../kernels/particles/neighbors/grid.ts";
+import { cellCount, SIZE_FIELD } from "../../../kernels/particles/neighbors/grid.ts";
 import { BOOKS_BYTES } from "../../../kernels/particles/neighbors/plan.ts";
 import { hasLists } from "../../../kernels/particles/neighbors/search.ts";
 import { QUANTA } from "../../../kernels/particles/space.ts";
@@ -30,15 +30,21 @@ export function acceptLists(
   saved: Saved,
   state: { fixed: Uint32Array; globalWords: Words; drift: number },
 ): { sort(): Promise<Words | undefined>; resume(): Promise<void> } | undefined {
-  const { system, storage, workspace, capacity } = binning, { count, dimension, layout, search, ensemble } = system;
+  const { system, storage, workspace, capacities } = binning, { count, dimension, layout, search, ensemble } = system;
   const along = z.array(wholeNumber(1, 2 ** 20)).length(dimension);
   const { data: lists } = z.object({
     books: z.array(wholeNumber(0, 2 ** 32 - 1)).length(BOOKS_BYTES / 4),
     plan: z.object({
       ...{ start: wholeNumber(0, saved.step), period: wholeNumber(1), window: wholeNumber(1) },
-      ...{ range: positive, skin: nonNegative, pace: nonNegative, density: positive },
-      ...{ fours: wholeNumber(0, hasLists(search) ? count / 4 + 2 : 0), mayGrow: z.boolean(), grown: z.boolean() },
-      grid: z.object({ cells: along, folds: along }).refine((grid) => cellCount(grid) <= capacity),
+      ...{ ranges: z.array(z.array(positive)), skin: nonNegative, pace: nonNegative, density: positive },
+      ...{
+        fours: z.array(wholeNumber(0, hasLists(search) ? count / 4 + 2 : 0)).length(capacities.length),
+        mayGrow: z.boolean(),
+        grown: z.boolean(),
+      },
+      grids: z.array(z.object({ cells: along, folds: along })).length(capacities.length).refine((grids) =>
+        grids.every((grid, size) => cellCount(grid) <= capacities[size])
+      ),
     }),
   }).safeParse(saved.value("lists", z.unknown()));
   if (!lists) return;
@@ -47,8 +53,11 @@ export function acceptLists(
 
   return {
     async sort() {
-      if (lists.plan.range !== system.range) return;
-      const planes = new Uint32Array(4 * system.total);
+      if (!binning.suits(lists.plan)) return;
+      const planes = new Uint32Array(layout.length), { classOf } = system.sizes;
+      for (let first = 0; classOf && first < system.total; first += count) {
+        layout.write(planes, SIZE_FIELD, classOf, first);
+      }
       layout.write(planes, layout.find("fixed")!, anchors);
       await workspace.write(storage.states[saved.step % 2], planes, HEADER_BYTES);
       // Anchors have their flips in them already.

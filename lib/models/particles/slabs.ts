@@ -1,4 +1,5 @@
 import { MAX_GROUPS } from "../../../kernels/core/wgsl.ts";
+import { foursBefore } from "../../../kernels/particles/neighbors/list.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import type { Bindings, Program } from "../../gpu/compile.ts";
@@ -8,21 +9,22 @@ import type { Workspace } from "../../gpu/workspace.ts";
 export class Slabs {
   #pieces: { groups: number; slab: GPUBuffer; lists: GPUBuffer }[] = [];
   #memory?: Workspace;
-  #fours?: number;
+  #fours?: string;
 
   constructor(readonly workspace: Workspace, readonly system: System) {}
 
-  /** Makes room for `fours` × 4 entries in each list. The lists' contents are lost. */
-  async resize(fours: number): Promise<void> {
-    if (fours === this.#fours) return;
+  /** Makes room for `fours` × 4 entries in the lists of each class. The lists' contents are lost. */
+  async resize(fours: readonly number[]): Promise<void> {
+    if (`${fours}` === this.#fours) return;
     this.#memory?.[Symbol.dispose]();
     const memory = this.#memory = this.workspace.child(), { search, ensemble } = this.system;
-    const total = search.groups * ensemble.size, groupBytes = 16 * fours * search.particles;
-    const most = Math.max(1, Math.min(MAX_GROUPS, Math.floor(memory.device.bindingLimit / groupBytes)));
-    this.#pieces = [], this.#fours = fours;
+    const total = search.groups * ensemble.size, fourBytes = 16 * search.particles;
+    const most = Math.max(1, Math.min(MAX_GROUPS, Math.floor(memory.device.bindingLimit / (fourBytes * fours[0]))));
+    this.#pieces = [], this.#fours = `${fours}`;
     for (let first = 0; first < total; first += most) {
       const groups = Math.min(most, total - first), slab = await memory.buffer("a slab", new Uint32Array([first]));
-      this.#pieces.push({ groups, slab, lists: await memory.buffer("the neighbor lists", groups * groupBytes) });
+      const room = foursBefore(this.system, fours, first + groups) - foursBefore(this.system, fours, first);
+      this.#pieces.push({ groups, slab, lists: await memory.buffer("the neighbor lists", room * fourBytes) });
     }
   }
 

@@ -5,6 +5,7 @@
 import { anyBox, openGateKernel } from "../../../kernels/particles/measure.ts";
 import { encodePlan } from "../../../kernels/particles/neighbors/plan.ts";
 import { cellList, chooseSearch } from "../../../kernels/particles/neighbors/search.ts";
+import { oneSize } from "../../../kernels/particles/neighbors/sizes.ts";
 import { Coefficients } from "../../../kernels/particles/parameter_table.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import type { Commands } from "../../gpu/commands.ts";
@@ -25,6 +26,7 @@ function searching(system: System, range: number): System {
   const workload = { count, systems: ensemble.size, neighbors: 1, software, mayBurst: false, memory: 2 ** 14, sums: 0 };
   const changes = {
     range,
+    sizes: oneSize(count, () => range),
     search: { ...chooseSearch(cellList({ lanes: 1 }), workload), skin: 0 },
     form: anyBox(system),
     shared: layout.fields.filter(({ name }) => name === "fixed" || name === "kind"),
@@ -38,7 +40,7 @@ export async function sortedCopy(model: PassHost, range: number, workspace: Work
   const slabs = new Slabs(workspace, system), storage = await Storage.create(workspace, coefficients);
   const binning = await Binning.create(slabs, storage), { anchors, counts, starts, gate } = binning.buffers;
   const { states: [current], buffers: { plan } } = storage;
-  await workspace.write(plan, encodePlan(system, binning.plan, binning.capacity));
+  await workspace.write(plan, encodePlan(system, binning.plan, binning.capacities));
   const open = await workspace.prepare(openGateKernel, { current, gate }, 1);
 
   // The anchors hold the ids. A simulation without cells has none, since its particles stay in order.

@@ -1,0 +1,96 @@
+/**
+ * Classes of particles by the reach of their forces. Each class has its own cells, so that in a mixture of large and
+ * small, the small need not search each other as far as the large reach.
+ */
+import { extreme, range, sum } from "../../core/arrays.ts";
+import { isParam } from "../../core/parameters.ts";
+import { type Coefficient, isMatrix, most } from "../coefficient.ts";
+import { ballVolume } from "../space.ts";
+import type { Stage } from "../stage.ts";
+import type { CheckedStart } from "../starts/start.ts";
+
+export const MOST_SIZES = 4;
+/** What searching one more class costs a particle, in neighbors. */
+const COST_OF_A_CLASS = 4;
+
+export class Sizes {
+  /**
+   * `counts` has the particles of each class, the largest first. `ranges()` gives the farthest that two classes
+   * interact, with knobs as they are set now. `classOf` is left out if there is only one.
+   */
+  constructor(readonly counts: readonly number[], readonly ranges: () => number[][], readonly classOf?: Uint8Array) {}
+
+  /** For each class, the volume that holds its neighbors out to `skin` beyond their range, at the mean composition. */
+  volumes(dimension: number, skin = 0): number[] {
+    return this.ranges().map((row) => this.mean(row.map((reach) => ballVolume(reach + skin, dimension))));
+  }
+
+  /** The mean over the particles of a value for each class. */
+  mean(values: readonly number[]): number {
+    return sum(values.map((value, at) => value * this.counts[at])) / sum(this.counts);
+  }
+}
+
+/** Zero if no stage has a pair hook. Knobs count as they are set now. */
+export function longestRange(stages: readonly Stage[]): number {
+  return Math.max(0, ...stages.map(({ pair, range }) => pair ? most(range!) : 0));
+}
+
+export function oneSize(count: number, longest: () => number): Sizes {
+  return new Sizes([count], () => [[longest()]]);
+}
+
+/** The classes that make for the least work. Their limits are spaced evenly in the logarithm of the reach. */
+export function chooseSizes(start: CheckedStart, stages: readonly Stage[], density: number): Sizes {
+  const { count, types, type, box } = start, single = oneSize(count, () => longestRange(stages));
+  const ranges = stages.flatMap(({ pair, range }) => pair ? [range!] : []);
+  const byType = (value: Coefficient): boolean => Array.isArray(value) && value.length === types;
+  const wellFormed = ranges.every((value) =>
+    isParam(value) || byType(value) || (!isMatrix(value) && value.length === count)
+  );
+  if (!wellFormed || ranges.every(isParam) || (!type && ranges.every((value) => isParam(value) || byType(value)))) {
+    return single;
+  }
+
+  const typeOf = (i: number): number => type?.[i] ?? 0, reach = new Float64Array(count);
+  const entry = (value: Coefficient, a: number, b: number): number =>
+    isParam(value) ? most(value) : isMatrix(value) ? most(value[a][b]) : (most(value[a]) + most(value[b])) / 2;
+  const perParticle = (value: Coefficient): value is Float64Array => !isParam(value) && !byType(value);
+  for (const value of ranges) {
+    const ofType = perParticle(value) ? [] : range(types).map((own) => entry(value, own, own));
+    for (let i = 0; i < count; i++) reach[i] = Math.max(reach[i], perParticle(value) ? value[i] : ofType[typeOf(i)]);
+  }
+  const longest = extreme(Math.max, reach), span = Math.log(longest / extreme(Math.min, reach));
+
+  const split = (levels: number): Sizes => {
+    const level = new Uint8Array(count).map((_, i) =>
+      Math.min(levels * Math.log(longest / reach[i]) / span, levels - 1)
+    );
+    const used = range(levels).filter((own) => level.includes(own)), classOf = level.map((own) => used.indexOf(own));
+    const classes = used.map(() => ({ count: 0, types: new Set<number>(), longest: ranges.map(() => 0) }));
+    classOf.forEach((own, i) => {
+      classes[own].count++, classes[own].types.add(typeOf(i));
+      ranges.forEach((value, at) =>
+        perParticle(value) && (classes[own].longest[at] = Math.max(classes[own].longest[at], value[i]))
+      );
+    });
+    const between = (a: typeof classes[number], b: typeof classes[number]): number =>
+      Math.max(
+        ...ranges.map((value, at) =>
+          perParticle(value)
+            ? (a.longest[at] + b.longest[at]) / 2
+            : extreme(Math.max, [...a.types].flatMap((s) => [...b.types].map((t) => entry(value, s, t))))
+        ),
+      );
+    return new Sizes(
+      classes.map(({ count }) => count),
+      () => classes.map((a) => classes.map((b) => between(a, b))),
+      classOf,
+    );
+  };
+  const work = (sizes: Sizes): number =>
+    1.5 * density * sizes.mean(sizes.volumes(box.length)) + COST_OF_A_CLASS * sizes.counts.length;
+  // Sorting by class parts neighbors in memory, so a split must save a good share.
+  const choices = span < Math.log(1.4) ? [] : range(MOST_SIZES - 1).map((more) => split(more + 2));
+  return choices.reduce((best, choice) => work(choice) < 0.8 * work(best) ? choice : best, single);
+}
