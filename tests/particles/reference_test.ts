@@ -11,15 +11,24 @@ function stageOf({ style, shift, coeffs }) {
   const list = (item) => Array.from({ length: types }, (_, a) => item(a));
   const matrix = (name) => list((a) => list((b) => entry(a, b)[name]));
   if (style === "harmonic") return kd.softSpheres({ diameter: list((a) => entry(a, a).r_cut), stiffness: matrix("k") });
+  const cut = { cutoff: matrix("r_cut"), shift };
+  if (style === "morse") return kd.morse({ depth: matrix("D0"), alpha: matrix("alpha"), r0: matrix("r0"), ...cut });
+  if (style === "yukawa") return kd.yukawa({ strength: matrix("A"), kappa: matrix("kappa"), ...cut });
   if (coeffs[0].r_cut < 1.2) return kd.wca();
-  return kd.lennardJones({ epsilon: matrix("epsilon"), sigma: matrix("sigma"), cutoff: matrix("r_cut"), shift });
+  return kd.lennardJones({ epsilon: matrix("epsilon"), sigma: matrix("sigma"), ...cut });
 }
 
 async function open(folder, name, options = {}) {
   const given = referenceJson(`particles/${folder}/${name}.json`);
   const start = await kd.load(referencePath(`particles/${folder}/${given.input}`), { dimension: given.dimension });
   const integrator = kd.velocityVerlet({ dt: given.integrator?.dt ?? 0.001 });
-  return { ...given, setup: { start, stages: [stageOf(given.pair)], integrator, ...options } };
+  const setup = { start, stages: [stageOf(given.pair)], integrator, ...options };
+  if (given.bond) {
+    const { k, R0, epsilon, sigma, special_lj_12_13_14: weights } = given.bond;
+    setup.stages.push(kd.fene({ stiffness: k, maxLength: R0, epsilon, sigma }));
+    setup.exclude = weights.indexOf(1);
+  }
+  return { ...given, setup };
 }
 
 for (
@@ -32,6 +41,10 @@ for (
     "wca_2d",
     "harmonic_2d",
     "harmonic_2d_binary",
+    "morse",
+    "yukawa",
+    "kremer_grest",
+    "kremer_grest_exclusions",
   ]
 ) {
   referenceTest(`${name} gives the forces, energies and pressure of LAMMPS`, async () => {
@@ -92,18 +105,25 @@ referenceTest("noiseless swimmers follow the trajectory of LAMMPS", async () => 
   assertAllClose((await sim.read("unwrapped")).data, expected.final_positions_unwrapped.flat(), { absolute });
 });
 
-referenceTest("NIST's cubic configurations give their energies and virials", async () => {
-  const cases = referenceJson("particles/nist/configurations.json").cases.filter(({ box_length }) => box_length);
-  assert.equal(cases.length, 6);
-  for (const { file, box_length: edge, truncation, r_cut: cutoff, lammps } of cases) {
+referenceTest("NIST's configurations give their energies, virials and tail corrections", async () => {
+  const { cases } = referenceJson("particles/nist/configurations.json");
+  assert.equal(cases.length, 7);
+  for (const { file, box_length: edge, box: leaning, truncation, r_cut: cutoff, lammps, published } of cases) {
     const rows = Deno.readTextFileSync(referencePath(`particles/nist/${file}`)).trim().split("\n").slice(2);
+    const position = rows.map((row) => row.trim().split(/\s+/).slice(1).map(Number));
+    const box = leaning?.lengths ?? [edge, edge, edge], volume = box[0] * box[1] * box[2];
+    const potential = kd.lennardJones({ cutoff, ...truncation === "cut" ? { tail: true } : { shift: "force" } });
     await using sim = await kd.particles({
-      start: { box: [edge, edge, edge], position: rows.map((row) => row.trim().split(/\s+/).slice(1).map(Number)) },
-      stages: [kd.lennardJones({ cutoff, shift: truncation === "force_shift" && "force" })],
+      start: { box, position, ...leaning && { origin: leaning.lo, tilt: Object.values(leaning.tilt) } },
+      stages: [potential],
       integrator: kd.velocityVerlet(),
     });
     const { U, P } = await sim.measure({ U: kd.potentialEnergy(), P: kd.pressure() });
-    assertClose(U, lammps.pair_energy, { relative: 1e-5 });
-    assertClose(3 * edge ** 3 * P, lammps.pair_virial, { relative: 1e-4 });
+    assertClose(U, lammps.pair_energy + lammps.tail_energy, { relative: 2e-6 });
+    assertClose(U, published.pair_energy + published.tail_energy, { relative: 5e-5 });
+    // Allen and Tildesley's correction to the pressure.
+    const tail = truncation === "cut" &&
+      16 / 3 * Math.PI * (rows.length / volume) ** 2 * (2 / 3 * cutoff ** -9 - cutoff ** -3);
+    assertClose(3 * volume * (P - tail), lammps.pair_virial, { relative: 1e-4 });
   }
 });

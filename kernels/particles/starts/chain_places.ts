@@ -29,18 +29,23 @@ function tooDense({ count, length, box, spacing }: ChainPlan): InputError {
 /** Cuts the chains from one walk that fills a lattice, and spreads what is left over between them. */
 export function packedChains(plan: ChainPlan, context: StartContext): Float64Array {
   const { count, length, box, bondLength, spacing } = plan, dimension = box.length, beads = count * length;
-  const sites = box.map((edge) => Math.ceil(edge / (WIDEST_LATTICE * bondLength)));
-  const gaps = (): number[] => box.map((edge, axis) => edge / sites[axis]);
+  const mostSites = box.map((edge) => Math.max(1, Math.floor(edge / spacing)));
+  const sites = box.map((edge, axis) => Math.min(Math.ceil(edge / (WIDEST_LATTICE * bondLength)), mostSites[axis]));
   let steps: Uint8Array = new Uint8Array(0);
   // A few loops cannot be joined to the walk, so it needs sites to spare.
   for (let needed = 1.002 * beads;; needed = product(sites) * beads / (steps.length + 1)) {
-    while (product(sites) < needed) sites[gaps().indexOf(Math.max(...gaps()))]++;
-    if (gaps().some((gap, axis) => gap < spacing && sites[axis] > 1)) throw tooDense(plan);
+    while (product(sites) < needed) {
+      const room = box.map((edge, axis) => sites[axis] < mostSites[axis] ? edge / sites[axis] : 0);
+      if (!room.some(Boolean)) throw tooDense(plan);
+      sites[room.indexOf(Math.max(...room))]++;
+    }
     steps = new LatticeWalk(sites, context).steps();
     if (steps.length + 1 >= beads) break;
   }
 
-  const gap = gaps(), here = gap.map((own) => own / 2), position = new Float64Array(beads * dimension);
+  const gap = box.map((edge, axis) => edge / sites[axis]),
+    here = gap.map((own) => own / 2),
+    position = new Float64Array(beads * dimension);
   const jitter = gap.map((own) => Math.max(0, Math.min(2 * JITTER * bondLength, own - spacing)));
   for (let bead = 0, taken = 0; bead < beads; bead++) {
     const chain = Math.floor(bead / length), due = bead + Math.floor(chain * (steps.length + 1 - beads) / count);

@@ -15,7 +15,7 @@ export interface ChainsOptions {
   density?: number;
   /** In place of `density`: the edges of the box, two or three. */
   box?: readonly number[];
-  /** The distance between bonded beads; in a dense system, within about 10% [length]. Default 0.97. */
+  /** The distance between bonded beads [length]. Dense chains lie on a lattice near that wide. Default 0.97. */
   bondLength?: number;
   /** The least distance between any two beads. With 0 the chains are ideal random walks. Default 0.9 `bondLength`. */
   spacing?: number;
