@@ -121,8 +121,13 @@ function checkFree(paths: readonly string[], mayExist: boolean): void {
 
 /** What is the same in every frame. */
 function baseFrame(system: System, constants: Partial<Frame>): Frame {
-  const { space: { box }, count, types, mass } = system;
+  const { space: { box }, count, types, mass, topology: { molecule, ...joints } } = system;
+  const joined = Object.entries(joints).flatMap((
+    [joint, own],
+  ) => [[`${joint}s`, own.members], [`${joint}Type`, own.type], [`${joint}Types`, own.types]]);
   const frame = checkedFrame({
+    ...Object.fromEntries(joined),
+    molecule,
     ...Object.fromEntries(CONSTANTS.filter((name) => constants[name]).map((name) => [name, constants[name]])),
     box,
     position: new Float32Array(count * box.length),

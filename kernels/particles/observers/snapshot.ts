@@ -2,16 +2,16 @@
 import { sum } from "../../core/arrays.ts";
 import type { ArrayData } from "../../core/observer.ts";
 import { construct, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { sixteenths } from "../images.ts";
+import { imageFlags } from "../images.ts";
 import type { System } from "../system.ts";
-import { perParticle } from "./per_particle.ts";
+import { perParticle, wholeVelocity } from "./per_particle.ts";
 import { type Recipe, storeWords } from "./recipe.ts";
 
 /** One system at one step. */
 export interface Snapshot {
   readonly box: readonly number[];
   readonly origin: readonly number[];
-  readonly tilt?: readonly number[];
+  readonly tilt: readonly number[];
   readonly periodic: readonly boolean[];
   readonly columns: Readonly<Record<string, ArrayData>>;
 }
@@ -34,7 +34,8 @@ export function snapshot(system: System, { columns, centred }: SnapshotOptions):
   ];
   const parts = names.map((name): Recipe<ArrayData> => {
     if (name === "position" && centred) return packed(system, fromCentre(system), Float32Array);
-    if (name === "image" && centred) return packed(system, wgsl`${sixteenths(system)} >> uvec(4u)`, Int32Array);
+    if (name === "image" && centred) return packed(system, imageFlags(system), Int32Array);
+    if (name === "velocity" && centred && system.state.has(name)) return packed(system, wholeVelocity, Float32Array);
     return (perParticle(name) as unknown as { particles(system: System): Recipe<ArrayData> }).particles(system);
   });
   const lengths = parts.map(({ words = 0 }) => words), starts = lengths.map((_, at) => sum(lengths.slice(0, at)));
@@ -43,12 +44,12 @@ export function snapshot(system: System, { columns, centred }: SnapshotOptions):
     each: wgsl`let firstOfAll = first;
       ${parts.map(({ each }, at) => wgsl`{\nlet first = firstOfAll + ${uint(starts[at])};\n${each}\n}`)}`,
     finish(result) {
-      const { box, origin, closed } = system.space;
+      const { box, origin, tilt, closed } = result.space;
       const values = parts.map(({ finish }, at) =>
         finish({ ...result, words: result.words.subarray(starts[at], starts[at] + lengths[at]) })
       );
       const columns = Object.fromEntries(names.map((name, at) => [name, values[at]]));
-      return { box, origin, periodic: closed.map((wall) => !wall), columns };
+      return { box, origin, tilt, periodic: closed.map((wall) => !wall), columns };
     },
   };
 }
@@ -57,7 +58,8 @@ export function snapshot(system: System, { columns, centred }: SnapshotOptions):
 function fromCentre({ space: { closed } }: System): Wgsl {
   const share = (fraction: number): Wgsl =>
     construct("uvec", closed.map((wall) => uint(fraction * 2 ** (wall ? 31 : 32))));
-  return wgsl`between(min(p.fixed, ${share(1 - 2 ** -23)}), ${share(0.5)})`;
+  const inside = wgsl`min(upright(p.fixed, boxShape), ${share(1 - 2 ** -23)})`;
+  return wgsl`fromQuanta(vec(bitcast<ivec>(${inside} - ${share(0.5)})), boxShape)`;
 }
 
 /** A vector with three components, which the host hands on as it lies. */

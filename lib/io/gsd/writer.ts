@@ -19,6 +19,12 @@ function as<T extends Data>(array: new (data: Data) => T, data: Data): T {
   return data instanceof array ? data : new array(data);
 }
 
+function countsFromOne(ids: Data): boolean {
+  let at = 0;
+  while (ids[at] === at + 1) at++;
+  return at === ids.length;
+}
+
 /** The frame with its positions wrapped into the box and measured from its centre, as the schema has them. */
 export function centred(frame: Frame): Frame {
   const dimension = frame.box.length, cell = cellOf(frame), half = halfDiagonal(cell);
@@ -59,8 +65,7 @@ export function chunksOf(frame: Frame): Chunk[] {
   addTypes("particles", frame.type, frame.types, frame.typeNames);
   for (const [name, chunk] of Object.entries(GSD_COLUMNS)) {
     const array = frame[name] as NdArray | undefined, width = VECTORS.includes(name) ? 3 : 1;
-    // Ids are in order, so these are 1, 2, 3 and so on.
-    if (!array || name === "id" && id.data[0] === 1 && id.data.at(-1) === id.shape[0]) continue;
+    if (!array || name === "id" && countsFromOne(id.data)) continue;
     const type = name === "image" ? Int32Array : name === "id" || name === "molecule" ? Float64Array : Float32Array;
     add(chunk, resized(as<Data>(type, array.data), array.shape[1] ?? 1, width), width);
   }

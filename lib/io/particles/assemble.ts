@@ -11,7 +11,7 @@ import { type Cell, inBasis, tiltOf, turnUpright } from "./cell.ts";
 export const VECTORS = ["position", "image", "velocity", "heading", "force"];
 
 export const arrayOf = (data: ArrayData["data"], width = 1): NdArray =>
-  new NdArray({ data, shape: width > 1 ? [data.length / width, width] : [data.length] });
+  new NdArray({ data, shape: width > 1 ? [Math.floor(data.length / width), width] : [data.length] });
 
 /** Vectors of `from` components, cut or padded with zeros to `to`. */
 export function resized<T extends ArrayData["data"]>(data: T, from: number, to: number): T {

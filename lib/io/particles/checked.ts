@@ -5,16 +5,16 @@ import { Random } from "../../../kernels/core/host_random.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { checkOptions, finite, whole, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { CARRIED } from "../../../kernels/particles/starts/carried.ts";
-import { boxOption, CheckedStart, flatten, type Start } from "../../../kernels/particles/starts/start.ts";
-import { isArrayData, NdArray } from "../../data/nd_array.ts";
+import { boxOption, CheckedStart, flatten, type Start, tiltOption } from "../../../kernels/particles/starts/start.ts";
+import { isArrayData } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
 import { arrayOf, VECTORS } from "./assemble.ts";
 import { KINDS } from "./kinds.ts";
-import { jointEntries, JOINTS, MEMBERS } from "./topology.ts";
+import { type Joint, jointEntries, JOINTS, MEMBERS } from "./topology.ts";
 
 const ENTRIES = {
   box: boxOption,
-  tilt: z.array(finite).min(1).max(3).optional(),
+  tilt: tiltOption.optional(),
   step: wholeNumber(0).optional(),
   time: finite.optional(),
   periodic: z.array(z.boolean()).optional(),
@@ -83,19 +83,20 @@ function checkedNames(name: string, names: unknown, types: number): string[] | u
   return checkOptions("save", { [name]: schema }, { [name]: names })[name];
 }
 
-function checkedJoints(given: Start, joint: keyof typeof MEMBERS, count: number): Partial<Frame> {
-  const numbers = (name: string, width: number, below: number): NdArray => {
-    const flat = flatten(name, given[name], width), domain = whole(0, below - 1);
+function checkedJoints(given: Start, joint: Joint, count: number): Partial<Frame> {
+  const numbers = (name: string, value: unknown, width: number, below: number): Uint32Array => {
+    const flat = flatten(name, value, width), domain = whole(0, below - 1);
     for (let at = 0; at < flat.length; at++) {
       if (!domain.has(flat[at])) throw new InputError(`save: ${name} holds ${quoted(flat[at])}, not ${domain.what}`);
     }
-    return new NdArray({ data: Uint32Array.from(flat), shape: [Math.floor(flat.length / width), width] });
+    return new Uint32Array(flat);
   };
-  if (given[`${joint}s`] === undefined) return {};
-  const members = numbers(`${joint}s`, MEMBERS[joint], count), stated = given[`${joint}Types`] as number | undefined;
-  const [length] = members.shape;
+  const members = arrayOf(numbers(`${joint}s`, given[`${joint}s`] ?? [], MEMBERS[joint], count), MEMBERS[joint]);
+  const [length] = members.shape,
+    stated = given[`${joint}Types`] as number | undefined,
+    own = given[`${joint}Type`] ?? 0;
   if (length === 0) return { [`${joint}s`]: undefined };
-  const type = given[`${joint}Type`] ? numbers(`${joint}Type`, 1, stated ?? 2 ** 16).data : new Uint32Array(length);
+  const type = numbers(`${joint}Type`, typeof own === "number" ? Array(length).fill(own) : own, 1, stated ?? 2 ** 16);
   if (type.length !== length) {
     throw new InputError(`save: ${joint}Type has ${type.length} entries for ${length} ${joint}s`);
   }
