@@ -1,5 +1,6 @@
 import * as kd from "../mod.ts";
 import { summary, swimmers, varied, withLast } from "./common.ts";
+import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 const BOUNDARIES = {
   "periodic": kd.periodic(),
@@ -31,8 +32,10 @@ await kd.experiment({
     steps: { default: 10_000, help: "Steps to take" },
     every: { default: 1000, help: "Steps between rows of the log" },
     logSpaced: { default: false, help: "Sample ten times a decade instead" },
+    ...FRAME_OPTIONS,
   },
-  async run(options, { seed, monitor, save, print }) {
+  async run(options, context) {
+    const { seed, save, print } = context;
     const { count, fraction, diameter, boundary, replicas, dt, steps } = options, dimension = Number(options.dimension);
     const { stiffness, speed, rotationalDiffusion, chirality, tumbleRate, kT, friction } = options;
     if (!(fraction > 0)) throw new kd.InputError(`--fraction must be positive, got ${fraction}`);
@@ -63,7 +66,13 @@ await kd.experiment({
       fluctuations: kd.numberFluctuations(),
     };
     const every = options.logSpaced ? kd.logSpaced() : options.every;
-    const log = await sim.run(steps, { every: withLast(every, steps), initial: true, observe, ...monitor });
+    const log = await runWithFrames(
+      sim,
+      steps,
+      { every: withLast(every, steps), initial: true, observe },
+      options,
+      context,
+    );
     await save("log.csv", log);
     if (replicas > 1) await save("mean.csv", log.average());
     const structure = { density: kd.densityHistogram(), clusters: kd.clusterSizes() };

@@ -1,5 +1,6 @@
 import { boids, brownian, clusterSizes, experiment, particles, polarOrder, scattered } from "../mod.ts";
 import { summary, swimmers, varied, withLast } from "./common.ts";
+import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 await experiment({
   name: "boids",
@@ -16,8 +17,10 @@ await experiment({
     replicas: { default: 1, help: "Copies of each system, with their own starts" },
     steps: { default: 1000, help: "Steps to take" },
     every: { default: 10, help: "Steps between rows of the log" },
+    ...FRAME_OPTIONS,
   },
-  async run({ count, box, replicas, steps, every, ...rules }, { seed, monitor, save, print }) {
+  async run({ count, box, replicas, steps, every, trajectory, frameEvery, ...rules }, context) {
+    const { seed, save, print } = context;
     await using sim = await particles({
       start: scattered({ count, box }),
       stages: [boids(varied(rules))],
@@ -26,7 +29,8 @@ await experiment({
       seed,
     });
     const observe = { order: polarOrder(), flocks: clusterSizes() };
-    const log = await sim.run(steps, { every: withLast(every, steps), initial: true, observe, ...monitor });
+    const sampling = { every: withLast(every, steps), initial: true, observe };
+    const log = await runWithFrames(sim, steps, sampling, { trajectory, frameEvery }, context);
     await save("log.csv", log);
     if (replicas > 1) await save("mean.csv", log.average());
     await save("particles.csv", await swimmers(sim));

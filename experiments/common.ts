@@ -1,5 +1,5 @@
 /** What several experiments share. */
-import { InputError, type Param, type Particles, type Schedule, sweep, Table } from "../mod.ts";
+import { type ExperimentContext, InputError, type Param, type Particles, type Schedule, sweep, Table } from "../mod.ts";
 
 /** A flag with several values becomes a sweep. */
 export function varied<Name extends string>(flags: Record<Name, number[]>): Record<Name, Param> {
@@ -16,6 +16,24 @@ export function withLast(every: number | Schedule, steps: number): Schedule {
   }
   const next: Schedule = typeof every === "number" ? (step) => step + every - step % every : every;
   return (step) => step < steps ? Math.min(next(step), steps) : Infinity;
+}
+
+type Monitor = ExperimentContext["monitor"];
+
+/** One progress bar over several runs of `total` steps in all. Each run gets a monitor for the steps done before it. */
+export function barOver(total: number, { progress, signal }: Monitor): (before: number) => Monitor {
+  // A resumed experiment has timed only the steps since then.
+  let timed = { steps: 0, seconds: 0 };
+  return (before) => {
+    const earlier = timed;
+    return {
+      signal,
+      progress({ done, seconds }) {
+        timed = { steps: earlier.steps + done, seconds: earlier.seconds + seconds };
+        progress({ done: before + done, total, seconds: (before + done) * timed.seconds / (timed.steps || 1) });
+      },
+    };
+  };
 }
 
 /** A row for each particle of each system, with its position and heading. */

@@ -9,12 +9,12 @@ import {
   InputError,
   logPartition,
   melt,
-  type Progress,
   readLfts,
   structureFactor,
   Table,
   writeLfts,
 } from "../mod.ts";
+import { barOver } from "./common.ts";
 
 // A run keeps its samples until it returns, and S(k) takes up to a byte for each mesh point.
 const SAMPLE_BYTES = 2 ** 27;
@@ -66,16 +66,13 @@ await experiment({
     const stages = Object.entries({ eq: equilibration, st: statistics }).map(([name, steps]) =>
       [name, steps - steps % sampleEvery] as const
     );
-    const total = stages[0][1] + stages[1][1];
-    let failure: Error | undefined, seconds = 0;
+    const inOneBar = barOver(stages[0][1] + stages[1][1], monitor);
+    let failure: Error | undefined;
     const stopped = (): boolean => Boolean(failure) || monitor.signal.aborted;
     for (const [stage, steps] of stages) {
       const first = sim.step, observe = { ...scalars, ...stage === "st" && { S: structureFactor() } };
       const sample = async (length: number): Promise<object[]> => {
-        const before = { done: sim.step, seconds };
-        const progress = (own: Progress): void =>
-          monitor.progress({ done: before.done + own.done, total, seconds: seconds = before.seconds + own.seconds });
-        const log = await sim.run(length, { every: 1, observe, progress, signal: monitor.signal }).catch((error) => {
+        const log = await sim.run(length, { every: 1, observe, ...inOneBar(sim.step) }).catch((error) => {
           if (!(error.log instanceof Table)) throw error;
           return failure = error, error.log;
         });
@@ -92,9 +89,9 @@ await experiment({
           const own = length <= longestRun
             ? await sample(length)
             : (await advance(half)).concat(await advance(length - half));
-          return { own, sums: average.state, seconds };
+          return { own, sums: average.state };
         });
-        average.state = part.sums, seconds = part.seconds;
+        average.state = part.sums;
         return part.own;
       };
       let done = 0;

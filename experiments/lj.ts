@@ -16,6 +16,7 @@ import {
   walls,
 } from "../mod.ts";
 import { withLast } from "./common.ts";
+import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 /** A matrix from one value, or from its upper triangle in the order 1-1, 1-2, …, 2-2, … */
 function byPair(name: string, values: number[], types: number): number[][] {
@@ -47,8 +48,10 @@ await experiment({
     dt: { default: 0.005, help: "Time step" },
     steps: { default: 1000, help: "Steps to take" },
     every: { default: 100, help: "Steps between rows of the log" },
+    ...FRAME_OPTIONS,
   },
-  async run(options, { seed, given, monitor, save, print }) {
+  async run(options, context) {
+    const { seed, given, save, print } = context;
     const { input, cells, density, kT, dt, steps, every } = options;
     const unused = given.find((name) => (input ? ["cells", "density"] : ["dimension"]).includes(name));
     if (unused) throw new InputError(`--${unused} has no meaning ${input ? "with" : "without"} --input: leave it out`);
@@ -86,7 +89,8 @@ await experiment({
     );
 
     const observe = { T: temperature(), U: potentialEnergy(), K: kineticEnergy(), E: totalEnergy(), P: pressure() };
-    const log = await sim.run(steps, { every: withLast(every, steps), initial: true, observe, ...monitor });
+    const sampling = { every: withLast(every, steps), initial: true, observe };
+    const log = await runWithFrames(sim, steps, sampling, { ...options, constants: frame }, context);
     await save("log.csv", log);
 
     await save("final.data", {

@@ -1,4 +1,5 @@
 import * as kd from "../mod.ts";
+import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 /** Variance over mean of the counts in boxes of about 44 disks. */
 const SEPARATED = 5, UNIFORM = 2.5;
@@ -16,9 +17,11 @@ await kd.experiment({
     replicas: { default: 1, help: "Copies of each system, with their own noise" },
     dt: { default: 0.015, help: "Time step" },
     time: { default: 450, help: "Length of the run, whose second half is measured" },
+    ...FRAME_OPTIONS,
   },
   size: ({ side }) => side ** 2,
-  async run({ fractions, persistences, side, stiffness, replicas, dt, time }, { seed, monitor, save, print }) {
+  async run({ fractions, persistences, side, stiffness, replicas, dt, time, ...frames }, context) {
+    const { seed, save, print } = context;
     const bad = [...fractions, ...persistences, time, dt].find((value) => value <= 0);
     if (bad !== undefined) throw new kd.InputError(`fractions, persistences, time and dt must be positive, got ${bad}`);
     // The systems of one run share a box. So the disks grow instead of the box shrinking, and their speed with them,
@@ -39,7 +42,7 @@ await kd.experiment({
 
     const every = Math.ceil(time / dt / 40), cells = Math.max(Math.round(0.15 * side), 2);
     const observe = { fluctuations: kd.numberFluctuations({ cells }) };
-    const raw = await sim.run(40 * every, { every, initial: true, observe, ...monitor });
+    const raw = await runWithFrames(sim, 40 * every, { every, initial: true, observe }, frames, context);
     const keys = ["step", "time", "replica", "fraction", "persistence"];
     const log = new kd.Table(
       [...keys, "fluctuations"],

@@ -1,5 +1,6 @@
 import { brownian, experiment, InputError, particles, polarOrder, scattered, vicsek } from "../mod.ts";
 import { summary, swimmers, varied, withLast } from "./common.ts";
+import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 function countOf({ box, density }: { box: number[]; density: number }): number {
   return Math.round(box.reduce((product, edge) => product * edge, density));
@@ -18,9 +19,11 @@ await experiment({
     replicas: { default: 1, help: "Copies of each system, with their own noise" },
     steps: { default: 900, help: "Steps to take; the order is averaged over the last two thirds" },
     every: { default: 10, help: "Steps between rows of the log" },
+    ...FRAME_OPTIONS,
   },
   size: countOf,
-  async run({ box, density, start, replicas, steps, every, ...rules }, { seed, monitor, save, print }) {
+  async run({ box, density, start, replicas, steps, every, trajectory, frameEvery, ...rules }, context) {
+    const { seed, save, print } = context;
     const count = countOf({ box, density });
     if (!(count >= 1)) throw new InputError(`--density ${density} puts no particle into a box of ${box.join(" × ")}`);
     const alongX = (): Float32Array =>
@@ -32,12 +35,8 @@ await experiment({
       replicas,
       seed,
     });
-    const log = await sim.run(steps, {
-      every: withLast(every, steps),
-      initial: true,
-      observe: { order: polarOrder() },
-      ...monitor,
-    });
+    const sampling = { every: withLast(every, steps), initial: true, observe: { order: polarOrder() } };
+    const log = await runWithFrames(sim, steps, sampling, { trajectory, frameEvery }, context);
     const means = log.filter(({ step }) => step >= log.rows.at(-1)!.step / 3).average({ overTime: true });
     await save("log.csv", log);
     await save("order.csv", means);

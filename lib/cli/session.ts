@@ -106,7 +106,14 @@ export async function conduct(script: Script, args: string[], stop: AbortSignal)
     else await folder.begin(record);
     // More steps are recorded only once the journal has shown that they can be taken.
     const caughtUp = async (): Promise<void> => earlier && await folder.update({ ...record, finished: undefined });
-    await perform(script, record, folder, { seconds: controls.checkpointEvery, archive, extended, stop, caughtUp });
+    await perform(script, record, folder, {
+      seconds: controls.checkpointEvery,
+      archive,
+      resumed: Boolean(earlier),
+      extended,
+      stop,
+      caughtUp,
+    });
   } catch (error) {
     if (!(error instanceof RunError)) await folder.abandon();
     throw error;
@@ -131,6 +138,7 @@ async function perform(
   const context: ExperimentContext = {
     seed: record.seed,
     given: record.given,
+    resumed: keeping.resumed,
     monitor: { progress: (progress) => (bar.show(progress), report.progress(progress)), signal: stop },
     path: (file) => folder.path(file),
     async save(file, value) {
@@ -154,7 +162,10 @@ async function perform(
   hooks.add(keeper);
   try {
     await script.run(record.options as OptionValues<Schema>, context);
-  } catch (error) {
+  } catch (thrown) {
+    // What fails while the simulations are freed follows from the first error.
+    let error = thrown;
+    while (error instanceof SuppressedError) error = error.suppressed;
     // A solver that is told to stop has no result to give, and says so by an error.
     const stopped = error instanceof Interrupted || (stop.aborted && error instanceof RunError && !("log" in error));
     if (!stopped) {

@@ -17,6 +17,8 @@ export class Interruption implements Disposable {
         else if (name === "SIGINT" && performance.now() - first > ECHO_MS) Deno.exit(code);
       });
     }
+    // With a listener, a write past the limit on file sizes gives an error instead of ending the process.
+    if (Deno.build.os !== "windows") this.#listeners.set("SIGXFSZ", () => {});
     this.#listeners.forEach((listener, name) => Deno.addSignalListener(name, listener));
   }
 

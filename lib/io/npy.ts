@@ -1,12 +1,10 @@
-/**
- * NumPy's .npy files. `save` gets a file's contents from {@linkcode formatNpy}, and `load` calls {@linkcode readNpy}.
- */
+/** NumPy's .npy files. `save` gets a file's contents from {@linkcode formatNpy}, and `load` calls {@linkcode readNpy}. */
 import { dump, parse } from "npm:npyjs@1.2.0";
 import { product } from "../../kernels/core/arrays.ts";
-import { counted, InputError, KickdriftError, quoted } from "../../kernels/core/errors.ts";
+import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
 import type { ArrayData } from "../../kernels/core/observer.ts";
 import { isArrayData, NdArray } from "../data/nd_array.ts";
-import { type Contents, sizeOf } from "./disk.ts";
+import { type Contents, isGzipped, readPieces, sizeOf } from "./disk.ts";
 
 /** What an .npy file holds: numbers, one text, or a flat list of texts. */
 export type NpyValue = NdArray | string | string[];
@@ -58,8 +56,7 @@ export function npyPieces(value: unknown): NpyPieces | undefined {
 
 /** The contents of an .npy file, or nothing if `value` is no array. */
 export function formatNpy(value: unknown): Contents | undefined {
-  const parts = npyPieces(value);
-  return parts && ((path) => Deno.writeFile(path, ReadableStream.from(parts)));
+  return npyPieces(value);
 }
 
 /** Takes a file of `size` bytes in pieces. It allocates the array only once the header agrees with that size. */
@@ -181,19 +178,10 @@ function toRowMajor(data: ArrayData["data"], shape: readonly number[]): ArrayDat
   });
 }
 
-/** Gives an error of the system or of a library the file's name. */
-export function unreadable(path: string, cause: unknown, advice = ""): KickdriftError {
-  if (cause instanceof KickdriftError) return cause;
-  const why = (cause as Error).message.replace(/ \(os error.*/, "");
-  return new InputError(`cannot read ${path}: ${why}${advice}`, { cause });
-}
-
 export async function readNpy(path: string): Promise<NpyValue> {
-  const reader = new NpyReader(path, await sizeOf(path));
-  try {
-    for await (const piece of (await Deno.open(path)).readable) reader.write(piece);
-  } catch (cause) {
-    throw unreadable(path, cause);
-  }
+  let size = isGzipped(path) ? 0 : await sizeOf(path);
+  if (isGzipped(path)) { for await (const { length } of readPieces(path)) size += length; }
+  const reader = new NpyReader(path, size);
+  for await (const piece of readPieces(path)) reader.write(piece);
   return reader.finish();
 }

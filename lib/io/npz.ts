@@ -8,8 +8,8 @@ import type { ArrayData } from "../../kernels/core/observer.ts";
 import { isArrayData } from "../data/nd_array.ts";
 import { Table } from "../data/table.ts";
 import { Checkpoint } from "./checkpoint.ts";
-import { type Contents, sizeOf } from "./disk.ts";
-import { type NpyPieces, npyPieces, NpyReader, type NpyValue, unreadable } from "./npy.ts";
+import { type Contents, OpenFile, sizeOf } from "./disk.ts";
+import { type NpyPieces, npyPieces, NpyReader, type NpyValue } from "./npy.ts";
 
 const loadZip = () => import("npm:@zip.js/zip.js@2.25.1/lib/zip-core-native.js");
 
@@ -54,11 +54,10 @@ export function formatNpz(value: unknown): Contents | undefined {
   const arrays = Object.entries(record).flatMap(([name, entry]) => arraysOf(name, entry));
   return async (path) => {
     const { ZipWriter } = await loadZip();
-    using file = await Deno.open(path, { write: true, create: true, truncate: true });
+    using file = await OpenFile.open(path, { write: true, create: true });
+    let end = 0;
     const sink = new WritableStream<Uint8Array>({
-      async write(piece) {
-        for (let at = 0; at < piece.length;) at += await file.write(piece.subarray(at));
-      },
+      write: async (piece) => void (end = await file.write(end, [piece])),
     });
     // Floats hardly compress. With a fixed date, the same arrays give the same file.
     const options = { level: 0, useWebWorkers: false, lastModDate: new Date(1980, 0, 1), extendedTimestamp: false };
@@ -70,7 +69,6 @@ export function formatNpz(value: unknown): Contents | undefined {
       await archive.add(`${name}.npy`, source);
     }
     await archive.close();
-    await file.sync();
   };
 }
 
@@ -78,17 +76,15 @@ export function formatNpz(value: unknown): Contents | undefined {
 export async function readArrays(path: string): Promise<Record<string, NpyValue>> {
   const { Reader, ZipReader } = await loadZip(), size = await sizeOf(path);
   const arrays: [string, NpyValue][] = [];
+  using file = await OpenFile.open(path);
+  let reading: Promise<unknown> = Promise.resolve();
+  // The file has one position, so reads take turns.
+  const readUint8Array = (from: number, length: number): Promise<Uint8Array> =>
+    reading = reading.then(() =>
+      file.read(Math.min(from, size), Math.max(Math.min(length, size - from), 0))
+    ) as Promise<Uint8Array>;
   try {
-    using file = await Deno.open(path);
-    const source = Object.assign(new Reader(path), {
-      size,
-      readUint8Array(from: number, length: number): Promise<Uint8Array> {
-        const bytes = new Uint8Array(Math.max(Math.min(length, size - from), 0));
-        file.seekSync(Math.min(from, size), Deno.SeekMode.Start);
-        for (let at = 0; at < bytes.length;) at += file.readSync(bytes.subarray(at)) ?? bytes.length;
-        return Promise.resolve(bytes);
-      },
-    });
+    const source = Object.assign(new Reader(path), { size, readUint8Array });
     const entries = await new ZipReader(source, { useWebWorkers: false, checkSignature: true }).getEntries();
     const claimed = entries.reduce((sum, { compressedSize }) => sum + compressedSize, 0);
     if (claimed > size) throw new Error(`its entries claim ${counted(claimed)} bytes, and it has ${counted(size)}`);
@@ -103,8 +99,10 @@ export async function readArrays(path: string): Promise<Record<string, NpyValue>
       arrays.push([filename.replace(/\.npy$/, ""), reader.finish()]);
     }
   } catch (cause) {
-    const fromSystem = /\(os error/.test((cause as Error).message);
-    throw unreadable(path, cause, fromSystem ? "" : ". It is cut off, damaged or no .npz file");
+    if (cause instanceof InputError) throw cause;
+    throw new InputError(`cannot read ${path}: ${(cause as Error).message}. It is cut off, damaged or no .npz file`);
+  } finally {
+    await reading.catch(() => {});
   }
   return Object.fromEntries(arrays);
 }

@@ -8,7 +8,7 @@ export interface Recorder<T = unknown> extends Observer<T> {
   record(measured: unknown[], step: number): Promise<T[]>;
   /** Resolves once all that was recorded is on disk. @internal */
   flush(): Promise<void>;
-  /** Says that an earlier process has recorded the first samples, which must be kept. @internal */
+  /** Says, before it is compiled, that its file is that of a resumed run and must be appended to. @internal */
   carryOn?(): void;
 }
 

@@ -138,10 +138,12 @@ export class KeptCalls implements Calls {
   /** Notes where it stands, and returns what records the outcome of the work that follows. */
   begin(call: string, observers: Observers): (outcome: Partial<Entry>, error?: unknown) => Promise<void> {
     const { keeper, id, engine: { clock, model } } = this, { step } = clock, turned = model.ensemble.knobsTurned;
+    const recorders = Object.values(observers).filter(isRecorder);
+    if (keeper.options.resumed) recorders.forEach((recorder) => recorder.carryOn?.());
     return async (outcome, error) => {
       // A failure of the device or of a file might not happen again, so it must not be replayed.
       const repeatable = error instanceof RunError ||
-        (error instanceof InputError && !Object.values(observers).some(isRecorder));
+        (error instanceof InputError && recorders.length === 0);
       if (error && !repeatable) return keeper.giveUp(error);
       const first = !this.used;
       if (first && !model.checkpoints) keeper.giveUp("this model has none");

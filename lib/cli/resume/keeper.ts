@@ -44,7 +44,9 @@ export class Interrupted extends KickdriftError {}
 export interface KeeperOptions {
   /** Between saves. Zero turns them off. */
   readonly seconds: number;
-  /** What an earlier process left. */
+  /** Whether an earlier process began the run, even if it left no checkpoint. */
+  readonly resumed: boolean;
+  /** What it left. */
   readonly archive?: Archive;
   /** Whether `--steps` is larger than it was in that process. */
   readonly extended: boolean;

@@ -1,7 +1,6 @@
 /** A run or a stream, cut into stretches between which a checkpoint can be saved. The cuts never show in its rows. */
 import { counted } from "../../../kernels/core/errors.ts";
 import type { Rows } from "../../run/engine.ts";
-import { isRecorder } from "../../run/recorder.ts";
 import type { Observers, RunOptions, RunPlan } from "../../run/run_options.ts";
 import { errorOf, type KeptCalls, listed } from "./calls.ts";
 import { type Entry, Interrupted } from "./keeper.ts";
@@ -37,7 +36,6 @@ export class Stretches {
     if (step > plan.to) keeper.refuse(`a run that ends at step ${counted(plan.to)} had come to step ${counted(step)}`);
     const rows = this.#scheduled(entry.value as Rows, step);
     await keeper.pass(entry);
-    for (const observer of Object.values(plan.observe)) if (isRecorder(observer)) observer.carryOn?.();
     this.#begun = true, this.#seconds = entry.seconds!;
     this.over = entry.end === "stopped" || (entry.end === "reached" && step === plan.to);
     return { rows, error: errorOf(entry) };

@@ -1,0 +1,61 @@
+/** The trajectory that a particle task can write beside its log. */
+import { InputError, Table, trajectory } from "../mod.ts";
+import type { ExperimentContext, Frame, Observers, Particles, Row, RunOptions } from "../mod.ts";
+import { barOver } from "./common.ts";
+
+/** Spread this into a task's options. */
+export const FRAME_OPTIONS = {
+  trajectory: { kind: "text", help: "Write frames to this .gsd, .lammpstrj or .xyz file in the output folder" },
+  frameEvery: { kind: "number", help: "Steps between frames (default: one with each row of the log)" },
+} as const;
+
+export interface Frames {
+  readonly trajectory?: string;
+  readonly frameEvery?: number;
+  /** The start, whose ids, charges and names of types the frames repeat. */
+  readonly constants?: Frame;
+}
+
+/** `sim.run` with the context's monitor, and with the frames that were asked for. */
+export async function runWithFrames<O extends Observers>(
+  sim: Particles,
+  steps: number,
+  options: RunOptions<O> & { observe: O },
+  { trajectory: file, frameEvery, constants }: Frames,
+  { monitor, path, resumed }: ExperimentContext,
+): Promise<Table<Row<O>>> {
+  if (frameEvery !== undefined && !file) throw new InputError("--frame-every needs --trajectory");
+  if (frameEvery !== undefined && !(Number.isInteger(frameEvery) && frameEvery >= 1)) {
+    throw new InputError(`--frame-every must be a whole number of at least 1, got ${frameEvery}`);
+  }
+  if (!file || !(Number.isInteger(steps) && steps >= 0)) return await sim.run(steps, { ...options, ...monitor });
+  if (/[/\\]/.test(file)) {
+    throw new InputError(`--trajectory names a file in the output folder: drop the path from ${file}`);
+  }
+  const frame = trajectory(await path(file), { constants, append: resumed, overwrite: !resumed });
+  if (!frameEvery) {
+    const { columns, rows, keys } = await sim.run(steps, {
+      ...options,
+      observe: { ...options.observe, frame },
+      ...monitor,
+    });
+    return new Table(columns.slice(0, -1), rows as readonly Row<O>[], keys);
+  }
+
+  const first = sim.step, last = first + steps, logs: Table<Row<O>>[] = [];
+  const joined = (): Table<Row<O>> => new Table(logs[0].columns, logs.flatMap(({ rows }) => rows), logs[0].keys);
+  const inOneBar = barOver(steps, monitor);
+  if (options.initial) await sim.measure({ frame });
+  do {
+    const length = Math.min(frameEvery - sim.step % frameEvery, last - sim.step);
+    const own = { ...options, initial: options.initial && logs.length === 0, ...inOneBar(sim.step - first) };
+    logs.push(
+      await sim.run(length, own).catch((error) => {
+        if (error.log instanceof Table) logs.push(error.log), Object.defineProperty(error, "log", { value: joined() });
+        throw error;
+      }),
+    );
+    if (length > 0 && sim.step % frameEvery === 0 && !monitor.signal.aborted) await sim.measure({ frame });
+  } while (sim.step < last && !monitor.signal.aborted);
+  return joined();
+}

@@ -1,0 +1,52 @@
+import { Random } from "../../kernels/core/host_random.ts";
+import { filesOf, launch, PHASES, script, succeeds } from "../checkpoints/support.ts";
+import { assert } from "../support/assert.ts";
+import { scratchFolder } from "../support/task.ts";
+
+const LFTS = "8 4 12 100 2 0\n8 8 8 3 3 3\n20 60 5 16 0\n";
+
+/** The script, its flags, and how many times it is to be killed: fifty in all. */
+const CASES = [
+  ["experiments/lj.ts", "--cells 4 --steps 600 --every 20 --trajectory run.gsd", 10],
+  ["experiments/abp.ts", "--count 100 --speed 1,2 --steps 2000 --every 150 --trajectory run.xyz --frame-every 200", 7],
+  ["experiments/lfts.ts", "--input FOLDER/input --vtk", 7],
+  ["experiments/lorentz.ts", "--count 2000 --steps 2000 --lattice square", 4],
+  ["experiments/vflock.ts", "--birds 30 --replicas 2 --steps 3000 --every 20", 4],
+  ["experiments/spectral.ts", "--points 16 --steps 600", 4],
+  ["experiments/scft.ts", "--chiN 12,13,14,15 --points 16 --ds 0.05", 4],
+  // Its pictures are large enough for a journal file.
+  [PHASES, "--picture 700", 10],
+];
+
+for (const [path, flags, kills] of CASES) {
+  Deno.test(`${path} ends with the same files after ${kills} kills at random moments`, async () => {
+    await using folder = await scratchFolder();
+    await Deno.writeTextFile(`${folder.path}/input`, LFTS);
+    const command = (out, ...more) =>
+      script(path, ...flags.replace("FOLDER", folder.path).split(" "), "--out", `${folder.path}/${out}`, ...more);
+    const start = performance.now();
+    await succeeds(command("whole"));
+    const expected = filesOf(`${folder.path}/whole`), random = new Random(1, 0, path);
+    let span = performance.now() - start, killed = 0, resumed = 0;
+    assert(Object.keys(expected).length > 0);
+
+    for (let chain = 0; killed < kills || resumed === 0; chain++) {
+      assert(chain < 30, `${killed} kills, and ${resumed} that left a checkpoint`);
+      for (let last = false; !last;) {
+        const { child, ended } = launch(command(chain, "--resume", "--checkpoint-every", 0.02));
+        // A signal that can be caught comes on top of the count.
+        const signal = ["SIGTERM", "SIGINT"][Math.floor(10 * random.uniform())] ?? "SIGKILL",
+          delay = span * random.uniform();
+        const kill = () => Promise.try(() => child.kill(signal)).catch(() => {});
+        const timer = killed < kills || resumed === 0 ? setTimeout(kill, delay) : undefined;
+        const { code, text } = await ended;
+        clearTimeout(timer);
+        assert([0, 130, 137, 143].includes(code), text);
+        killed += Number(code === 137), resumed += Number(/Resuming/.test(text)), last = code === 0;
+        // The first run also had to compile its shaders.
+        if (last) span *= 0.9;
+      }
+      assert.deepEqual(filesOf(`${folder.path}/${chain}`), expected);
+    }
+  });
+}
