@@ -79,8 +79,9 @@ export const anyBox = ({ form }: System): BoxForm => ({ ...form, stored: true, t
 const note = (name: keyof typeof NOTES): string => `&results[${uint(NOTES[name])}]`;
 
 /** `results`, and the counters in it if there are any. */
-function resultDeclarations(places: ResultPlaces, threads?: number): Wgsl {
+function resultDeclarations(places: ResultPlaces, groupThreads: number, room: number): Wgsl {
   const length = places.firstCounters.at(-1)!, onUnfit = wgsl`atomicStore(${note("unfit")}, 1u);`;
+  const threads = length <= room ? groupThreads : undefined;
   return wgsl`var<storage, read_write> results: array<atomic<u32>>;
     ${length > 0 && counters({ offset: places.counters, length, threads, onUnfit })}`;
 }
@@ -171,7 +172,7 @@ export function measureKernel(coefficients: Coefficients, recipes: readonly Reci
   const code = wgsl`
     ${reading()}
     ${particleDeclarations(coefficients, anyBox(system))}
-    ${resultDeclarations(places, counted <= MOST_IN_A_GROUP[forces ? "besideLanes" : "alone"] ? threads : undefined)}
+    ${resultDeclarations(places, threads, MOST_IN_A_GROUP[forces ? "besideLanes" : "alone"])}
     ${fours > 0 && "var<storage, read_write> partials: array<vec4f>;"}
     ${neighbors}
 
@@ -213,16 +214,20 @@ export function passKernel(system: System, recipe: Recipe, { items, code }: Pass
     groups: groups * system.ensemble.size,
     code: wgsl`${reading()}
       ${globalDeclarations(system, anyBox(system))}
-      ${resultDeclarations(places)}
+      ${resultDeclarations(places, PASS_THREADS, MOST_IN_A_GROUP.alone)}
 
       @compute @workgroup_size(${uint(PASS_THREADS)})
       fn follow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
         system = ${groupIndex}(group) / ${uint(groups)};
         let item = groupIndex(group) % ${uint(groups)} * ${uint(PASS_THREADS)} + thread;
-        if (system >= ${uint(system.ensemble.size)} || item >= ${uint(items)}) { return; }
+        if (system >= ${uint(system.ensemble.size)}) { return; }
         loadGlobals();
-        ${placesOf(places, [recipe], 0)}
-        ${code}
+        if (item < ${uint(items)}) {
+          ${placesOf(places, [recipe], 0)}
+          ${code}
+        }
+        ${recipe.counters !== undefined && "flushCounters(thread);"}
+        ${cutShort(system.search, wgsl`atomicStore(${note("cutShort")}, 1u);`)}
       }`,
   };
 }

@@ -2,11 +2,13 @@
  * Clusters by union-find on the GPU. Each particle's word holds the complement of a smaller id in its cluster, or zero
  * if it knows none. The links depend on the order of the atomics, but the roots, each cluster's least id, do not.
  */
+import { sum } from "../../core/arrays.ts";
 import { InputError } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, positive } from "../../core/options.ts";
-import { define, wgsl } from "../../core/wgsl.ts";
-import { curve, particleObserver } from "./recipe.ts";
+import { define, uint, wgsl } from "../../core/wgsl.ts";
+import type { System } from "../system.ts";
+import { curve, particleObserver, type Recipe } from "./recipe.ts";
 import { Selection, TYPES, type TypesOptions } from "./selection.ts";
 
 /** Options for {@linkcode clusterSizes} and {@linkcode clusterLabels}. */
@@ -27,54 +29,54 @@ export interface ClusterSizes {
   histogram: ArrayData;
 }
 
-const join = define(
-  "join",
+const forest = define("forest", wgsl`var<storage, read_write> forest: array<atomic<u32>>;`);
+
+const rootOf = define(
+  "rootOf",
   wgsl`
-  fn root(first: u32, id: u32) -> u32 {
+  fn rootOf(first: u32, id: u32) -> u32 {
     var node = id;
-    var link = atomicLoad(&results[first + node]);
+    var link = atomicLoad(&${forest}[first + node]);
     while (link != 0u) {
-      let above = atomicLoad(&results[first + ~link]);
-      if (above != 0u) { atomicMax(&results[first + node], above); } // Shortens the way for the next search.
+      let above = atomicLoad(&forest[first + ~link]);
+      if (above != 0u) { atomicMax(&forest[first + node], above); } // Shortens the way for the next search.
       node = ~link;
       link = above;
     }
     return node;
-  }
+  }`,
+);
 
+const join = define(
+  "join",
+  wgsl`
   fn join(first: u32, one: u32, other: u32) {
-    var a = root(first, one);
-    var b = root(first, other);
+    var a = ${rootOf}(first, one);
+    var b = rootOf(first, other);
     while (a != b) {
-      let earlier = atomicMax(&results[first + max(a, b)], ~min(a, b));
+      let earlier = atomicMax(&forest[first + max(a, b)], ~min(a, b));
       if (earlier == 0u) { return; }
       // Another thread linked that root first, and one of the two links is now lost: join their other ends.
-      b = root(first, min(a, b));
-      a = root(first, ~earlier);
+      b = rootOf(first, min(a, b));
+      a = rootOf(first, ~earlier);
     }
   }`,
 );
 
+/** Grows the forest. `then` adds the passes, for which `tree` is where their system's links start. */
 function clustering<T>(
   name: string,
   options: unknown,
-  finish: (labels: Uint32Array, counts: (particle: number) => boolean) => T,
+  then: (system: System, chosen: Selection, tree: string) => Recipe<T>,
 ): Observer<T> {
   const { distance, types } = checkOptions(name, { distance: positive.optional(), ...TYPES }, options);
   return particleObserver(name, (system) => {
-    const { count, range, start: { type } } = system, chosen = new Selection(name, system, types);
+    const { count, total, range } = system, chosen = new Selection(name, system, types);
     if (!distance && !range) throw new InputError(`${name}: distance is missing, and no stage has a range to take`);
-    const code = wgsl`if (j < me && ${chosen.holds("p")} && ${chosen.holds("q")}) { ${join}(first, p.id, q.id); }`;
-    return {
-      words: count,
-      zeroed: true,
-      pair: { what: `${name}: distance`, range: distance ?? range, code },
-      finish({ words }) {
-        const labels = new Uint32Array(count);
-        for (let id = 0; id < count; id++) labels[id] = words[id] === 0 ? id : labels[~words[id]];
-        return finish(labels, (particle) => chosen.includes(type?.[particle] ?? 0));
-      },
-    };
+    const tree = `system * ${uint(count)}`, { buffers, ...rest } = then(system, chosen, tree);
+    const code = wgsl`if (j < me && ${chosen.holds("p")} && ${chosen.holds("q")}) { ${join}(${tree}, p.id, q.id); }`;
+    const pair = { what: `${name}: distance`, range: distance ?? range, code };
+    return { ...rest, pair, buffers: { ...buffers, forest: 4 * total }, zeroed: true };
   });
 }
 
@@ -89,7 +91,11 @@ function clustering<T>(
  * ```
  */
 export function clusterLabels(options?: ClusterOptions): Observer<ArrayData> {
-  return clustering("clusterLabels", options, (data) => ({ data, shape: [data.length] }));
+  return clustering("clusterLabels", options, ({ count }, _, tree) => ({
+    words: count,
+    passes: [{ items: count, code: wgsl`atomicStore(&results[first + item], ${rootOf}(${tree}, item));` }],
+    finish: ({ words }) => ({ data: words.slice(), shape: [count] }),
+  }));
 }
 
 /**
@@ -103,19 +109,30 @@ export function clusterLabels(options?: ClusterOptions): Observer<ArrayData> {
  * ```
  */
 export function clusterSizes(options?: ClusterOptions): Observer<ClusterSizes> {
-  return clustering("clusterSizes", options, (labels, counts) => {
-    const sizes = new Uint32Array(labels.length), data = new Float64Array(32 - Math.clz32(labels.length));
-    for (let id = 0; id < labels.length; id++) sizes[labels[id]]++;
-    let count = 0, largest = 0, members = 0, squares = 0;
-    for (let id = 0; id < sizes.length; id++) {
-      const size = sizes[id];
-      if (size === 0 || !counts(id)) continue;
-      count++,
-        largest = Math.max(largest, size),
-        members += size,
-        squares += size * size,
-        data[31 - Math.clz32(size)]++;
-    }
-    return { count, largest, typical: squares / members, histogram: curve(data, "size", (k) => 2 ** k) };
+  return clustering("clusterSizes", options, ({ count, total }, chosen, tree) => {
+    const sizes = define("sizes", wgsl`var<storage, read_write> sizes: array<atomic<u32>>;`);
+    const bins = 32 - Math.clz32(count), others = count - chosen.count;
+    const census = wgsl`
+      let size = atomicLoad(&${sizes}[${tree} + item]);
+      if (size > 0u) {
+        tally(firstCounter + firstLeadingBit(size));
+        // The square's high word follows from an f32, which is off by far less than 2³¹.
+        let high = round((f32(size) * f32(size) - f32(size * size)) * ${2 ** -32});
+        addTo(firstCounter + ${uint(bins)}, vec2u(size * size, u32(high)));
+        if (size > atomicLoad(&results[first])) { atomicMax(&results[first], size); }
+      }`;
+    return {
+      words: 1,
+      counters: bins + 1,
+      buffers: { sizes: 4 * total },
+      passes: [wgsl`atomicAdd(&${sizes}[${tree} + ${rootOf}(${tree}, item)], 1u);`, census]
+        .map((code) => ({ items: count, code })),
+      finish({ words: [largest], counters }) {
+        // Each particle of another type has been counted as a cluster of one.
+        const data = counters.slice(0, bins), typical = (counters[bins] - others) / chosen.count;
+        data[0] -= others;
+        return { count: sum(data), largest, typical, histogram: curve(data, "size", (k) => 2 ** k) };
+      },
+    };
   });
 }

@@ -28,13 +28,11 @@ export interface CounterPlace {
 }
 
 /**
- * Declares `tally(counter)`, which adds one, `accumulate(counter, x)`, which adds x in fixed point, `requireFinite(x)`,
- * which objects to any other value, and `flushCounters(thread)`, which all threads must call last.
+ * Declares `tally(counter)`, which adds one, `addTo(counter, amount)`, `accumulate(counter, x)`, which adds x in fixed
+ * point, `requireFinite(x)`, which objects to any other value, and `flushCounters(thread)`, which all threads call last.
  */
 export function counters({ offset, length, threads, onUnfit }: CounterPlace): Wgsl {
   const inResults = `${uint(offset)} + 2u * (system * ${uint(length)} + counter)`;
-  const add = (amount: string): string =>
-    threads ? `addInGroup(2u * counter, ${amount});` : `addInResults(${inResults}, ${amount});`;
   const flush = wgsl`
     workgroupBarrier();
     for (var counter = thread; counter < ${uint(length)}; counter += ${uint(threads ?? 1)}) {
@@ -46,8 +44,14 @@ export function counters({ offset, length, threads, onUnfit }: CounterPlace): Wg
     ${adder("addInResults", "results")}
     ${threads !== undefined && [own, adder("addInGroup", "groupCounters")]}
 
+    fn addTo(counter: u32, amount: vec2u) {
+      ${threads ? "addInGroup(2u * counter, amount);" : `addInResults(${inResults}, amount);`}
+    }
+
     // A single workgroup never counts to 2³².
-    fn tally(counter: u32) { ${threads ? "atomicAdd(&groupCounters[2u * counter], 1u);" : add("vec2u(1u, 0u)")} }
+    fn tally(counter: u32) { ${
+    threads ? "atomicAdd(&groupCounters[2u * counter], 1u);" : "addTo(counter, vec2u(1u, 0u));"
+  } }
 
     fn requireFinite(x: f32) { if (!${isFinite}(x)) { ${onUnfit} } }
 
@@ -56,7 +60,7 @@ export function counters({ offset, length, threads, onUnfit }: CounterPlace): Wg
       if (!isFinite(x) || size > ${2 ** 24}) { ${onUnfit} }
       var amount = vec2u(u32(fract(size) * ${2 ** 32}), u32(size));
       if (x < 0) { amount = vec2u(0u - amount.x, ~amount.y + u32(amount.x == 0u)); }
-      ${add("amount")}
+      addTo(counter, amount);
     }
 
     fn flushCounters(thread: u32) { ${threads !== undefined && flush} }`;

@@ -11,7 +11,7 @@ export interface Recipe<T = unknown> {
   readonly sums?: readonly Wgsl[];
   /** How many 32-bit words `each` and `pair` fill in for each system. They start at `results[first]`. */
   readonly words?: number;
-  /** Whether those words must start at zero. */
+  /** Whether those words, and its own empty `buffers`, must start at zero. */
   readonly zeroed?: boolean;
   /** How many counters `tally` and `accumulate` fill in for each system. They start at `firstCounter`. */
   readonly counters?: number;

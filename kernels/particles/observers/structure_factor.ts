@@ -10,7 +10,7 @@ import type { ArrayData } from "../../core/observer.ts";
 import { nonNegative, positive, wholeNumber, z } from "../../core/options.ts";
 import { construct, define, uint, wgsl } from "../../core/wgsl.ts";
 import { structMembers } from "../layout.ts";
-import { QUANTA, type Space } from "../space.ts";
+import type { Space } from "../space.ts";
 import { typesOption } from "../stage.ts";
 import type { System } from "../system.ts";
 import { COUNTER_UNIT } from "./counters.ts";
@@ -39,7 +39,7 @@ const MOST_VECTORS = 2 ** 18;
 /** More would outlast the two seconds that desktop drivers allow a dispatch. */
 const MOST_TERMS = 2 ** 38;
 /** A thread sums this many particles in f32, for this many wave vectors. */
-const SHARE = { particles: 256, vectors: 4 };
+const SHARE = { particles: 512, vectors: 4 };
 
 export const PARTICLE_STRUCTURE: z.ZodRawShape = {
   min: nonNegative.optional(),
@@ -73,9 +73,10 @@ function densityPass({ count, layout }: System, chosen: Selection, batches: numb
       ${layout.load("p", fields, `system * ${uint(count)} + i`)}
       if (!${chosen.holds()}) { continue; }
       let x = upright(p.fixed, boxShape);
-      let phases = vec4f(bitcast<vec4i>(${construct("vec4u", own.map((k) => `dot(n${k}, x)`))})) * ${
-    2 * Math.PI / QUANTA
-  };
+      // Going through the bits of a float from 1 to 2 spares a conversion, which costs as much as a sine. It turns every
+      // phase by π, and S does not see that.
+      let turns = ${construct("vec4u", own.map((k) => `dot(n${k}, x)`))};
+      let phases = (bitcast<vec4f>((turns >> vec4u(9u)) | vec4u(0x3f800000u)) - 1.5) * ${2 * Math.PI};
       cosines += cos(phases);
       sines += sin(phases);
     }

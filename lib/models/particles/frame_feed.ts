@@ -27,6 +27,8 @@ export class FrameFeed {
     const { system, storage, binning, workspace } = this.model;
     let start = new CheckedStart(frame);
     this.#checkSameParticles(start);
+    const lost = Object.keys(this.#first.given).find((name) => system.state.has(name) && frame[name] === undefined);
+    if (lost) throw new InputError(`it has no ${lost}, which the first has: take that out of the first`);
     const space = new Space(start.box, start.origin, system.space.closed, start.tilt);
     checkSystem(system, space);
     const flips = Math.round(space.skew[0] - system.space.skew[0]), image = this.#followed(start, space, flips);

@@ -81,8 +81,10 @@ async function oneKernel(
   const partials = await workspace.buffer("the observers' sums", 16 * rows * search.groups);
   const totals = await reduceRows(workspace, "sum", { input: partials, rows, length: fours && search.groups });
   const own: Record<string, GPUBuffer> = { results, partials };
+  const cleared = recipes.some(({ zeroed, counters }) => zeroed || counters) ? [results] : [];
   for (const [name, contents] of all.flatMap(({ buffers = {} }) => Object.entries(buffers))) {
     own[name] = await workspace.buffer("an observer", contents);
+    if (first.zeroed && typeof first.buffers?.[name] === "number") cleared.push(own[name]);
   }
 
   const byParity: (() => Dispatch[])[][] = host.bindings.map(() => []);
@@ -98,11 +100,11 @@ async function oneKernel(
     }
   }
 
-  const forces = needsForces(system, first), zeroed = recipes.some(({ zeroed, counters }) => zeroed || counters);
+  const forces = needsForces(system, first);
   return {
     outputs: fours > 0 ? [results, totals.output] : [results],
     record(commands, step) {
-      if (zeroed) commands.clear(results);
+      for (const buffer of cleared) commands.clear(buffer);
       if (forces) model.passes.record(commands, step);
       for (const dispatches of byParity[step % 2]) commands.dispatch(dispatches());
       commands.dispatch(totals.dispatches);
