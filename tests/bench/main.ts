@@ -6,7 +6,17 @@
 import { flagHelp, parseFlags } from "../../lib/cli/flags.ts";
 import { Device } from "../../lib/gpu/device.ts";
 
-const SYSTEMS = ["particles", "flock", "billiards", "fields", "display", "soft_matter", "files", "potentials"];
+const SYSTEMS = [
+  "particles",
+  "flock",
+  "billiards",
+  "fields",
+  "display",
+  "soft_matter",
+  "files",
+  "potentials",
+  "observers",
+];
 
 const schema = {
   only: { kind: "text", help: 'Run the workloads whose "name size" matches this regular expression' },
