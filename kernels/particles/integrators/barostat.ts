@@ -105,8 +105,9 @@ function badAxes({ box, closed, stages }: StageSetting, axes?: readonly string[]
   if (own.some((axis) => !all.includes(axis))) return `a 2D box has no axis z: choose among "x" and "y"`;
   const walled = own.find((axis) => closed[all.indexOf(axis)]);
   if (walled) return `the pressure leaves out the walls along ${walled}: list only periodic axes in axes`;
-  const moved = stages.filter(({ name }) => name === "barostat")
-    .flatMap(({ settings }) => [...new Set(settings?.axes as string[] | undefined ?? all)]);
+  const barostats = stages.filter(({ name }) => name === "barostat");
+  if (barostats.some(({ types }) => types)) return "the box holds every type: give the barostat without only()";
+  const moved = barostats.flatMap(({ settings }) => [...new Set(settings?.axes as string[] | undefined ?? all)]);
   if (new Set(moved).size < moved.length) {
     return "two barostats move the same edge: keep one, or give each its own axes";
   }

@@ -6,15 +6,27 @@ import type { Stage, StageSetting } from "../stage.ts";
 
 export const THERMOSTATS: readonly string[] = ["bussi", "noseHoover"];
 
-const integrators = (stages: readonly Stage[]): Stage[] =>
-  stages.filter(({ params, move }) => isParam(params.dt) && membersOf("p", move).includes("shift"));
+const integrates = ({ params, move }: Stage): boolean => isParam(params.dt) && membersOf("p", move).includes("shift");
+
+/** Two stages, one of each sort, that act on the same particles. */
+export function rivals(
+  stages: readonly Stage[],
+  first: (stage: Stage) => boolean,
+  second: (stage: Stage) => boolean = first,
+): [Stage, Stage] | undefined {
+  for (const [at, one] of stages.entries()) {
+    const overlaps = ({ types }: Stage): boolean => !types || !one.types || types.some((t) => one.types!.includes(t));
+    const other = first(one) && stages.find((stage, index) => index !== at && second(stage) && overlaps(stage));
+    if (other) return [one, other];
+  }
+}
 
 /** The integrator comes after the user's stages. */
-export const integratorOf = (stages: readonly Stage[]): Stage => stages.findLast(({ params }) => isParam(params.dt))!;
+const integratorOf = (stages: readonly Stage[]): Stage => stages.findLast(({ params }) => isParam(params.dt))!;
 
 export function secondIntegrator({ stages }: StageSetting): string | undefined {
-  const names = integrators(stages).map(({ name }) => name);
-  if (names.length < 2) return;
+  const names = rivals(stages, integrates)?.map(({ name }) => name);
+  if (!names) return;
   return `${names.join(" and ")} would each move the particles: give one as the integrator, and none in stages`;
 }
 

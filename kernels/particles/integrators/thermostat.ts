@@ -10,7 +10,7 @@ import { type Param, param } from "../../core/parameters.ts";
 import { philox, toNormals } from "../../core/random.ts";
 import { type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { type Stage, stage, type StageOptions, type StageSetting, typesOption } from "../stage.ts";
-import { integratorOf, THERMOSTATS, withoutInertia } from "./company.ts";
+import { rivals, THERMOSTATS, withoutInertia } from "./company.ts";
 
 /** Options for {@linkcode bussi} and {@linkcode noseHoover}. */
 export interface ThermostatOptions {
@@ -77,12 +77,12 @@ export function thermostat({ kT, time, exchange, globals, check, ...rest }: Ther
 }
 
 function badCompany(setting: StageSetting): string | undefined {
-  const { name } = integratorOf(setting.stages), all = setting.stages.filter(({ name }) => THERMOSTATS.includes(name));
-  if (name === "langevin" || name === "brownian") {
-    return `${name} has a heat bath of its own: leave the thermostat out, or integrate with velocityVerlet()`;
+  const scales = ({ name }: Stage): boolean => THERMOSTATS.includes(name);
+  const [, bath] = rivals(setting.stages, scales, ({ name }) => name === "langevin" || name === "brownian") ?? [];
+  if (bath) {
+    return `${bath.name} has a heat bath of its own: leave the thermostat out, or integrate with velocityVerlet()`;
   }
-  const types = all.flatMap(({ types }) => [...new Set(types)]);
-  if (all.length > 1 && (all.some(({ types }) => !types) || new Set(types).size < types.length)) {
+  if (rivals(setting.stages, scales)) {
     return "two thermostats act on the same particles: keep one, or give each its own types";
   }
   return withoutInertia(setting, "integrate with velocityVerlet()");
