@@ -126,9 +126,9 @@ export function rangeVisitor(lanes: number): Wgsl {
 /**
  * Declares `walkCells(center, radius, offset, stride)`, which visits each cell that reaches into the sphere exactly
  * once, or only every `stride`-th layer of them. A tilted box is searched as if it stood upright, with a sphere that is
- * larger by as much as that can lengthen a distance.
+ * larger by as much as that can lengthen a distance. The statements in `after` run at the end of each row or layer.
  */
-export function cellWalk({ dimension, form }: System): Wgsl {
+export function cellWalk({ dimension, form }: System, after: { row?: string; layer?: string } = {}): Wgsl {
   const rows = (z: Wgsl | string, room: string): Wgsl =>
     wgsl`let ys = cellsWithin(at, ${room}, 1u);
       for (var y = ys.x${dimension === 2 && " + offset"}; y <= ys.y; y += ${dimension === 2 ? "stride" : "1"}) {
@@ -145,11 +145,13 @@ export function cellWalk({ dimension, form }: System): Wgsl {
           left -= cells;
           first = 0u;
         }
+        ${after.row}
       }`;
   const layers = wgsl`let zs = cellsWithin(at, room, 2u);
     for (var z = zs.x + offset; z <= zs.y; z += stride) {
       let inLayer = max(room - squaredGap(at, z, 2u), 0);
       ${rows(wgsl` + wrapped(z, 2u) * ${grid}.cells.y`, "inLayer")}
+      ${after.layer}
     }`;
   return wgsl`
     fn cellWidth(axis: u32) -> f32 { return ${binnedShape(form)}.periods[axis] * ${grid}.share[axis]; }

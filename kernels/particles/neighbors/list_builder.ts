@@ -15,6 +15,8 @@ import { cutShort, placement } from "./threads.ts";
 
 /** Candidates that are tested in one turn of the loop. */
 const BATCH = 8;
+/** Lengths from which the masks of a whole search, and of one layer of cells, outgrow a thread's room. */
+const LISTS = { long: 200, veryLong: 900 };
 
 /** One particle in this many adds its list's length to the books. */
 export function censusStride({ total }: System): number {
@@ -24,7 +26,9 @@ export function censusStride({ total }: System): number {
 export function listKernel(system: System): Kernel {
   const { dimension, space, search, form } = system, particles = uint(search.particles);
   // A system that leaves the GPU idle gives each of the three layers of cells around a particle its own thread.
-  const lanes = search.lanes > 2 ? 3 : 1;
+  const long = search.listed > LISTS.long, lanes = search.lanes > 2 && !long ? 3 : 1;
+  // Threads that unpacked whenever their own room ran out would do so one after another.
+  const together = !long ? {} : { [dimension === 2 || search.listed > LISTS.veryLong ? "row" : "layer"]: "unpack();" };
   // Masks that each thread has room for: a liquid's fit, and a workgroup stays within WebGPU's default 16 KiB.
   const share = lanes > 1 ? 10 : 16;
   const shape = binnedShape(form);
@@ -135,7 +139,7 @@ export function listKernel(system: System): Kernel {
         if (alone || slots < ${uint(share)}) { keep(vec2u(base, near)); } else { full = true; }
       }
     }
-    ${cellWalk(system)}
+    ${cellWalk(system, together)}
 
     fn search(offset: i32, stride: i32) {
       ${takeOwnGrid(system, "me")}

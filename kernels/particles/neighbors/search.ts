@@ -68,8 +68,8 @@ export const MOST_FOR_ALL_PAIRS = 2 ** 17;
 const GROUP_THREADS = 128;
 /** With fewer threads than this, a large GPU waits for memory rather than computing. */
 const THREADS_TO_FILL = 2 ** 17;
-/** What a large GPU runs at once, and the loads in a step beyond which a burst misses the near cache too dearly. */
-const BURST = { processors: 128, groups: 512, loads: 1e6 };
+/** What a large GPU runs at once, and the loads, in all and in one lane, beyond which a burst misses the near cache too dearly. */
+const BURST = { processors: 128, groups: 512, loads: 6e5, inALane: 40 };
 const LEAST_CANDIDATES_IN_A_LANE = 8;
 
 interface Workload {
@@ -77,27 +77,32 @@ interface Workload {
   readonly systems: number;
   /** The expected number within the cutoff; zero if no stage has a pair hook. */
   readonly neighbors: number;
+  /** The same for the largest class of size. */
+  readonly mostNeighbors?: number;
   readonly software: boolean;
   /** Whether the device and the stages allow many steps in a dispatch. */
-  readonly mayBurst: boolean;
+  readonly mayBurst?: boolean;
+  /** Particles with a velocity use up their lists within a dozen steps. */
+  readonly inertial?: boolean;
   /** The bytes that a workgroup may hold, and the number of sums that the stages declare. */
-  readonly memory: number;
-  readonly sums: number;
+  readonly memory?: number;
+  readonly sums?: number;
 }
 
 export function chooseSearch(wish: Neighbors | undefined, workload: Workload): Search {
-  const { count, systems, neighbors, software, mayBurst, memory, sums } = workload;
+  const { count, systems, neighbors, mostNeighbors = neighbors, software, mayBurst = false, inertial } = workload;
   // For the lanes' force, energy, virial and other sums, and for a sum over the workgroup.
-  const threadBytes = 80 + 16 * sums;
+  const { memory = 2 ** 14, sums = 0 } = workload, threadBytes = 80 + 16 * sums;
   // Trying all pairs saves the binning passes, which matters only while a step is mostly the wait for its dispatch.
-  const few = count <= 64 || (!software && systems * count ** 2 <= 2 ** 21 && count <= 256 + 16 * neighbors);
+  const binningIsDear = (mayBurst && inertial) || count <= 256 + 16 * neighbors;
+  const few = count <= 64 || (!software && systems * count ** 2 <= 2 ** 21 && binningIsDear);
   const method = neighbors === 0 ? "none" : wish?.method ?? (few ? "all" : "either");
   if (method === "all" && count > MOST_FOR_ALL_PAIRS) {
     throw new InputError(
       `allPairs() takes at most ${counted(MOST_FOR_ALL_PAIRS)} particles, got ${counted(count)}: use verletList()`,
     );
   }
-  const listed = 1.7 * neighbors + 4, candidates = method === "all" ? count : 1.5 * neighbors;
+  const listed = 1.7 * neighbors + 4, candidates = method === "all" ? count : 1.5 * mostNeighbors;
   const fits = (threads: number): boolean => threads * threadBytes <= memory;
   const useful = software || !fits(GROUP_THREADS)
     ? 1
@@ -105,7 +110,8 @@ export function chooseSearch(wish: Neighbors | undefined, workload: Workload): S
   const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
   const narrow = Math.min(GROUP_THREADS, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
   const allGroups = systems * Math.ceil(count * lanes / narrow);
-  const bursts = mayBurst && allGroups <= (software ? 1 : BURST.groups) && systems * count * listed <= BURST.loads;
+  const fewLoads = systems * count * listed <= BURST.loads && (method === "all" || candidates <= BURST.inALane * lanes);
+  const bursts = mayBurst && (software ? allGroups === 1 : allGroups <= BURST.groups && fewLoads);
   // Fewer workgroups meet sooner, as long as each processor still has one.
   const wide = bursts && lanes > 1 && allGroups > BURST.processors && count * lanes > narrow && fits(4 * narrow);
   const threads = wide ? 2 * narrow : narrow, particles = threads / lanes, groups = Math.ceil(count / particles);

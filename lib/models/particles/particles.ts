@@ -6,6 +6,7 @@ import { JOINED, type Topology } from "../../../kernels/particles/bonds/topology
 import { periodic } from "../../../kernels/particles/boundaries/periodic.ts";
 import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
+import { membersOf } from "../../../kernels/particles/members.ts";
 import { chooseSearch, type Neighbors, neighborsOption } from "../../../kernels/particles/neighbors/search.ts";
 import { chooseSizes } from "../../../kernels/particles/neighbors/sizes.ts";
 import { originWidth } from "../../../kernels/particles/observers/origins.ts";
@@ -165,6 +166,8 @@ export async function particleModel(options: ParticlesOptions): Promise<Particle
     count,
     systems: ensemble.size,
     neighbors: density * sizes.mean(sizes.volumes(box.length)),
+    mostNeighbors: density * sizes.volumes(box.length)[0],
+    inertial: membersOf("p", integrator.move).includes("velocity"),
     software: device.adapter.software,
     memory: device.raw.limits.maxComputeWorkgroupStorageSize,
     sums: stages.flatMap(({ sums }) => Object.keys(sums)).length,

@@ -23,7 +23,7 @@ export interface SortedCopy extends PassHost {
 /** The same particles, each with one thread that walks cells of about `range` and sees its neighbors' types. */
 function searching(system: System, range: number): System {
   const { count, ensemble, layout, search: { software } } = system;
-  const workload = { count, systems: ensemble.size, neighbors: 1, software, mayBurst: false, memory: 2 ** 14, sums: 0 };
+  const workload = { count, systems: ensemble.size, neighbors: 1, software };
   const changes = {
     range,
     sizes: oneSize(count, () => range),
