@@ -7,11 +7,12 @@ import { checkOptions, z } from "../core/options.ts";
 import { Knob, type Param, param, sourceOf } from "../core/parameters.ts";
 import { philox, toNormals } from "../core/random.ts";
 import { construct, define, isFinite, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { times } from "./fft/butterflies.ts";
+import { conjugate, times } from "./fft/butterflies.ts";
 import type { Launch } from "./fft/pass.ts";
-import { planConvolution } from "./fft/plan.ts";
+import { type Job, planTransform } from "./fft/plan.ts";
+import { planRealConvolution } from "./fft/real.ts";
 import type { Target } from "./fft/tile.ts";
-import { type Grid, indexing } from "./grid.ts";
+import { type Grid, indexing, mirrorOf } from "./grid.ts";
 
 /** Options for {@linkcode spectralStep}. Every formula can use `params`, the time `t` and the step `dt`. */
 export interface SpectralStepOptions {
@@ -160,16 +161,22 @@ export class FieldSpace {
         if (!${isFinite}(f32(value))) { atomicMax(&${fault}, ~(${uint(index * ensemble.size)} + system)); }
       }`,
     );
-    const transformed = (stage.fourier ?? stage.imaginary) !== undefined, scale = transformed ? 1 / product(points) : 1;
-    return planConvolution(target, {
+    const job = {
       name: "spectralStep",
       shape: [ensemble.size, ...points],
-      ...!transformed && { axes: [] },
       load: (point) => wgsl`complex(${of(point)}, 0.0)`,
       store: { fetch: real, apply: (point, value, factor) => wgsl`${put}(batch, ${point}, ${value}.x * ${factor});` },
-    }, {
-      apply: (point, value) =>
-        wgsl`${value} = ${times}(${value}, ${construct("complex", factor.map((part) => part(point)))} * ${scale});`,
+    } satisfies Job;
+    if ((stage.fourier ?? stage.imaginary) === undefined) return planTransform(target, { ...job, axes: [] }, 1);
+
+    // Only the part with f(−k) = f(k)* acts on a real field. A real function of |k| has no other.
+    const given = (point: string): Wgsl => construct("complex", factor.map((part) => part(point)));
+    const acting = (point: string): Wgsl =>
+      stage.imaginary === undefined && !/\bk[xyz]\b/.test(stage.fourier!)
+        ? given(point)
+        : wgsl`(0.5 * (${given(point)} + ${conjugate}(${given(mirrorOf(points, point))})))`;
+    return planRealConvolution(target, job, {
+      apply: (point, value) => wgsl`${value} = ${times}(${value}, ${acting(point)} * ${1 / product(points)});`,
     });
   }
 }

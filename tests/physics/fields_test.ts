@@ -1,6 +1,7 @@
 import {
   blockAverage,
   diblock,
+  field,
   fieldLangevin,
   fixedPressure,
   logPartition,
@@ -9,8 +10,10 @@ import {
   readLfts,
   scft,
   scftSeries,
+  spectralStep,
   structureFactor,
 } from "../../mod.ts";
+import { Random } from "../../kernels/core/host_random.ts";
 import { inverseResponse } from "../../kernels/fields/polymers/theory.ts";
 import { Device } from "../../lib/gpu/device.ts";
 import { directDensities } from "../fields/direct.ts";
@@ -43,6 +46,53 @@ Deno.test("densities are right where no plane fits in a workgroup", async () => 
     await using sim = await melt({ chain, chiN: 10, grid, start, integrator, saddle: fixedPressure() });
     const { wMinus, wPlus, phiMinus } = await sim.fields();
     assertAllClose(phiMinus.data, directDensities(chain, grid, wMinus.data, wPlus.data).phiMinus, { absolute: 1e-5 });
+  }
+});
+
+/** In fields that are sums over the axes, Q and the density of the one A bead are products of those in one dimension. */
+async function checkSeparable(points, N) {
+  const chain = diblock({ a: 1, b: N - 1 }), box = points.map((n) => 0.1 * n), random = new Random(points[0]);
+  const lines = points.map((n) => Array.from({ length: n }, () => 2 * random.normal()));
+  const parts = lines.map((w, axis) =>
+    directDensities(chain, { points: [w.length], box: [box[axis]] }, w, w.map(() => 0))
+  );
+  const combined = (terms, combine) => terms.reduce((all, line) => all.flatMap((a) => line.map((b) => combine(a, b))));
+  await using sim = await melt({
+    chain,
+    chiN: 10,
+    grid: { points, box },
+    start: { wMinus: combined(lines, (a, b) => a + b) },
+    integrator: fieldLangevin({ dt: 1, nBar: 1e4 }),
+    saddle: fixedPressure(),
+  });
+  const { lnQ } = await sim.measure({ lnQ: logPartition() }), { data } = await sim.read("phiA");
+  assertClose(lnQ, parts.reduce((sum, part) => sum + part.lnQ, 0), { absolute: 9e-6 }, `ln Q on ${points}`);
+  const heads = parts.map(({ phiPlus, phiMinus }) => [...phiPlus].map((phi, at) => N * (phi + phiMinus[at]) / 2));
+  const expected = combined(heads, (a, b) => a * b);
+  const worst = expected.reduce((most, x, at) => Math.max(most, Math.abs(N * data[at] / x - 1)), 0);
+  assertClose(worst, 0, { absolute: 3e-5 }, `the relative error of φA on ${points}`);
+}
+
+Deno.test("densities are right where a workgroup takes several tiles, and on lines that none can hold", async () => {
+  for (const points of [[120, 128, 126], [70, 6, 100], [2, 6400]]) await checkSeparable(points, 3);
+});
+
+Deno.test("padding a prime axis costs a long chain no digits", async () => {
+  for (const points of [[23, 5, 37], [67, 31], [127]]) await checkSeparable(points, 90);
+});
+
+Deno.test("a spectral step differentiates waves on large, long and prime meshes", async () => {
+  for (const points of [[3500, 40], [67, 23, 101], [100_003], ...software ? [] : [[200, 128, 126], [2048, 2048]]]) {
+    const waves = points.map((n, axis) => Math.floor(n / (3 + axis)));
+    const phase = (...position) => waves.reduce((sum, k, axis) => sum + k * position[axis], 0);
+    await using sim = await field({
+      grid: { points, box: points.map(() => 2 * Math.PI) },
+      state: { u: (...position) => Math.sin(phase(...position)), slope: (...position) => Math.cos(phase(...position)) },
+      // The odd part of the real factor has no effect.
+      stages: [spectralStep({ of: "u", fourier: `kx / ${waves[0]}`, imaginary: `kx / ${waves[0]}` })],
+    });
+    await sim.run(1);
+    assertAllClose((await sim.read("u")).data, (await sim.read("slope")).data, { absolute: 3e-6 }, `${points}`);
   }
 });
 

@@ -40,8 +40,11 @@ export function butterfly(n: number, sign: Sign): Wgsl {
   const rotate = (z: string, turns: number): string => {
     if (turns === 0) return z;
     if (turns === 0.25) return name(timesI(z, sign));
-    const angle = 2 * Math.PI * turns;
-    return name(wgsl`${Math.cos(angle)} * ${z} + ${Math.sin(angle)} * ${timesI(z, sign)}`);
+    const cos = Math.cos(2 * Math.PI * turns), sin = Math.sin(2 * Math.PI * turns), turned = timesI(z, sign);
+    // With the larger of the two taken out, the compiler fuses that factor into the sums that follow.
+    return Math.abs(cos) >= Math.abs(sin)
+      ? name(wgsl`${cos} * (${z} + ${sin / cos} * ${turned})`)
+      : name(wgsl`${sin} * (${cos / sin} * ${z} + ${turned})`);
   };
 
   // Terms j and p − j share a cosine and, up to its sign, a sine.

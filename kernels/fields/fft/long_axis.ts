@@ -1,9 +1,12 @@
-/** Transforms along an axis that no tile can hold: it is too long, or has a large prime factor. */
+/** Axes that no tile can hold. */
 import { product } from "../../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { conjugate, factorise, type Sign, times } from "./butterflies.ts";
-import { type Constants, generatePass, type Launch, rootsOfUnity } from "./pass.ts";
-import { fitsTile, isSmooth, type Target } from "./tile.ts";
+import { chirp, paddedLength, transformLength } from "./lines.ts";
+import type { Constants, Needs, Visit } from "./pass.ts";
+import type { Job } from "./plan.ts";
+import { phaseFactors } from "./tables.ts";
+import { BANKS, capacity, linesThatFit, SECTOR_VALUES, type Target } from "./tile.ts";
 
 /** A complex buffer that the host provides for any kernel that names it in `scratch`. */
 export const scratchArray = (name: string): Wgsl =>
@@ -11,101 +14,87 @@ export const scratchArray = (name: string): Wgsl =>
 
 const table = (name: string): Wgsl => define(name, wgsl`var<storage> ${name}: array<complex>;`);
 
-/** The middle axis of an array of shape [outer, n, inner]. */
-export interface Lines {
-  readonly outer: number;
-  readonly n: number;
-  readonly inner: number;
-}
+/**
+ * A shape whose long axes are cut into several. With j = j₁ n₂ + j₂ and k = k₁ + n₁ k₂, a transform of n₁ n₂ points is
+ * one over j₁, a factor exp(sign 2πi k₁j₂/n), and one over j₂. That leaves mode k at k₁ n₂ + k₂.
+ */
+export class CutShape {
+  readonly shape: number[] = [];
+  /** For each axis that is transformed, from the last to the first: the axes that it became. */
+  readonly pieces: number[][] = [];
+  readonly constants: Record<string, Constants> = {};
 
-/** Access to entry `j` of a line. The WGSL sees the line's place as `outer` and `inner`. */
-interface Ends {
-  readonly load: Wgsl;
-  /** Statements that put `value` away. */
-  readonly store: Wgsl;
-}
-
-const entry = (array: string, { n, inner }: Lines): Wgsl =>
-  wgsl`${scratchArray(array)}[(outer * ${uint(n)} + j) * ${uint(inner)} + inner]`;
-
-/** Stockham's algorithm, with a pass for each of a few large factors of n. */
-function stockham(target: Target, lines: Lines, sign: Sign, ends: Ends, skip?: Wgsl): Launch[] {
-  const { outer, n, inner } = lines, factors = fitsTile(target, "complex", [n]) ? [n] : factorise(n, 256);
-  return factors.map((radix, at) => {
-    const done = product(factors.slice(0, at)), rest = n / radix, last = at === factors.length - 1;
-    const place = wgsl`
-      let inner = point % ${uint(inner)};
-      let column = point / ${uint(inner)} % ${uint(rest)};
-      let row = point / ${uint(inner * rest)} % ${uint(radix)};
-      let outer = point / ${uint(inner * n)};`;
-    const root = wgsl`${table("longRoots")}[column % ${uint(done)} * row * ${uint(rest / done)}]`;
-    const twiddle = sign < 0 ? root : wgsl`${conjugate}(${root})`;
-    const load = define(
-      "loadEntry",
-      wgsl`fn loadEntry(point: u32) -> complex {${place}
-        let j = row * ${uint(rest)} + column;
-        return ${at === 0 ? ends.load : wgsl`${times}(${entry(`relay${(at - 1) % 2}`, lines)}, ${twiddle})`};
-      }`,
-    );
-    const store = define(
-      "storeEntry",
-      wgsl`fn storeEntry(point: u32, value: complex) {${place}
-        let j = (column / ${uint(done)} * ${uint(radix)} + row) * ${uint(done)} + column % ${uint(done)};
-        ${last ? ends.store : wgsl`${entry(`relay${at % 2}`, lines)} = value;`}
-      }`,
-    );
-    const launch = generatePass(target, {
-      name: "long transform",
-      shape: [1, outer, radix, rest * inner],
-      values: "complex",
-      skip,
-      load: (point) => wgsl`${load}(${point})`,
-      operations: [{ axis: 2, sign }, { apply: (point, value) => wgsl`${store}(${point}, ${value});` }],
+  constructor(target: Target, whole: readonly number[], axes: readonly number[]) {
+    const longest = capacity(target) / SECTOR_VALUES - BANKS;
+    whole.forEach((n, axis) => {
+      // Neighbouring lines of any axis but the last share memory sectors, so a tile must hold several.
+      const fits = linesThatFit(target, transformLength(n)) >= (product(whole.slice(axis + 1)) > 1 ? 2 : 1);
+      const transformed = axes.includes(axis) && n > 1, factors = transformed && !fits ? factorise(n, longest) : [n];
+      const pieces = factors.map((factor) => this.shape.push(factor) - 1);
+      if (transformed) this.pieces.unshift(pieces);
     });
-    const constants = { ...launch.constants, ...at > 0 && { longRoots: rootsOfUnity([n]) } };
-    return { ...launch, constants, scratch: last ? {} : { [`relay${at % 2}`]: outer * n * inner } };
-  });
+  }
+
+  /** The factor between the transforms along `axis` and along the later `pieces`. */
+  rotation(pieces: readonly number[], axis: number, sign: Sign): Visit {
+    const end = pieces.at(-1)! + 1, n = product(this.shape.slice(axis, end)), rest = n / this.shape[axis];
+    const name = `rotations${axis}`, inner = uint(product(this.shape.slice(end)));
+    this.constants[name] = phaseFactors(`rotations ${n} ${rest}`, n, (at) => -Math.floor(at / rest) * (at % rest) / n);
+    return {
+      fetch: (point) => wgsl`${table(name)}[${point} / ${inner} % ${uint(n)}]`,
+      apply: (_, value, factor) =>
+        wgsl`${value} = ${times}(${value}, ${sign < 0 ? factor : wgsl`${conjugate}(${factor})`});`,
+    };
+  }
+
+  /** The flat index of the mode that the forward transforms leave at `point`. */
+  modeAt(point: string): string {
+    const moves = this.pieces.filter(({ length }) => length > 1).flatMap((pieces) =>
+      pieces.map((axis) => {
+        const stride = product(this.shape.slice(axis + 1));
+        const weight = product([...this.shape.slice(pieces[0], axis), ...this.shape.slice(pieces.at(-1)! + 1)]);
+        // A negative move wraps around, and so does the sum.
+        return ` + ${point} / ${uint(stride)} % ${uint(this.shape[axis])} * ${uint((weight - stride) >>> 0)}`;
+      })
+    );
+    return moves.length > 0 ? `(${point}${moves.join("")})` : point;
+  }
 }
 
-/** c_j = exp(sign πi j²/n). */
-function chirpOf(n: number, sign: Sign): Constants {
-  const values = (): Float64Array => {
-    const chirp = new Float64Array(2 * n);
-    for (let j = 0, square = 0; j < n; square = (square + 2 * j++ + 1) % (2 * n)) {
-      chirp[2 * j] = Math.cos(Math.PI * square / n), chirp[2 * j + 1] = sign * Math.sin(Math.PI * square / n);
-    }
-    return chirp;
+/** Bluestein's algorithm for a long prime `axis` of the scratch buffer `array`: a transform, and then a convolution. */
+export function longChirp(array: string, shape: readonly number[], axis: number, sign: Sign, skip?: Wgsl): {
+  response: Job;
+  convolution: [Job, Visit];
+  needs: Needs;
+} {
+  const n = shape[axis], size = paddedLength(n), inner = product(shape.slice(axis + 1));
+  const common = { name: "long transform", skip }, factors = table("chirp"), response = scratchArray("response");
+  const index = (point: string): string => `(${point} / ${uint(inner)} % ${uint(size)})`;
+  const own = (point: string): Wgsl =>
+    wgsl`${scratchArray(array)}[${point} - ${point} / ${uint(size * inner)} * ${uint((size - n) * inner)}]`;
+  const inside = (j: string, value: Wgsl): Wgsl => wgsl`select(complex(), ${value}, ${j} < ${uint(n)})`;
+  const distance = (j: string): string => `min(${j}, ${uint(size)} - ${j})`;
+  return {
+    response: {
+      ...common,
+      shape: [1, size],
+      load: (j) => inside(distance(j), wgsl`${conjugate}(${factors}[${distance(j)}])`),
+      store: { apply: (k, value) => wgsl`${response}[${k}] = ${value} * ${1 / size};` },
+    },
+    convolution: [{
+      ...common,
+      shape: [1, product(shape.slice(0, axis)), size, inner],
+      axes: [2],
+      load: (point) => inside(index(point), wgsl`${times}(${own(point)}, ${factors}[${index(point)}])`),
+      store: {
+        fetch: (point) => wgsl`${factors}[${index(point)}]`,
+        apply: (point, value, factor) =>
+          wgsl`if (${index(point)} < ${uint(n)}) { ${own(point)} = ${times}(${value}, ${factor}); }`,
+      },
+    }, {
+      fetch: (point) => wgsl`${response}[${index(point)}]`,
+      apply: (_, value, factor) => wgsl`${value} = ${times}(${value}, ${factor});`,
+    }],
+    needs: { constants: { chirp: chirp(n, sign, n) }, scratch: { response: size } },
   };
-  return { key: `chirp ${n} ${sign}`, values };
-}
-
-/** Bluestein's algorithm: X_k = c_k Σ_j (x_j c_j) c*_(k−j), a convolution that can be padded to a power of two. */
-function bluestein(target: Target, lines: Lines, sign: Sign, own: Wgsl, skip?: Wgsl): Launch[] {
-  const n = uint(lines.n), size = 2 ** Math.ceil(Math.log2(2 * lines.n - 1)), long = { ...lines, n: size };
-  const chirp = table("chirp"), response = wgsl`${scratchArray("response")}[j]`, distance = `min(j, ${uint(size)} - j)`;
-  return [
-    ...stockham(target, { outer: 1, n: size, inner: 1 }, -1, {
-      load: wgsl`select(complex(), ${conjugate}(${chirp}[${distance}]), ${distance} < ${n})`,
-      store: wgsl`${response} = value * ${1 / size};`,
-    }, skip),
-    ...stockham(target, long, -1, {
-      load: wgsl`select(complex(), ${times}(${own}, ${chirp}[j]), j < ${n})`,
-      store: wgsl`${entry("padded", long)} = ${times}(value, ${response});`,
-    }, skip),
-    ...stockham(target, long, 1, {
-      load: entry("padded", long),
-      store: wgsl`if (j < ${n}) { ${own} = ${times}(value, ${chirp}[j]); }`,
-    }, skip),
-  ].map((launch) => ({
-    ...launch,
-    constants: { ...launch.constants, chirp: chirpOf(lines.n, sign) },
-    scratch: { ...launch.scratch, response: size, padded: lines.outer * size * lines.inner },
-  }));
-}
-
-/** Transforms `lines` of the scratch buffer `array` in place. */
-export function longTransform(target: Target, array: string, lines: Lines, sign: Sign, skip?: Wgsl): Launch[] {
-  const own = entry(array, lines);
-  if (!isSmooth(lines.n)) return bluestein(target, lines, sign, own, skip);
-  return stockham(target, lines, sign, { load: own, store: wgsl`${own} = value;` }, skip);
 }

@@ -6,9 +6,17 @@ import { factorise, primeFactors } from "./butterflies.ts";
 // Measured on an H200: larger butterflies spill registers, and smaller ones add trips through workgroup memory.
 const LARGEST_RADIX = 16;
 const TILE_VALUES = 2048;
+// Smaller tiles only add workgroups to start.
+const FEWEST_VALUES = 1200;
+
+/** Memory is read in sectors of this many complex numbers. */
+export const SECTOR_VALUES = 4;
 
 /** With fewer workgroups than this, a large GPU waits on latency rather than on bandwidth. */
 export const BUSY_GROUPS = 256;
+
+/** Workgroup memory serves this many complex numbers at once, if they lie in different banks. */
+export const BANKS = 16;
 
 /** What kernels are generated for. */
 export interface Target {
@@ -25,18 +33,18 @@ export type Values = "real" | "complex";
 /** One of a tile's two directions. */
 export interface Side {
   readonly axis: number;
-  /** How many points of the axis a tile spans. */
+  /** How many points of the axis a tile spans. A transformed axis may be padded with zeros. */
   readonly extent: number;
   /** The factors of a transformed axis, which a tile spans whole. */
   readonly radices?: readonly number[];
 }
 
-// A larger prime's transform is too long to write out.
-const LARGEST_PRIME = 31;
+// A larger prime's butterfly takes longer than a transform of twice the length.
+const LARGEST_PRIME = 19;
 
 /** Whether lines of `n` points can be transformed by written-out butterflies. */
-export function isSmooth(n: number): boolean {
-  return primeFactors(n).every((p) => p <= LARGEST_PRIME);
+export function isSmooth(n: number, largest: number = LARGEST_PRIME): boolean {
+  return primeFactors(n).every((p) => p <= largest);
 }
 
 /** Digits that can also number the empty line that the last of an odd number of real lines is paired with. */
@@ -44,32 +52,46 @@ export function withPartner(radices: readonly number[]): readonly number[] {
   return radices.with(0, radices[0] + product(radices) % 2);
 }
 
-/** Whether a workgroup can transform a line or plane with these edges. */
-export function fitsTile({ precision, memory }: Target, values: Values, edges: readonly number[]): boolean {
-  if (!edges.every(isSmooth)) return false;
-  const split = values === "real" && edges.length === 2;
-  const [rows, columns] = split
+/** How many complex numbers a workgroup can hold. */
+export const capacity = ({ precision, memory }: Target): number => memory / (2 * BYTES[precision]);
+
+/** How many complex lines of `n` points a workgroup can hold. */
+export const linesThatFit = (target: Target, n: number): number => Math.floor(capacity(target) / (n + BANKS));
+
+/** Whether a workgroup can transform a plane with these edges. */
+export function fitsPlane(target: Target, values: Values, edges: readonly number[]): boolean {
+  if (!edges.every((n) => isSmooth(n))) return false;
+  const [rows, columns] = values === "real"
     ? edges.map((n) => product(withPartner(factorise(n, LARGEST_RADIX))))
-    : [2, ...edges].slice(-2);
-  return rows * (columns + 1) * (split ? 1 : 2) * BYTES[precision] <= memory;
+    : edges;
+  return rows * (columns + 1) <= capacity(target) * (values === "real" ? 2 : 1);
 }
 
-/** The rows and columns of the tiles for transforms along one or two `axes`. Axis 0 is the batch, and is not tiled. */
-export function chooseTile(target: Target, values: Values, shape: readonly number[], axes: number[]): [Side, Side] {
-  const sides: Side[] = axes.map((axis) => ({
+/** The rows and columns of the tiles for transforms of the given `lengths` by axis. Axis 0, the batch, is not tiled. */
+export function chooseTile(
+  target: Target,
+  values: Values,
+  shape: readonly number[],
+  lengths: ReadonlyMap<number, number>,
+): [Side, Side] {
+  const sides: Side[] = [...lengths].map(([axis, extent]) => ({
     axis,
-    extent: shape[axis],
-    radices: factorise(shape[axis], LARGEST_RADIX),
+    extent,
+    radices: factorise(extent, LARGEST_RADIX),
   }));
   if (sides.length === 1) {
-    const n = shape[axes[0]], axis = Math.max(0, shape.findLastIndex((size, at) => size > 1 && at !== axes[0]));
+    const [{ axis: along, extent: n }] = sides;
+    const axis = Math.max(0, shape.findLastIndex((size, at) => size > 1 && at !== along));
     const pack = values === "real" ? 2 : 1, across = axis === 0 ? 1 : shape[axis];
     // Enough lines to read whole memory sectors, and beyond that few enough to give every multiprocessor a tile.
-    const wanted = Math.max(4, Math.min(TILE_VALUES, Math.max(256, product(shape) / pack / BUSY_GROUPS)) / n);
-    const room = Math.max(1, Math.floor(target.memory / (2 * BYTES[target.precision] * (n + 1))) - 1);
-    const most = Math.min(across, pack * Math.floor(Math.min(wanted, room, 256)));
-    const dividing = range(most + 1).findLast((extent) => across % extent === 0 && extent % (4 * pack) === 0) ?? 0;
-    sides.push({ axis, extent: 2 * dividing > most ? dividing : Math.ceil(across / Math.ceil(across / most)) });
+    const share = Math.max(FEWEST_VALUES, product(shape.with(along, n)) / pack / BUSY_GROUPS);
+    const wanted = Math.max(axis > along ? SECTOR_VALUES : 1, Math.min(TILE_VALUES, share) / n);
+    const most = Math.min(across, pack * Math.floor(Math.min(wanted, linesThatFit(target, n), 256)));
+    const dividing = range(most + 1).findLast((extent) =>
+      across % extent === 0 && extent % (SECTOR_VALUES * pack) === 0
+    ) ?? 0;
+    const even = pack * Math.ceil(across / pack / Math.ceil(across / most));
+    sides.push({ axis, extent: 2 * dividing > most ? dividing : Math.min(even, across) });
   }
   return sides.sort((a, b) => a.axis - b.axis) as [Side, Side];
 }

@@ -7,12 +7,13 @@
  * finishes a bond, multiplies by h and starts the next bond. Up to the middle of the chain each step keeps B q or B r;
  * from there on it multiplies with what the other end kept. An odd chain gets a last bead with h = 1 and no density.
  */
-import { product, range } from "../../core/arrays.ts";
+import { product, range, sum } from "../../core/arrays.ts";
 import { type Precision, twoTo } from "../../core/precision.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import { type Constants, type Frame, generatePass, type Launch, type Operation, type Visit } from "../fft/pass.ts";
+import { convolveLine, transformLength } from "../fft/lines.ts";
+import { type Constants, type Frame, generatePass, type Launch, needing, type Visit } from "../fft/pass.ts";
 import { planConvolution } from "../fft/plan.ts";
-import { fitsTile, type Target } from "../fft/tile.ts";
+import { fitsPlane, linesThatFit, type Target } from "../fft/tile.ts";
 import { type Grid, indexing, squaredWavenumbers } from "../grid.ts";
 import { idle } from "./control.ts";
 
@@ -129,37 +130,33 @@ function beadWork(chain: Diblock, size: number, type: string, late: boolean): Fr
     },
     finish: wgsl`
       if (any(peak > ${type}(${TOO_LARGE})) && bead.step > 0u) { ${scale("bead.step + 1u")}.tooLarge = 1; }
-      if (thread == 0u && origin == 0u) {
+      if (thread == 0u && part == 0u) {
         ${scale("bead.step + 1u")}.rescalings = own;
         ${scale("bead.step + 2u")}.tooLarge = 0;
       }`,
   };
 }
 
-/** exp(−k²/6N)/n along each axis in turn. */
-function bondGains(chain: Diblock, { points, box }: Grid): Constants {
-  const N = chain.a + chain.b;
-  const along = (n: number, axis: number): number[] =>
-    Array.from(squaredWavenumbers(n, box[axis]), (k2) => Math.exp(-k2 / (6 * N)) / n);
-  return { key: `bond ${N} ${points} ${box}`, values: () => new Float64Array(points.flatMap(along)) };
+/** exp(−k²/6N) along one axis. */
+function bondGains({ a, b }: Diblock, n: number, edge: number): Constants {
+  const values = (): Float64Array => squaredWavenumbers(n, edge).map((k2) => Math.exp(-k2 / (6 * (a + b))));
+  return { key: `bond ${a + b} ${n} ${edge}`, values };
 }
+
+/** Whether each axis can be convolved inside a workgroup. If not, the bond is a whole FFT step. */
+const separable = (target: Target, { points }: Grid): boolean =>
+  product(points) > 1 && points.every((n) => linesThatFit(target, transformLength(n)) > 0);
 
 /** What the rounding of 1/n adds to ln Q. It is the same in every bond, so it does not average out. */
 export function roundingOfLnQ(chain: Diblock, { points }: Grid, precision: Precision): number {
-  return precision === "f64" ? 0 : (stepsOf(chain) - 1) * Math.log(product(points.map((n) => n * Math.fround(1 / n))));
+  const rounded = points.filter((n) => transformLength(n) === n).map((n) => n * Math.fround(1 / n));
+  return precision === "f64" ? 0 : (stepsOf(chain) - 1) * Math.log(product(rounded));
 }
 
 /** The passes of a step in the first or the `late` half of the chain. Steps take the entries of the result in turn. */
 export function chainPasses(target: Target, chain: Diblock, grid: Grid, systems: number, late: boolean): Launch[][] {
-  const { points } = grid, shape = [2 * systems, ...points];
-  const all = range(points.length).map((axis) => axis + 1), axes = all.filter((axis) => shape[axis] > 1);
-  const gains = define("gains", wgsl`var<storage> gains: array<real>;`);
-  const gain = (axis: number, frequency: Wgsl | string): Wgsl =>
-    wgsl`${gains}[${uint(points.slice(0, axis - 1).reduce((sum, n) => sum + n, 0))} + ${frequency}]`;
-  const withGains = (launch: Launch): Launch => ({
-    ...launch,
-    constants: { ...launch.constants, gains: bondGains(chain, grid) },
-  });
+  const { points, box } = grid, shape = [2 * systems, ...points];
+  const gains = (axis: number): Constants => bondGains(chain, shape[axis], box[axis - 1]);
   const accessAs = (type: string, size: number) => {
     const load = (point: string): Wgsl =>
       plane(size, `${uint(PLANE.travelling)} + batch % 2u`, point, "batch / 2u", type);
@@ -167,14 +164,14 @@ export function chainPasses(target: Target, chain: Diblock, grid: Grid, systems:
     return { load, store, ...beadWork(chain, size, type, late) };
   };
 
-  if (axes.length === 0 || !axes.every((axis) => fitsTile(target, "real", [shape[axis]]))) {
-    const { load, store, visit, ...frame } = accessAs("real", product(points)), { indicesOf } = indexing(points);
-    const bond = (point: string): Wgsl =>
-      all.map((axis) => gain(axis, wgsl`${indicesOf}(${point}).${"xyz"[axis - 1]}`)).reduce((a, b) =>
-        wgsl`${a} * ${b}`
-      );
+  if (!separable(target, grid)) {
+    const { load, store, visit, ...frame } = accessAs("real", product(points));
     const apply: Visit["apply"] = (point, value, fetched) =>
       wgsl`if (!(${idle("system")})) {\n${[visit, store].map((part) => part.apply(point, `${value}.x`, fetched))}\n}`;
+    const { indicesOf } = indexing(points), table = define("bond", wgsl`var<storage> bond: array<real>;`);
+    const fetch = (point: string): Wgsl =>
+      points.map((_, at) => wgsl`${table}[${uint(sum(points.slice(0, at)))} + ${indicesOf}(${point}).${"xyz"[at]}]`)
+        .reduce((a, b) => wgsl`${a} * ${b}`);
     const passes = planConvolution(
       target,
       {
@@ -185,22 +182,22 @@ export function chainPasses(target: Target, chain: Diblock, grid: Grid, systems:
         load: (point) => wgsl`complex(${load(point)}, 0.0)`,
         store: { ...visit, apply },
       },
-      { fetch: bond, apply: (_, value, factor) => wgsl`${value} *= ${factor};` },
+      { fetch, apply: (_, value, factor) => wgsl`${value} *= ${factor};` },
     );
-    return [passes.map(withGains)];
+    const values = (): Float64Array =>
+      new Float64Array(points.flatMap((n, at) => [...gains(at + 1).values().map((g) => g / n)]));
+    const bond = { key: `bond ${chain.a + chain.b} ${points} ${box}`, values };
+    return [passes.map((launch) => needing(launch, { constants: { bond } }))];
   }
 
+  const axes = range(points.length).map((axis) => axis + 1).filter((axis) => shape[axis] > 1), last = axes.at(-1)!;
   /** Convolutions along the numbered axes, with the bead's work among them. */
   const pass = (...work: (number | "bead")[]): Launch => {
     // Where the last axis is left alone, neighbours along it pair up, which halves the number of loads and stores.
-    const last = axes.at(-1)!, wide = !work.includes(last) && shape[last] % 2 === 0;
+    const wide = !work.includes(last) && shape[last] % 2 === 0;
     const { load, store, visit, ...frame } = accessAs(wide ? "complex" : "real", product(points) / (wide ? 2 : 1));
-    const operations = work.flatMap((axis): Operation[] =>
-      axis === "bead"
-        ? [visit]
-        : [{ axis, sign: -1 }, { gain: (frequency) => gain(axis, frequency) }, { axis, sign: 1 }]
-    );
-    return withGains(generatePass(target, {
+    const operations = work.flatMap((axis) => axis === "bead" ? [visit] : convolveLine(axis, shape[axis], gains(axis)));
+    return generatePass(target, {
       ...work.includes("bead") ? frame : { backwards: true },
       name: "chain",
       shape: wide ? shape.with(last, shape[last] / 2) : shape,
@@ -208,14 +205,15 @@ export function chainPasses(target: Target, chain: Diblock, grid: Grid, systems:
       skip: idle("batch / 2u"),
       load,
       operations: [...operations, store],
-    }));
+    });
   };
   const [x, y, z] = axes;
   if (!y) return [[pass("bead", x)]];
   if (!z) return [x, y].map((axis) => [pass(axis, "bead", axis)]);
   const planar = (axis: number): boolean =>
-    shape[axis] * shape[z] <= LARGEST_PLANE && fitsTile(target, "real", [shape[axis], shape[z]]);
-  return [x, y].map((axis) =>
-    planar(x) && planar(y) ? [pass(axis, "bead", axis, z)] : [pass(axis, "bead", axis), pass(z)]
-  );
+    shape[axis] * shape[z] <= LARGEST_PLANE && fitsPlane(target, "real", [shape[axis], shape[z]]);
+  const [narrow, broad] = shape[x] < shape[y] ? [x, y] : [y, x];
+  if (!planar(narrow)) return [x, y].map((axis) => [pass(axis, "bead", axis), pass(z)]);
+  // The smaller planes take on the last axis for two bonds.
+  return [[pass(broad, "bead", broad)], [pass(z, narrow, "bead", narrow, z)]];
 }

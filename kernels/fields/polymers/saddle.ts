@@ -4,7 +4,7 @@
  */
 import { logarithm, type Precision } from "../../core/precision.ts";
 import { define, type Wgsl, wgsl } from "../../core/wgsl.ts";
-import type { Constants, Launch } from "../fft/pass.ts";
+import { type Constants, type Launch, needing } from "../fft/pass.ts";
 import { planConvolution } from "../fft/plan.ts";
 import type { Target } from "../fft/tile.ts";
 import { type Grid, squaredWavenumbers, tabulate } from "../grid.ts";
@@ -83,7 +83,7 @@ export function saddleKernels(target: Target, chain: Diblock, grid: Grid, mixing
     load: (point) => wgsl`complex(${own("rho", point)}, 0.0)`,
     store: { apply: (point, value) => wgsl`${own("z", point)} = ${value}.x;` },
   }, { fetch: (point) => wgsl`${factors}[${point}]`, apply: (_, value, factor) => wgsl`${value} *= ${factor};` })
-    .map((launch) => ({ ...launch, constants: { ...launch.constants, factors: preconditioner(chain, grid) } }));
+    .map((launch) => needing(launch, { constants: { factors: preconditioner(chain, grid) } }));
 
   return [
     totals.launch(

@@ -1,0 +1,62 @@
+/**
+ * Operations on lines of any length that a tile can hold. A circular convolution of n points with an even kernel is
+ * also one of any length from 2n − 2 up, once the line is padded with zeros. That serves lengths with a large prime factor.
+ */
+import { range } from "../../core/arrays.ts";
+import type { Sign } from "./butterflies.ts";
+import type { Operation } from "./pass.ts";
+import { type Constants, phaseFactors } from "./tables.ts";
+import { isSmooth } from "./tile.ts";
+
+/** The shortest length from 2n − 2 up that has quick butterflies. */
+export function paddedLength(n: number): number {
+  let length = 16 * Math.ceil((n - 1) / 8);
+  while (!isSmooth(length, 5)) length += 16;
+  return length;
+}
+
+/** The length at which a line of `n` points is transformed. */
+export const transformLength = (n: number): number => isSmooth(n) ? n : paddedLength(n);
+
+/** Σ_j x_|j| cos(2π jk/size) / size over −n < j < n, for each k, with j = size/2 once. `x` has n entries of `parts` numbers. */
+function evenTransform(x: Float64Array, parts: number, size: number): Float64Array {
+  const cosines = range(size).map((j) => Math.cos(2 * Math.PI * j / size) / size),
+    modes = new Float64Array(parts * size);
+  for (const [at, value] of x.entries()) {
+    const j = Math.floor(at / parts), weight = (2 * j % size === 0 ? 1 : 2) * value;
+    for (let k = 0; k < size; k++) modes[parts * k + at % parts] += weight * cosines[j * k % size];
+  }
+  return modes;
+}
+
+/** c_j = exp(sign πi j²/n), for j below `count`. */
+export function chirp(n: number, sign: Sign, count: number): Constants {
+  // j² itself can have more digits than a number holds.
+  const square = (j: number): number => (j * (j >> 12) % (2 * n) * 4096 + j * (j & 4095)) % (2 * n);
+  return phaseFactors(`chirp ${n} ${sign} ${count}`, count, (j) => sign * square(j) / (2 * n));
+}
+
+const through = (axis: number, padded: number, middle: Operation): Operation[] => [
+  { axis, sign: -1, padded },
+  middle,
+  { axis, sign: 1, padded },
+];
+
+/** A transform. Bluestein's algorithm makes it a convolution where it must: X_k = c_k Σ_j (x_j c_j) c*_(k−j). */
+export function transformLine(axis: number, n: number, sign: Sign): Operation[] {
+  const size = transformLength(n);
+  if (size === n) return [{ axis, sign }];
+  const turn: Operation = { factors: chirp(n, sign, size), type: "complex" };
+  const values = (): Float64Array => evenTransform(chirp(n, -sign as Sign, n).values(), 2, size);
+  return [turn, ...through(axis, size, { factors: { key: `response ${n} ${sign}`, values }, type: "complex" }), turn];
+}
+
+/** A convolution that multiplies each of the n modes by its entry in `gains`, which are real and even. */
+export function convolveLine(axis: number, n: number, gains: Constants): Operation[] {
+  const size = transformLength(n);
+  const values = (): Float64Array =>
+    size === n
+      ? gains.values().map((gain) => gain / n)
+      : evenTransform(evenTransform(gains.values().slice(0, Math.floor(n / 2) + 1), 1, n), 1, size);
+  return through(axis, size, { factors: { key: `${gains.key} on ${size} points`, values }, type: "real" });
+}

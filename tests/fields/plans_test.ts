@@ -1,0 +1,72 @@
+/** Plans for a workgroup with little memory, so that small arrays take the routes of large ones. */
+import { Random } from "../../kernels/core/host_random.ts";
+import { wgsl } from "../../kernels/core/wgsl.ts";
+import { scratchArray } from "../../kernels/fields/fft/long_axis.ts";
+import { planConvolution, planTransform } from "../../kernels/fields/fft/plan.ts";
+import { planRealConvolution } from "../../kernels/fields/fft/real.ts";
+import { Device } from "../../lib/gpu/device.ts";
+import { Workspace } from "../../lib/gpu/workspace.ts";
+import { Launcher } from "../../lib/models/fields/launcher.ts";
+import { assert, assertAllClose } from "../support/assert.ts";
+import { directTransform, squaredWavevectors } from "./direct.ts";
+
+const CRAMPED = { precision: "f32", memory: 1024, threads: 64 }, BATCH = 2;
+
+/** Runs `plan` in place on two random arrays, and compares each with `expect(re, im)`. */
+async function check(points, plan, expect, { real = false, gains = [0] } = {}) {
+  const size = points.reduce((a, b) => a * b), random = new Random(size);
+  const given = Float32Array.from({ length: 2 * BATCH * size }, (_, at) => real && at % 2 ? 0 : random.normal());
+  using workspace = new Workspace(await Device.open());
+  const launcher = new Launcher(workspace, "f32"), numbers = await launcher.buffer("numbers", given);
+  const entry = (point) => wgsl`${scratchArray("numbers")}[batch * ${`${size}u`} + ${point}]`;
+  const store = { apply: (point, value) => wgsl`${entry(point)} = ${value};` };
+  const launches = plan({ name: "test", shape: [BATCH, ...points], load: entry, store });
+  const factors = await launcher.buffer("gains", gains.flatMap((gain) => [gain / size, 0]));
+  const dispatches = await launcher.prepare(launches, { numbers, factors });
+  await workspace.run((commands) => commands.dispatch(dispatches));
+  const result = new Float32Array(await workspace.read(numbers));
+  for (let batch = 0; batch < BATCH; batch++) {
+    const part = (all, which) => Array.from({ length: size }, (_, at) => all[2 * (batch * size + at) + which]);
+    const { re, im } = expect(part(given, 0), part(given, 1)), absolute = 3e-6 * Math.hypot(...re) / Math.sqrt(size);
+    assertAllClose(part(result, 0), re, { absolute }, `${points} re`);
+    if (!real) assertAllClose(part(result, 1), im, { absolute }, `${points} im`);
+  }
+  return launches;
+}
+
+function checkConvolution(points, plan, gains, real) {
+  const scaled = (x, at) => x * gains[at] / gains.length,
+    fourier = {
+      fetch: (point) => wgsl`${scratchArray("factors")}[${point}].x`,
+      apply: (_, value, factor) => wgsl`${value} *= ${factor};`,
+    };
+  return check(points, (job) => plan(CRAMPED, job, fourier), (...parts) => {
+    const { re, im } = directTransform(...parts, points);
+    return directTransform(re.map(scaled), im.map(scaled), points, undefined, 1);
+  }, { real, gains });
+}
+
+Deno.test("long axes are transformed in pieces, and their modes come in order", async () => {
+  for (const [points, sign] of [[[300], -1], [[60, 3], 1], [[6 * 23, 2], -1]]) {
+    await check(
+      points,
+      (job) => planTransform(CRAMPED, job, sign),
+      (re, im) => directTransform(re, im, points, undefined, sign),
+    );
+  }
+});
+
+Deno.test("each mode gets its own factor along long and prime axes", async () => {
+  for (const points of [[50, 120], [67, 2]]) {
+    const gains = Array.from({ length: points[0] * points[1] }, (_, at) => Math.sin(at * at));
+    await checkConvolution(points, planConvolution, gains);
+  }
+});
+
+Deno.test("half of the modes give the convolution of a real array", async () => {
+  for (const points of [[12, 14], [3, 9, 15], [2, 200]]) {
+    const gains = squaredWavevectors({ points, box: [1, 2, 3] }).map(Math.sin);
+    const launches = await checkConvolution(points, planRealConvolution, gains, true);
+    assert("halfSpectrum" in launches[0].scratch);
+  }
+});
