@@ -3,13 +3,16 @@ import { range } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { Table } from "../data/table.ts";
 import { parseRows } from "./csv.ts";
+import { asText, isNumeric, markOf, unguarded, valuesOf } from "./csv_cells.ts";
 import { readText } from "./disk.ts";
-import { specialNumber } from "./words.ts";
+import { LineError } from "./words.ts";
 
 /** What a CSV file may leave in doubt. */
 export interface CsvOptions {
   /** For a CSV file: the mark before decimals, where a number such as 1,234 leaves it in doubt. */
   decimal?: "." | ",";
+  /** For a CSV file: the columns that stay text although they look like numbers. */
+  text?: readonly string[];
 }
 
 interface Line {
@@ -17,83 +20,60 @@ interface Line {
   readonly cells: string[];
 }
 
-// A leading zero marks a name, such as 007, and a whole number of over 15 digits that a double would change marks an id.
-const PLAIN = /^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
-const GROUPED = { ".": /^[-+]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?$/, ",": /^[-+]?[1-9]\d{0,2}([. ']\d{3})+(,\d*)?$/ };
-const MISSING = /^(|#?n\/?a|null|none)$/i;
+const KEYS = ["step", "time", "replica"];
 const MOST_SWEEPS = 8;
 
-export async function readCsv(path: string, { decimal }: CsvOptions): Promise<Table> {
-  const text = await readText(path),
-    fault = (line: number, cause: string): InputError => new InputError(`${path}, line ${line}: ${cause}`);
-  if (text.includes("\0")) throw fault(1, "this is not text: save the file as UTF-8");
-  const separator = separatorOf(text), lines = linesOf(text, separator);
-  const last = lines.at(-1);
-  if (!last) throw new InputError(`${path}: it is empty`);
-  if (/[\r\n]/.test(last.cells.at(-1)!) && !/"\s*$/.test(text)) {
-    throw fault(last.number, "a quote is never closed; is the file cut off?");
-  }
+const filled = (cells: readonly string[]): number => cells.filter((cell) => cell.trim()).length;
+const isRemark = ({ cells }: Line): boolean => cells[0].startsWith("#");
 
-  const [header, ...body] = tableIn(lines);
-  const used = range(header.cells.length).filter((at) => [header, ...body].some(({ cells }) => cells[at]?.trim()));
-  const columns = used.map((at) => unguarded(header.cells[at].trim()) || `column ${at + 1}`), needed = used.at(-1)! + 1;
-  const twice = columns.find((name, at) => columns.indexOf(name) < at);
-  if (columns.every(isNumeric)) {
-    throw fault(header.number, "it holds numbers, where the names of the columns should be: add a line with those");
+export async function readCsv(path: string, options: CsvOptions): Promise<Table> {
+  try {
+    return tableOf(await readText(path), options);
+  } catch (error) {
+    throw error instanceof LineError ? new InputError(`${path}, line ${error.line}: ${error.message}`) : error;
   }
-  if (twice) throw fault(header.number, `there are two columns ${quoted(twice)}: rename one`);
+}
+
+function tableOf(text: string, { decimal, text: labels = [] }: CsvOptions): Table {
+  if (text.includes("\0")) throw new LineError("this is not text: save the file as UTF-8", 1);
+  const separator = separatorOf(text), lines = linesOf(text, separator), last = lines.at(-1);
+  if (!last) throw new LineError("it is empty", 1);
+  if (/[\r\n]/.test(last.cells.at(-1)!) && !text.trimEnd().endsWith('"')) {
+    throw new LineError("a quote is never closed; is the file cut off?", last.number);
+  }
+  const table = withoutRemarks(lines), [header, ...body] = table;
+  const used = range(header.cells.length).filter((at) => table.some(({ cells }) => cells[at]?.trim()));
+  const columns = used.map((at) => unguarded(header.cells[at].trim()) || `column ${at + 1}`), width = used.at(-1)! + 1;
+  checkHeader(columns, labels, header.number);
   for (const { number, cells } of body) {
-    if (cells.length >= needed && filled(cells.slice(needed)) === 0) continue;
-    const doubt = cells.length < needed
+    if (cells.length >= width && filled(cells.slice(width)) === 0) continue;
+    const doubt = cells.length < width
       ? "is the file cut off?"
       : `put quotes around cells that hold ${quoted(separator)}`;
-    throw fault(
+    throw new LineError(
+      `it has ${cells.length} cell(s), and the header on line ${header.number} has ${width}; ${doubt}`,
       number,
-      `it has ${cells.length} cell(s), and the header on line ${header.number} has ${needed}; ${doubt}`,
     );
   }
 
-  const cells = used.map((at) => body.map(({ cells }) => cells[at]));
-  const mark = decimal ?? decimalOf(cells.flat(), separator);
-  const values = cells.map((column, at) => {
-    const numbers = column.map((cell) => numberOf(cell, mark)),
-      isGap = (cell: string): boolean => MISSING.test(cell.trim());
-    const odd = column.findIndex((cell, row) => numbers[row] === undefined && !isGap(cell));
-    if (odd < 0 && numbers.some((number) => number !== undefined)) return numbers;
-    if (column.every((cell) => /^(true|false|)$/i.test(cell.trim()))) {
-      return column.map((cell) => cell.trim() ? /t/i.test(cell) : undefined);
-    }
-    if (
-      odd >= 0 && !mark &&
-      column.every((cell) => isGap(cell) || (numberOf(cell, ".") ?? numberOf(cell, ",")) !== undefined)
-    ) {
-      const cause = `${quoted(column[odd])} in ${
-        quoted(columns[at])
-      } could be read in two ways: give decimal: "." or ","`;
-      throw fault(body[odd].number, cause);
-    }
-    return column.map((cell) => cell ? unguarded(cell) : undefined);
-  });
+  const padded = header.cells.some((cell) => cell !== cell.trim());
+  const cells = used.map((at) => body.map(({ cells }) => padded ? cells[at].trim() : cells[at]));
+  const mark = decimal ?? markOf(cells.filter((_, at) => !labels.includes(columns[at])), separator);
+  const values = columns.map((name, at) =>
+    labels.includes(name) ? cells[at].map(asText) : valuesOf(name, cells[at], (row) => body[row].number, mark)
+  );
   const rows = body.map((_, row) => Object.fromEntries(columns.map((name, at) => [name, values[at][row]])));
   return new Table(columns, rows, keysOf(columns, values));
 }
 
-const isNumeric = (cell: string): boolean => /^\s*[-+]?[\d.,]+(e[-+]?\d+)?\s*$/i.test(cell);
-const filled = (cells: readonly string[]): number => cells.filter((cell) => cell.trim()).length;
-
-/** Takes off the apostrophe that keeps a spreadsheet from running the cell. */
-const unguarded = (cell: string): string => cell.replace(/^'(?='*[=+\-@\t\r])/, "");
-
-/** The header and the rows. A title stands alone above a wider table, and a remark begins with # and does not fit in. */
-function tableIn(lines: readonly Line[]): Line[] {
-  const isRemark = ({ cells }: Line): boolean => cells[0].startsWith("#");
-  const wide = lines.findIndex((line) => !isRemark(line) && filled(line.cells) > 1);
-  const first = wide >= 0 ? wide : Math.max(lines.findIndex((line) => !isRemark(line)), 0);
-  const { cells } = lines[first], above = lines[first - 1];
-  const rest = lines.slice(first).filter((line) => !isRemark(line) || line.cells.length === cells.length);
-  // NumPy writes its header as a remark.
-  if (!(above && isRemark(above) && above.cells.length === cells.length && cells.some(isNumeric))) return rest;
-  return [{ ...above, cells: above.cells.with(0, above.cells[0].replace(/^# /, "")) }, ...rest];
+function checkHeader(columns: readonly string[], labels: readonly string[], line: number): void {
+  const seen = new Set<string>(), twice = columns.find((name) => seen.size === seen.add(name).size);
+  const unknown = labels.find((name) => !columns.includes(name));
+  if (columns.every(isNumeric)) {
+    throw new LineError("it holds numbers, where the names of the columns should be: add a line with those", line);
+  }
+  if (twice) throw new LineError(`there are two columns ${quoted(twice)}: rename one`, line);
+  if (unknown) throw new LineError(`there is no column ${quoted(unknown)} to keep as text`, line);
 }
 
 /** Without blank lines. */
@@ -103,57 +83,39 @@ function linesOf(text: string, separator: string): Line[] {
     const number = next++;
     for (const cell of cells) next += cell.match(/\r\n?|\n/g)?.length ?? 0;
     return { number, cells };
-  }).filter(({ cells }) => filled(cells) > 0 && !cells[0].startsWith("sep="));
+  }).filter(({ number, cells }) => filled(cells) > 0 && !(number === 1 && cells[0].startsWith("sep=")));
 }
 
 /** The one that gives the most of the first lines one width. Decimal commas can do that too, except in the header. */
 function separatorOf(text: string): string {
   const scores = [..."\t;,"].map((separator) => {
-    const widths = linesOf(text.slice(0, 2 ** 16), separator).filter(({ cells }) => !cells[0].startsWith("#")).slice(
-      0,
-      20,
-    ).map(({ cells }) => cells.length);
-    const header = widths.find((width) => width > 1);
+    const lines = linesOf(text.slice(0, 2 ** 16), separator).filter((line) => !isRemark(line)).slice(0, 20);
+    const widths = lines.map(({ cells }) => cells.length), header = widths.find((width) => width > 1);
     return [widths.filter((width) => width === header).length, separator] as const;
   });
   return scores.reduce((best, score) => score[0] > best[0] ? score : best, [0, ","])[1];
 }
 
-/** The mark under which alone some cell is a number, if no other cell speaks against it. */
-function decimalOf(cells: readonly string[], separator: string): "." | "," | undefined {
-  const marked = cells.filter((cell) => cell.includes(","));
-  if (marked.every((cell) => (numberOf(cell, ".") ?? numberOf(cell, ",")) === undefined) && separator !== ";") {
-    return ".";
-  }
-  const proves = (mark: "." | ",", other: "." | ","): boolean =>
-    cells.some((cell) => numberOf(cell, mark) !== undefined && numberOf(cell, other) === undefined);
-  const [point, comma] = [proves(".", ","), proves(",", ".")];
-  return point === comma ? undefined : point ? "." : ",";
-}
-
-/** Without a `mark`, only numbers that have neither are read. */
-function numberOf(cell: string, mark?: "." | ","): number | undefined {
-  let text = cell.trim().replace("\u2212", "-").replace(/[\u00a0\u202f]/g, " ");
-  if (!mark && /[.,]/.test(text)) return;
-  if (GROUPED[mark ?? "."].test(text)) text = text.replace(mark === "," ? /[. ']/g : /[, ']/g, "");
-  else if (mark === "," && text.includes(".")) return;
-  if (mark === ",") text = text.replace(",", ".");
-  if (!PLAIN.test(text)) return specialNumber(text);
-  return /^\d{16,}$/.test(text) && String(Number(text)) !== text ? undefined : Number(text);
+/** The header and the rows. A title stands alone above a wider table, and a remark begins with # and does not fit in. */
+function withoutRemarks(lines: readonly Line[]): Line[] {
+  const wide = lines.findIndex((line) => !isRemark(line) && filled(line.cells) > 1);
+  const first = wide >= 0 ? wide : Math.max(lines.findIndex((line) => !isRemark(line)), 0);
+  const { cells } = lines[first], above = lines[first - 1];
+  const rest = lines.slice(first).filter((line) => !isRemark(line) || line.cells.length === cells.length);
+  // NumPy writes its header as a remark.
+  if (!(above && isRemark(above) && above.cells.length === cells.length && cells.some(isNumeric))) return rest;
+  return [{ ...above, cells: above.cells.with(0, above.cells[0].replace(/^# /, "")) }, ...rest];
 }
 
 /** A log begins with `step`, `time` and `replica`. Its swept parameters are the next columns that tell rows apart. */
 function keysOf(columns: readonly string[], values: readonly unknown[][]): string[] {
-  const fixed = [...columns, ""].findIndex((name) => !["step", "time", "replica"].includes(name));
-  let labels = values[0].map(() => ""), length = fixed, distinct = 0;
-  for (
-    let at = 0;
-    fixed > 0 && at < Math.min(columns.length - 1, fixed + MOST_SWEEPS) && distinct < labels.length;
-    at++
-  ) {
+  const fixed = [...columns, ""].findIndex((name) => !KEYS.includes(name));
+  const end = fixed > 0 ? Math.min(columns.length - 1, fixed + MOST_SWEEPS) : 0;
+  let labels = values[0].map(() => ""), length = 0, distinct = 0;
+  for (let at = 0; at < end && distinct < labels.length; at++) {
     labels = labels.map((label, row) => `${label} ${values[at][row]}`);
     const { size } = new Set(labels);
-    if (size > distinct) distinct = size, length = Math.max(length, at + 1);
+    if (size > distinct) distinct = size, length = at + 1;
   }
-  return columns.slice(0, length);
+  return columns.filter((name, at) => at < length || KEYS.includes(name));
 }

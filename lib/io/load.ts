@@ -44,6 +44,7 @@ const OPTIONS = {
   format: z.enum([...Object.keys(FORMATS), ...READERS.keys()]).optional(),
   frame: satisfying<number>("a whole number", Number.isSafeInteger).optional(),
   decimal: z.enum([".", ","]).optional(),
+  text: z.array(z.string()).optional(),
 };
 
 /**
@@ -67,12 +68,12 @@ export function load<Format extends keyof Loaded>(
 ): Promise<Loaded[Format]>;
 export async function load(path: string, options?: unknown): Promise<unknown> {
   const name = plainName(checkValue("load", "path", z.string(), path));
-  const { format, frame, decimal, ...rest } = checkOptions("load", OPTIONS, options);
+  const { format, frame, decimal, text, ...rest } = checkOptions("load", OPTIONS, options);
   const kind = format ?? name.slice(name.lastIndexOf(".") + 1), read = READERS.get(kind);
-  const idle = Object.entries({ ...read && { ...rest, frame }, ...kind !== "csv" && { decimal } })
+  const idle = Object.entries({ ...read && { ...rest, frame }, ...kind !== "csv" && { decimal, text } })
     .find(([, value]) => value !== undefined);
   if (idle) throw new InputError(`load: ${quoted(idle[0])} has no meaning for ${path}: leave it out`);
   return await (read
-    ? read(path, { decimal })
+    ? read(path, { decimal, text })
     : oneFrame(path, { ...rest, format: format as FrameFormat }, frame ?? -1));
 }

@@ -3,6 +3,7 @@ import { counted, InputError } from "../../kernels/core/errors.ts";
 import { exists, OpenFile, unsettled } from "./disk.ts";
 import { type Appender, appenderFor, FORMATS, type FrameFormat } from "./formats.ts";
 import type { Frame } from "./frame.ts";
+import { sameBytes } from "./gsd/layout.ts";
 import { isCutOff } from "./particles/reader.ts";
 
 // Syncing as a file grows leaves little to wait for when the run ends.
@@ -23,7 +24,7 @@ interface Growing {
 /** One file for each system. No handle stays open between two frames. */
 export class Recording {
   #files?: Growing[];
-  #last?: { step: number; source: object };
+  #last?: { frames: readonly Frame[]; source: object };
   #writing: Promise<void> = Promise.resolve();
 
   constructor(readonly paths: readonly string[], readonly format: FrameFormat, private mode: Mode) {}
@@ -35,12 +36,14 @@ export class Recording {
   /** Begins to write a frame to each file, and returns their numbers. `source` tells one simulation from another. */
   async add(frames: readonly Frame[], source: object): Promise<number[]> {
     await this.#written();
-    const step = frames[0].step!, last = this.#last?.source === source ? this.#last.step : -1;
+    const last = this.#last?.source === source ? this.#last.frames : undefined;
     // A run that samples its initial state begins where the one before it ended.
-    if (this.#files && step === last) return this.#files.map(({ frames }) => frames - 1);
-    if (step < last && this.mode === "append") this.#files = undefined;
+    if (this.#files && last?.every((frame, at) => isRepeat(frame, frames[at]))) {
+      return this.#files.map(({ frames }) => frames - 1);
+    }
+    if (last && frames[0].step! < last[0].step! && this.mode === "append") this.#files = undefined;
     const files = this.#files ??= await this.#open(frames);
-    this.#last = { step, source };
+    this.#last = { frames, source };
     unsettled.add(this.flush);
     this.#writing = inBatches(files, async (growing, system) => {
       using file = await OpenFile.open(growing.path, { read: true, write: true });
@@ -99,6 +102,10 @@ export class Recording {
     });
     return files;
   }
+}
+
+function isRepeat(a: Frame, b: Frame): boolean {
+  return a.step === b.step && `${a.box}` === `${b.box}` && sameBytes(a.position.data, b.position.data);
 }
 
 /** How many whole frames the file has before the step of `next`, and where they end. */

@@ -64,7 +64,7 @@ Deno.test("load takes the last frame or a chosen one, and save takes frames as t
 Deno.test("a frame with every kind of entry is a start", async () => {
   const [start] = await framesOf(
     "one.gsd",
-    await saved("one.gsd", { ...MOLECULES, tilt: undefined, time: 2, extra: { a: MOLECULES.id } }),
+    await saved("one.gsd", { ...MOLECULES, time: 2, extra: { a: MOLECULES.id } }),
   );
   await using sim = await particles({ start, integrator: velocityVerlet() });
   assertAllClose(unwrapped(await sim.frame()), unwrapped(start), { absolute: 1e-6 });

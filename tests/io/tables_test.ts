@@ -45,10 +45,12 @@ Deno.test("a CSV file in doubt gets its line and the cause", async () => {
     [CSV.replace("kT", "U"), /line 1: there are two columns "U"/],
     ["1,2\n3,4\n", /line 1: it holds numbers, where the names/],
     ["a;b\n1;1,234\n", /line 2: "1,234" in "b" could be read in two ways: give decimal/],
+    ["U\n1\n2\n#DIV/0!\n(3)\n", /line 4: "#DIV\/0!" in "U" is no number.*give text: \["U"\]/],
     ["", /it is empty/],
   ];
   for (const [text, message] of faults) await assertRefuses(() => read(text), message);
   assert.deepEqual((await read("a;b\n1;1,234\n", { decimal: "," })).rows, [{ a: 1, b: 1.234 }]);
+  assert.deepEqual((await read("a,b\n1,1e5\n", { text: ["b"] })).rows, [{ a: 1, b: "1e5" }]);
 });
 
 Deno.test("arrays on a mesh come back from image data with every bit, whatever their names", async () => {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import {
   brownian,
   fcc,
+  leesEdwards,
   load,
   particles,
   save,
@@ -75,6 +76,52 @@ Deno.test("each of several flat systems gets a file, with the columns that were 
       assert.deepEqual([frame.force.shape, frame.extra.energy.shape], [[4, 2], [4]]);
     }
   }
+});
+
+Deno.test("frames follow a box that shears and changes, and GSD has the bonds", async () => {
+  await using folder = await scratchFolder();
+  const start = {
+    ...fcc({ cells: 1, density: 0.5, kT: 4 }),
+    tilt: [0.25, 0.5, -0.5],
+    bonds: [[0, 1], [3, 1]],
+    molecule: [1, 1, 2, 1],
+  };
+  await using sim = await gas({ start, boundary: leesEdwards({ rate: 0.7 }) });
+  const observe = each(`${folder.path}/run`);
+  for (const edge of [2.5, 3]) {
+    await sim.setBox({ box: [edge, 2, 2.25] });
+    assert.deepEqual(
+      await sim.measure(observe),
+      Object.fromEntries(ENDINGS.map((ending) => [ending, edge === 3 ? 2 : 0])),
+    );
+    await sim.run(35, { observe });
+    const state = await sim.frame();
+    for (const ending of ENDINGS) {
+      const names = [
+        "box",
+        "origin",
+        "tilt",
+        "position",
+        "image",
+        "velocity",
+        "molecule",
+        ...ending === "gsd" ? ["bonds"] : [],
+      ];
+      assertSameEntries(await load(`${folder.path}/run.${ending}`), state, names, ending === "gsd" ? 1e-6 : 1e-14);
+    }
+  }
+});
+
+Deno.test("a file that cannot be written stops the run with an error, and can be carried on later", async () => {
+  await using folder = await scratchFolder();
+  await using sim = await gas();
+  const path = `${folder.path}/run.xyz`, observe = { frame: trajectory(path) };
+  await sim.run(1, { observe });
+  Deno.renameSync(path, `${path}.away`);
+  await assertRefuses(() => sim.run(5000, { every: 1, observe }), /cannot write .*run\.xyz/);
+  Deno.renameSync(`${path}.away`, path);
+  await sim.run(1, { observe });
+  assert.deepEqual(await stepsIn(path), [1, sim.step]);
 });
 
 Deno.test("a stream's frames can be read as they come, and none that it ran ahead to is written", async () => {

@@ -65,7 +65,7 @@ class DataFile {
     const word = text.word(0), name = text.words.join(" ");
     const labelled = /[-.\d]/.test(name.slice(word.length)) && [...this.#types.values()].some((own) => own.has(word));
     if (labelled || /^[-+.\d]/.test(word)) this.#row();
-    else this.#row = this.#open(name, text.text.match(/#\s*(.*)/)?.[1].toLowerCase() ?? "");
+    else this.#row = this.#open(name, text.text.match(/#\s*([!-~]*)/)?.[1].toLowerCase() ?? "");
   }
 
   frame(): Frame {

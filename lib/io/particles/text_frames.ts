@@ -57,7 +57,7 @@ export async function* textFrames(
       const frame = rows && { ...frameOf(head, rows, first), ...time !== undefined && { time } };
       yield { step, count, end: text.nextOffset, frame };
     }
-    if (index === 0) throw new Ended("being empty");
+    if (index === 0) throw new Ended("for it is empty");
   } catch (error) {
     const torn = error instanceof LineError && error.line === undefined && text.unfinished && text.line > firstLine;
     if (!(torn || error instanceof Ended || endsTooSoon(error))) throw text.located(error);
