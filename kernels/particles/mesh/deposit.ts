@@ -63,7 +63,7 @@ export function depositPass(mesh: Mesh): Launch {
     wgsl`${sums.map((sum, at) => wgsl`let sent${`${at}`} = send(${sum});`)}
       ${sums.map((_, at) => `carry(sent${at});`)}`;
 
-  const code = wgsl`${mesh.declarations}
+  const code = wgsl`
     var<storage, read_write> deposits: array<atomic<i32>>;
     var<workgroup> owners: array<atomic<u32>, ${uint(slots)}>;
     var<workgroup> sums: array<atomic<i32>, ${uint(slots)}>;
@@ -103,7 +103,7 @@ export function depositPass(mesh: Mesh): Launch {
     fn deposit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
       let number = ${groupIndex}(group);
       if (number >= ${uint(groups * ensemble.size)}) { return; }
-      enterSystem(number / ${uint(groups)});
+      ${mesh.enter(`number / ${uint(groups)}`)}
       let index = number % ${uint(groups)} * ${uint(THREADS)} + thread;
       var p: Source;
       ${layout.load("p", fields, `system * ${uint(count)} + min(index, ${uint(count - 1)})`)}

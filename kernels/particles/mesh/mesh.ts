@@ -1,7 +1,7 @@
 /** One stage's mesh in a simulation: its settings, and where its results lie in the buffer that all meshes share. */
 import { product } from "../../core/arrays.ts";
 import type { Param } from "../../core/parameters.ts";
-import { type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { define, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { reading } from "../clock.ts";
 import type { Coefficients } from "../parameter_table.ts";
 import { systemDeclarations } from "../particle.ts";
@@ -12,9 +12,10 @@ import type { Lattice } from "./spline.ts";
 /** What a mesh stage keeps in its `settings.mesh`. */
 export interface MeshSettings extends Lattice {
   readonly fourier: string;
-  /** The entry of the stage's `params` that each particle deposits, and those that the formula may use. */
+  /** The entry of the stage's `params` that each particle deposits. */
   readonly source: string;
-  readonly symbols: readonly string[];
+  /** The entry for each of the formula's own names. */
+  readonly symbols: Readonly<Record<string, string>>;
 }
 
 export class Mesh implements Lattice {
@@ -32,7 +33,7 @@ export class Mesh implements Lattice {
 
   /** The formula's parameters by name. */
   get params(): [string, Param][] {
-    return this.settings.symbols.map((name) => [name, this.stage.params[name] as Param]);
+    return Object.entries(this.settings.symbols).map(([name, entry]) => [name, this.stage.params[entry] as Param]);
   }
 
   /** The vec4f that hold the sums over modes of all systems, and then those that hold their fields. */
@@ -41,15 +42,19 @@ export class Mesh implements Lattice {
     return { sums: 2 * dimension * ensemble.size, fields: this.size * ensemble.size };
   }
 
-  /** Declares `enterSystem(index)`. The box is always read from the state, so that the kernels outlast `setBox`. */
-  get declarations(): Wgsl {
-    return wgsl`${reading()}
+  /** A statement that loads a system's box and parameters. The kernel reads any box, so it outlasts `setBox`. */
+  enter(index: string): Wgsl {
+    const enterSystem = define(
+      "enterSystem",
+      wgsl`${reading()}
       ${systemDeclarations(this.coefficients, { ...this.system.form, stored: true, tilted: true })}
 
       fn enterSystem(index: u32) {
         system = index;
         loadClock();
         loadSystem();
-      }`;
+      }`,
+    );
+    return wgsl`${enterSystem}(${index});`;
   }
 }

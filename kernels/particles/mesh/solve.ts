@@ -49,7 +49,7 @@ export function solvePasses(target: Target, mesh: Mesh, formula: Formula, comple
     planConvolution(target, {
       name: "mesh transform",
       shape: [ensemble.size * channels, ...mesh.points.toReversed()],
-      setup: wgsl`// See ${solve}.\nenterSystem(batch / ${uint(channels)});`,
+      setup: mesh.enter(`batch / ${uint(channels)}`),
       load: (node) => wgsl`complex(${weightAt(node)}, 0.0)`,
       store: {
         apply: (node, value) =>
@@ -63,6 +63,6 @@ export function solvePasses(target: Target, mesh: Mesh, formula: Formula, comple
   // In a single dispatch, one channel would empty the nodes while the other reads them.
   return [
     ...plan(false),
-    overModes(mesh, { name: "mesh clearing", declarations: mesh.declarations, each: clear("point") }),
+    overModes(mesh, { name: "mesh clearing", each: clear("point") }),
   ];
 }

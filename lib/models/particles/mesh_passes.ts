@@ -7,23 +7,18 @@ import { reduceKernel } from "../../../kernels/core/reduce.ts";
 import type { Launch } from "../../../kernels/fields/fft/pass.ts";
 import { depositPass } from "../../../kernels/particles/mesh/deposit.ts";
 import { Mesh } from "../../../kernels/particles/mesh/mesh.ts";
-import {
-  describeMode,
-  encodeTrial,
-  groupsOverModes,
-  sumsPass,
-  trialPass,
-} from "../../../kernels/particles/mesh/modes.ts";
+import { groupsOverModes } from "../../../kernels/particles/mesh/modes.ts";
 import { solvePasses } from "../../../kernels/particles/mesh/solve.ts";
 import { windowTable } from "../../../kernels/particles/mesh/spline.ts";
+import { sumsPass } from "../../../kernels/particles/mesh/sums.ts";
+import { describeMode, encodeTrial, trialPass } from "../../../kernels/particles/mesh/trial.ts";
 import type { Space } from "../../../kernels/particles/space.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import type { Bindings } from "../../gpu/compile.ts";
 import { Launcher, UNIFORM_BYTES } from "../fields/launcher.ts";
-import type { PassHost, Purpose, Recording, StagePasses } from "./passes.ts";
+import type { PassHost, Recording, StagePasses } from "./passes.ts";
 
 class MeshPasses {
-  #forSums?: Bindings;
   #lastTrial?: string;
 
   private constructor(
@@ -44,22 +39,19 @@ class MeshPasses {
     });
   }
 
-  /** The dispatches for even and for odd steps. */
-  async dispatches(needs: Purpose): Promise<Dispatch[][]> {
-    const { host: { workspace, bindings }, launcher, mesh, formula } = this;
-    const complete = mesh.stage.force !== undefined && (needs.energy || needs.virial);
+  /** The dispatches for even and for odd steps. `complete` adds what energy and virial need. */
+  async dispatches(complete: boolean): Promise<Dispatch[][]> {
+    const { host: { workspace, bindings }, launcher, mesh, formula } = this, buffers = { ...this.buffers };
     const launches: Launch[] = [depositPass(mesh), ...solvePasses(launcher.target, mesh, formula, complete)];
     if (complete) {
       const rows = mesh.fours.sums, length = groupsOverModes(mesh);
-      launches.push(sumsPass(mesh, formula, needs.virial), { kernel: reduceKernel("sum", rows, length), groups: rows });
-      if (!this.#forSums) {
-        const partials = await workspace.buffer("a mesh's sums", 16 * rows * length);
-        const densityModes = await workspace.buffer("a mesh's modes", 8 * mesh.fours.fields);
-        this.#forSums = { densityModes, partials, input: partials, output: this.buffers.sums };
-      }
+      launches.push(sumsPass(mesh, formula), { kernel: reduceKernel("sum", rows, length), groups: rows });
+      buffers.densityModes = await workspace.buffer("a mesh's modes", 8 * mesh.fours.fields);
+      buffers.input = buffers.partials = await workspace.buffer("a mesh's sums", 16 * rows * length);
+      buffers.output = buffers.sums;
     }
     const bind = await launcher.compile(launches), byParity: Dispatch[][] = [];
-    for (const own of bindings) byParity.push(await bind({ ...own, ...this.buffers, ...this.#forSums }));
+    for (const own of bindings) byParity.push(await bind({ ...own, ...buffers }));
     return byParity;
   }
 
@@ -124,9 +116,13 @@ export async function prepareMeshes(host: PassHost): Promise<StagePasses> {
   return {
     buffers: { meshes: buffer },
     async recording(purpose): Promise<Recording> {
+      const complete = purpose === "measurement" || system.hooksRead("energy") || system.hooksRead("virial");
       const lists: Dispatch[][][] = [];
-      // A measurement runs no move hook.
-      for (const own of all) if (purpose.step || own.mesh.stage.force) lists.push(await own.dispatches(purpose));
+      for (const own of all) {
+        // A stage that only moves the particles has no energy, and no part in a measurement.
+        if (own.mesh.stage.force) lists.push(await own.dispatches(complete));
+        else if (purpose === "step") lists.push(await own.dispatches(false));
+      }
       const byParity = [0, 1].map((parity) => lists.flatMap((list) => list[parity]));
       return (commands, step) => commands.dispatch(byParity[step % 2]);
     },

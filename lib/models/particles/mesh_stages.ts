@@ -1,10 +1,11 @@
 /** Stages that act through a periodic mesh: deposit, FFT step, gather. */
-import { extents, InputError, quoted } from "../../../kernels/core/errors.ts";
+import { extents } from "../../../kernels/core/errors.ts";
 import { checkOptions, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { type Param, param } from "../../../kernels/core/parameters.ts";
 import { wgsl } from "../../../kernels/core/wgsl.ts";
 import { across } from "../../../kernels/particles/active/turning.ts";
 import { type ParticleCoefficient, particleCoefficient } from "../../../kernels/particles/coefficient.ts";
+import { formulaOption, FormulaParams } from "../../../kernels/particles/forces/formula_params.ts";
 import { gathered, summed } from "../../../kernels/particles/mesh/gather.ts";
 import type { MeshSettings } from "../../../kernels/particles/mesh/mesh.ts";
 import { MODE_SYMBOLS } from "../../../kernels/particles/mesh/modes.ts";
@@ -48,7 +49,7 @@ export interface ChemotaxisOptions extends MeshOptions {
 const TWO_OR_THREE = "must have two or three entries";
 const MESH = {
   points: z.array(wholeNumber(1, MOST_POINTS)).min(2, TWO_OR_THREE).max(3, TWO_OR_THREE),
-  fourier: z.string(),
+  fourier: formulaOption,
   params: z.record(z.string(), param()).default({}),
   order: wholeNumber(2, 6).default(3),
   types: typesOption.optional(),
@@ -60,14 +61,13 @@ function meshStage(
   source: string,
   own: StageOptions & Required<Pick<StageOptions, "params">>,
 ): Stage {
-  const symbols = Object.keys(params), reserved = [...MODE_SYMBOLS, ...Object.keys(own.params), "stageIndex"];
-  const taken = symbols.find((name) => reserved.includes(name));
-  if (taken) throw new InputError(`${own.name}: the name ${quoted(taken)} in params has another use: choose another`);
+  const named = new FormulaParams(own.name, params, [...MODE_SYMBOLS, ...Object.keys(own.params), "stageIndex"]).params;
+  const symbols = Object.fromEntries(Object.keys(params).map((name, at) => [name, Object.keys(named)[at]]));
   const settings: MeshSettings = { points, fourier, order, source, symbols };
   return stage({
     ...own,
     types,
-    params: { ...params, ...own.params },
+    params: { ...named, ...own.params },
     settings: { mesh: settings, ...own.settings },
     passes: prepareMeshes,
     check({ box, closed }) {

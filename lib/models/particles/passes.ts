@@ -1,7 +1,5 @@
 /** Whole dispatches that a stage needs before each evaluation of the forces, for work that cannot fuse into the step. */
-import { wgsl } from "../../../kernels/core/wgsl.ts";
 import { needsForces } from "../../../kernels/particles/measure.ts";
-import { membersOf } from "../../../kernels/particles/members.ts";
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
 import type { Coefficients } from "../../../kernels/particles/parameter_table.ts";
 import type { Space } from "../../../kernels/particles/space.ts";
@@ -22,12 +20,8 @@ export interface PassHost {
 /** Records the dispatches that precede the forces at `step`. */
 export type Recording = (commands: Commands, step: number) => void;
 
-/** What the hooks that follow are run for, and which sums they must get right beside the force. */
-export interface Purpose {
-  readonly step: boolean;
-  readonly energy: boolean;
-  readonly virial: boolean;
-}
+/** A step needs the force alone, unless one of its hooks reads the energy or the virial. */
+export type Purpose = "step" | "measurement";
 
 /** Passes keep nothing from one step to the next, and change none of the model's buffers. */
 export interface StagePasses {
@@ -49,14 +43,13 @@ export interface Passes extends Omit<StagePasses, "recording"> {
 }
 
 export async function preparePasses(host: PassHost): Promise<Passes> {
-  const { system } = host.coefficients, all: StagePasses[] = [], compiled = new Map<string, Recording[]>();
+  const { system } = host.coefficients, all: StagePasses[] = [];
   for (const prepare of new Set(system.stages.flatMap(({ passes }) => passes ?? []))) {
     all.push(await (prepare as PreparePasses)(host));
   }
   const recording = async (purpose: Purpose): Promise<Recording> => {
-    const key = JSON.stringify(purpose), parts = compiled.get(key) ?? [];
-    for (const own of all.slice(parts.length)) parts.push(await own.recording(purpose));
-    compiled.set(key, parts);
+    const parts: Recording[] = [];
+    for (const own of all) parts.push(await own.recording(purpose));
     return (commands, step) => parts.forEach((record) => record(commands, step));
   };
   const check = async (space: Space, step: number): Promise<void> => {
@@ -64,15 +57,14 @@ export async function preparePasses(host: PassHost): Promise<Passes> {
   };
 
   await check(system.space, 0);
+  let forMeasuring: Passes | undefined;
   const passes: Passes = {
     buffers: Object.assign({}, ...all.map(({ buffers }) => buffers)),
     check,
-    record: await recording({ step: true, energy: system.hooksRead("energy"), virial: system.hooksRead("virial") }),
+    record: await recording("step"),
     async measuring(recipes) {
       if (!recipes.some((recipe) => needsForces(system, recipe))) return passes;
-      const mentioned = membersOf("p", wgsl`${recipes.map(({ sums, each }) => [sums, each])}`);
-      const virial = mentioned.includes("virial") || system.hooksRead("virial");
-      return { ...passes, record: await recording({ step: false, energy: true, virial }) };
+      return forMeasuring ??= { ...passes, record: await recording("measurement") };
     },
   };
   return passes;

@@ -1,0 +1,115 @@
+import * as kd from "../../mod.ts";
+import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
+import { directSum, gaussian, randomStart, relativeError, SUMS } from "./mesh_direct.ts";
+
+const integrator = kd.velocityVerlet();
+
+Deno.test("meshForce gives a direct sum's force, energy and pressure, for any charges, box and knob", async () => {
+  const start = randomStart(40, { box: [10, 9], tilt: [3, 0, 0] }), A = kd.knob(2), widths = [1.2, 1.5];
+  const weight = Float64Array.from(start.position, (_, i) => Math.sin(i) + 0.3);
+  const params = { A, s: kd.sweep(widths) };
+  const stages = [kd.meshForce({ points: [25, 24], order: 4, fourier: gaussian(2), params, weight })];
+  await using sim = await kd.particles({ start, stages, integrator });
+
+  for (const box of [start.box, [9, 10]]) {
+    if (box !== start.box) A.set(-1), await sim.setBox({ box, tilt: [-2, 0, 0] });
+    const measured = await sim.measure({ ...SUMS, at: kd.perParticle("position") });
+    for (const [system, s] of widths.entries()) {
+      const now = { box, tilt: box === start.box ? start.tilt : [-2, 0, 0], position: measured.at[system].data };
+      const expected = directSum(now, { A: A.value, s }, (i) => weight[i]);
+      // The leading alias of a wave with k ≈ 2 / s is (k h / 2π)⁴ of it, or 1e-4.
+      for (const name of Object.keys(SUMS)) {
+        assertClose(relativeError(measured[name][system].data, expected[name]), 0, { absolute: 5e-4 }, name);
+      }
+    }
+  }
+});
+
+Deno.test("a cell holds any number of particles of either sign, and a lone particle does not push itself", async () => {
+  // The crowd's sum is many times 2³², and the last particle probes its field.
+  const crowd = 20_000, box = [8, 8], crowdWeight = kd.sweep([1, -1, 0]);
+  const position = [...Array(crowd).fill([2.3, 4.1]), [3.7, 4.9]];
+  const start = { box, position, type: position.map((_, i) => Number(i === crowd)) };
+  const attraction = kd.meshForce({ points: [9, 10], fourier: "k2 > 0 ? -1 / k2 : 0", weight: [crowdWeight, 1] });
+  await using sim = await kd.particles({ start, stages: [attraction], integrator });
+  const [pulled, pushed, alone] = (await sim.measure({ force: SUMS.force })).force.map(({ data }) => data);
+
+  // In 2D, 1 / k² is the transform of −ln(r) / 2π, and the background within r takes back π r² / V of the force.
+  const r = [1.4, 0.8],
+    r2 = 1.4 ** 2 + 0.8 ** 2,
+    pair = r.map((x) => -x / (2 * Math.PI * r2) * (1 - Math.PI * r2 / 64));
+  assertAllClose(pulled.slice(-2), pair.map((f) => crowd * f), { relative: 0.1 });
+  assertAllClose(pushed.slice(-2), pulled.slice(-2).map((f) => -f), { relative: 1e-5 });
+  assertAllClose(alone.slice(-2), [0, 0], { absolute: 1e-6 * Math.hypot(...pair) });
+});
+
+Deno.test("swimmers on two meshes run bit for bit the same, however they are cut, observed or resumed", async () => {
+  const field = { points: [6, 5], order: 2, fourier: "q / (k2 + 0.1)" };
+  const options = {
+    start: kd.scattered({ count: 300, box: [45, 45], spacing: 2 }),
+    stages: [
+      kd.softSpheres({ stiffness: 20 }),
+      kd.selfPropulsion({ speed: kd.sweep([1, 2]) }),
+      kd.meshForce({ ...field, params: { q: kd.ramp({ from: 0, to: -2, steps: 30 }) } }),
+      kd.chemotaxis({ ...field, params: { q: 3 }, drift: 0.5 }),
+    ],
+    integrator: kd.brownian({ dt: 0.01 }),
+    neighbors: kd.verletList({ lanes: 2 }),
+  };
+  await using whole = await kd.particles(options);
+  await using cut = await kd.particles(options);
+  await using resumed = await kd.particles(options);
+  await whole.run(60);
+  await cut.run(17, { every: 3, observe: { U: kd.potentialEnergy() } });
+  await resumed.restore(await cut.checkpoint());
+  const { data } = await whole.read("position");
+  for (const sim of [cut, resumed]) {
+    await sim.run(43);
+    assert.deepEqual((await sim.read("position")).data, data);
+  }
+  await using other = await kd.particles({
+    ...options,
+    stages: options.stages.with(
+      3,
+      kd.chemotaxis({ ...field, fourier: "q / (0.1 + k2)", params: { q: 3 }, drift: 0.5 }),
+    ),
+  });
+  await assertRefuses(async () => other.restore(await cut.checkpoint()), /stages\[3\]\.mesh\.fourier/);
+});
+
+Deno.test("a formula that is not finite on a mode is refused with its k, also after a knob or the box", async () => {
+  const start = randomStart(3, { box: [2 * Math.PI, 2 * Math.PI] });
+  const withTop = (top) => {
+    const stages = [kd.meshForce({ points: [3, 3], order: 2, fourier: "sqrt(top - k2) / k2", params: { top } })];
+    return kd.particles({ start, stages, integrator });
+  };
+  await assertRefuses(() => withTop(kd.sweep([3, 1.5])), /top 1\.5\).*not finite at k = \(1, 1\), where k2 = 2/);
+  await assertRefuses(() => withTop(kd.ramp({ from: 3, to: 0.5, steps: 70 })), /k = \(1, 0\).*ends at step 70/);
+
+  const top = kd.knob(3);
+  await using sim = await withTop(top);
+  await assertRefuses(() => sim.setBox({ box: [2 * Math.PI, Math.PI] }), /k = \(0, 2\)/);
+  top.set(1.5);
+  assert(await assertRefuses(() => sim.run(1), /k = \(1, 1\)/) instanceof kd.InputError);
+  assert.equal(sim.step, 0);
+});
+
+Deno.test("mesh stages name what is wrong with their options and their box", async () => {
+  const good = { points: [8, 8], fourier: "1 / k2" }, start = randomStart(3, { box: [5, 5] });
+  const mistakes = [
+    [{ points: [8] }, {}, /points must have two or three entries/],
+    [{ points: [8, 8.5] }, {}, /points\[1\] must be a whole number/],
+    [{ points: [8, 8, 8] }, {}, /points is 8 × 8 × 8, but the box has 2 edges/],
+    [{ points: [60_000, 60_000] }, {}, /60000 × 60000 points is too large/],
+    [{ order: 9 }, {}, /order must be a whole number from 2 to 6/],
+    [{ fourier: "1 / (k2 + kappa)" }, {}, /meshForce: fourier: unknown symbol "kappa".*k2, k, kx, ky, t, dt/],
+    [{ fourier: "kz" }, {}, /unknown symbol "kz"/],
+    [{ params: { k: 1 } }, {}, /name "k"/],
+    [{ weight: [1, 2] }, {}, /weight has 2 entries/],
+    [{}, { boundary: [kd.periodic(), kd.walls()] }, /periodic.*walls along y/],
+  ];
+  for (const [own, others, message] of mistakes) {
+    const make = () => kd.particles({ start, stages: [kd.meshForce({ ...good, ...own })], integrator, ...others });
+    await assertRefuses(make, message);
+  }
+});
