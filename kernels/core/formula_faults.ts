@@ -1,5 +1,6 @@
 /** Finds where a formula is not finite, even if that is a single point between the samples. */
 import { type Expression, partsOf, valueOf } from "./formula_algebra.ts";
+import { degreeOf } from "./formula_calculus.ts";
 
 /** What grows by this factor between two samples has a pole there. */
 const POLE = 1e9;
@@ -7,6 +8,15 @@ const POLE = 1e9;
 /** Whether all fit a 32-bit float. */
 export function finiteAt(expressions: readonly Expression[], values: Readonly<Record<string, number>>): boolean {
   return expressions.every((expression) => Number.isFinite(Math.fround(valueOf(expression, values))));
+}
+
+/** Whether it is defined for all positive x, so that only an overflow can keep it from being finite. */
+export function isRegular(whole: Expression, x: Expression): boolean {
+  return partsOf(whole).every(({ op, args, value, varies }) => {
+    if (!varies) return true;
+    if (op === "power") return (Number.isInteger(value) && value > 0) || degreeOf(args[0], x) !== undefined;
+    return !["log", "tan", "asin", "acos", "pow", "choose"].includes(op);
+  });
 }
 
 /**

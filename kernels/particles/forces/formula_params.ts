@@ -1,7 +1,7 @@
 /** The parameters of a user's formula: how they reach the shader, and which values a check must try. */
 import { InputError, quoted } from "../../core/errors.ts";
 import { type Expression, isNumber, number, partsOf, symbol, valueOf } from "../../core/formula_algebra.ts";
-import { z } from "../../core/options.ts";
+import { satisfying, type z } from "../../core/options.ts";
 import { isParam, type Param } from "../../core/parameters.ts";
 import { type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { type Coefficient, entriesOf, isMatrix, variablesOf } from "../coefficient.ts";
@@ -9,7 +9,10 @@ import type { StageSetting } from "../stage.ts";
 
 type Values = Record<string, number>;
 
-export const formulaOption: z.ZodType<string> = z.string({ error: "must be a formula in a string" });
+export const formulaOption: z.ZodType<string> = satisfying(
+  "a formula in a string",
+  (value) => typeof value === "string",
+);
 
 export class FormulaParams {
   /** For the stage: the user's, and those that {@linkcode known} has worked out from them. */

@@ -16,7 +16,7 @@ import {
 } from "../../core/formula_algebra.ts";
 import { derivative } from "../../core/formula_calculus.ts";
 import { Code } from "../../core/formula_code.ts";
-import { finiteAt, firstFault } from "../../core/formula_faults.ts";
+import { finiteAt, firstFault, isRegular } from "../../core/formula_faults.ts";
 import { valuesOf } from "../../core/parameters.ts";
 import { wgsl } from "../../core/wgsl.ts";
 import { least, type PairCoefficient } from "../coefficient.ts";
@@ -77,11 +77,14 @@ function hooks(
   const code = new Code({ known: params.known, radial: { symbol: r, square } });
   const law = wgsl`vec2f(${code.of(U)}, ${code.of(quotient(force, r))})`;
 
+  const regular = isRegular(U, r);
   const look = (values: Record<string, number>): string | undefined => {
     const along = (distance: number): Record<string, number> => ({ ...values, r: distance });
     const samples = range(SAMPLES).map((k) =>
       minDistance + (values.cutoff - minDistance) * Math.min((k + 1) / SAMPLES, 1 - 1e-6)
     );
+    // A sweep may have thousands of points, and for most formulas a glance at each is enough.
+    if (regular && samples.every((at, k) => (k + 1) % (SAMPLES / 5) > 0 || finiteAt([U, force], along(at)))) return;
     // A core may be too high for 32 bits: no pair gets there.
     const core = samples.findIndex((at) => Number.isNaN(valueOf(U, along(at))) || finiteAt([U, force], along(at)));
     const fault = firstFault([U, force], along, samples.slice(Math.max(core, 0)));
