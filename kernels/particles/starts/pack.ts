@@ -15,7 +15,7 @@ export interface PackedStart {
   readonly planes: Uint32Array<ArrayBuffer>;
   readonly travelled: Int32Array<ArrayBuffer>;
   /** What displacements and turns are measured from. */
-  readonly origins: Uint32Array<ArrayBuffer>;
+  origins(): Uint32Array<ArrayBuffer>;
 }
 
 const DOMAINS: Record<string, Domain> = { i32: whole(-(2 ** 31), 2 ** 31 - 1), u32: whole(0, 2 ** 32 - 1) };
@@ -35,7 +35,7 @@ export function packStart(system: System): PackedStart {
   }
   const part = (name: string): Uint32Array =>
     new Uint32Array((name === "sixteenths" ? travelled : layout.read(planes, layout.find(name)!)).buffer);
-  return { planes, travelled, origins: joinOrigins(system, part) };
+  return { planes, travelled, origins: () => joinOrigins(system, part) };
 }
 
 function encodePositions(
@@ -48,7 +48,6 @@ function encodePositions(
   const position = start.column("position", dimension, undefined, drawn ?? null)!;
   const images = start.column("image", dimension, whole(-MAX_IMAGE, MAX_IMAGE));
   const fixed = new Uint32Array(count * dimension), sixteenths = new Int32Array(count * dimension);
-  const fences = stages.filter(({ admits }) => admits);
   const outside = (i: number, where: string): InputError => {
     const at = box.map((_, axis) => Number(brief(position[i * dimension + axis], 7)));
     return new InputError(`start: ${start.nameOf(i)}, at ${quoted(at)}, lies ${where}: move it inside`);
@@ -72,7 +71,10 @@ function encodePositions(
       fixed[at] = encoded.fixed;
       sixteenths[at] = sixteenthsOf(encoded.image + (images && !closed[axis] ? images[at] : 0), encoded.fixed);
     }
-    for (const { name, admits } of fences) {
+  }
+  // A loop of its own, since a closure in the one above would slow every start.
+  for (const { name, admits } of stages.filter(({ admits }) => admits)) {
+    for (let i = 0; i < count; i++) {
       const inBox = box.map((_, axis) => position[i * dimension + axis] - origin[axis]);
       if (!admits!(inBox, box)) throw outside(i, `outside ${name}()`);
     }

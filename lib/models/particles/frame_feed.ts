@@ -4,7 +4,7 @@ import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
 import { Space } from "../../../kernels/particles/space.ts";
 import { packStart } from "../../../kernels/particles/starts/pack.ts";
-import { CheckedStart, type Start } from "../../../kernels/particles/starts/start.ts";
+import { CheckedStart, flatten, type Start } from "../../../kernels/particles/starts/start.ts";
 import type { ParticleModel } from "./model.ts";
 
 /** A file's wrapped positions may lie this share of the box outside it. Farther out, they are taken for unwrapped. */
@@ -53,6 +53,7 @@ export class FrameFeed {
           `${first.box.length}D: ${way}`,
       );
     }
+    if (!type && !first.type && mass === first.mass) return;
     const entry = (values: number | ArrayLike<number> | undefined, i: number): number =>
       typeof values === "number" ? values : values?.[i] ?? 0;
     for (let i = 0; i < count; i++) {
@@ -62,10 +63,10 @@ export class FrameFeed {
   }
 
   /** For wrapped positions without image flags: those that take each particle the shortest way from the last frame. */
-  #followed(start: CheckedStart, space: Space, flips: number): Float64Array | undefined {
+  #followed(start: CheckedStart, space: Space, flips: number): Int32Array | undefined {
     const { image, position } = start.given, { dimension, closed } = space, last = this.#turns;
     if (image !== undefined || typeof position === "function") return this.#turns = undefined;
-    const turns = this.#turns = Float64Array.from(start.column("position", dimension)!),
+    const turns = this.#turns = new Float64Array(flatten("position", position, dimension)),
       own = new Float64Array(dimension);
     let wrapped = true;
     for (let at = 0; at < turns.length; at += dimension) {
@@ -76,10 +77,12 @@ export class FrameFeed {
       }
     }
     if (!last || !wrapped) return;
-    const images = new Float64Array(turns.length);
-    for (let at = 0; at < turns.length; at++) {
-      const before = last[at] - (at % dimension === 0 ? flips * last[at + 1] : 0);
-      if (!closed[at % dimension]) turns[at] += images[at] = Math.round(before - turns[at]);
+    const images = new Int32Array(turns.length);
+    for (let axis = 0; axis < dimension; axis++) {
+      for (let at = axis; !closed[axis] && at < turns.length; at += dimension) {
+        const before = last[at] - (axis === 0 ? flips * last[at + 1] : 0);
+        turns[at] += images[at] = Math.round(before - turns[at]);
+      }
     }
     return images;
   }
@@ -88,6 +91,6 @@ export class FrameFeed {
   async #flipOrigins(flips: number): Promise<void> {
     const { system, storage } = this.model, { box, tilt: [xy, ...others] } = this.#firstSpace;
     Object.assign(system, { start: this.#first, space: this.#firstSpace.with(box, [xy + flips * box[0], ...others]) });
-    await storage.writeOrigins(packStart(system).origins);
+    await storage.writeOrigins(packStart(system).origins());
   }
 }

@@ -72,7 +72,7 @@ export class ParticleModel implements Model {
     await workspace.write(storage.states[0], encodeClock({ step: 0, settled: true, drift: 0, squeeze: 0 }));
     await workspace.write(storage.states[0], packed.planes, HEADER_BYTES);
     await workspace.write(storage.buffers.travelled, packed.travelled);
-    await storage.writeOrigins(packed.origins);
+    await storage.writeOrigins(packed.origins());
     await storage.writeBox(new Uint32Array(system.globals.length));
     await binning?.numberInOrder();
     await binning?.restart(0);
