@@ -197,6 +197,8 @@ Deno.test("bad requests for structure are refused, with the way out", async () =
   await assertRefuses(of(kd.structureFactor({ bins: 10_000 })), /640,000 wave vectors are too many/);
   await assertRefuses(of(kd.radiusOfGyration()), /there is no molecule/);
   await assertRefuses(of(kd.pressure()), /pressure\(\) needs the forces/);
+  const stages = [kd.lennardJones({ epsilon: kd.sweep([1, 2]) })];
+  await assertRefuses(() => kd.analyze(crystal, {}, { stages }), /epsilon cannot be a sweep/);
 });
 
 Deno.test("in a box that shrinks, S(k) keeps its wave vectors, and g(r) stops at half the width", async () => {

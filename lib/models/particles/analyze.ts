@@ -83,8 +83,10 @@ function modelFor(frame: Start, options: Checked): Promise<ParticleModel> {
   });
 }
 
-/** Without stages, an energy or a pressure would quietly come out as that of an ideal gas. */
+/** Refuses what would quietly go wrong: without stages, an energy or a pressure would be that of an ideal gas. */
 function checkNeeds(system: System, observers: Observers, { stages }: Checked): void {
+  const [swept] = system.ensemble.swept;
+  if (swept) throw new InputError(`analyze: a frame is one system, so ${swept} cannot be a sweep: give one value`);
   for (const observer of stages.length > 0 ? [] : Object.values(observers)) {
     const { sums, each } = recipeFor<(system: System) => Recipe>("particles", observer)(system);
     if (!membersOf("p", wgsl`${sums} ${each}`).some((name) => ["force", "energy", "virial"].includes(name))) continue;

@@ -125,7 +125,7 @@ function decode(system: System, recipes: readonly Recipe[], sampled: Sampled): u
   const { results, fours, step } = sampled, { ensemble } = system, places = resultPlaces(system, recipes);
   const allWords = new Uint32Array(results.buffer, results.byteOffset, results.byteLength / 4);
   if (allWords[NOTES.halt] || allWords[NOTES.cutShort]) {
-    throw new RunError(`at step ${step}, ${CROWDED.replace("the cutoff", recipes[0].pair?.what ?? "$&")}`);
+    throw new RunError(`at step ${step}, ${CROWDED.replace("cutoff", recipes[0].pair ? "observer's range" : "$&")}`);
   }
   const pair = (): string =>
     [NOTES.particle, NOTES.partner].map((note) => system.start.nameOf(allWords[note])).join(" and ");
