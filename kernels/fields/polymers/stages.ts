@@ -7,7 +7,16 @@ import { MAX_HISTORY } from "./mixing.ts";
 
 export const MAX_BEADS = 10_000;
 
-/** A chain of `a` beads of type A joined to `b` beads of type B. All bonds are Gaussian, with the same length. */
+/**
+ * A chain of `a` beads of type A joined to `b` beads of type B. All bonds are Gaussian, with the same length.
+ *
+ * @example
+ * ```ts
+ * import { diblock } from "../../../mod.ts";
+ *
+ * const chain = diblock({ a: 40, b: 50 });
+ * ```
+ */
 export function diblock(options: Diblock): Diblock {
   return checkOptions("diblock", { a: wholeNumber(1, MAX_BEADS), b: wholeNumber(1, MAX_BEADS) }, options);
 }
@@ -27,6 +36,13 @@ export interface SaddleSolver {
 /**
  * Finds the w₊ that makes φ₊ = 1, by Anderson mixing with the uniform melt's response as preconditioner.
  * The defaults are a tolerance of 1e-4, a history of 6 and at most 300 iterations.
+ *
+ * @example
+ * ```ts
+ * import { anderson } from "../../../mod.ts";
+ *
+ * const saddle = anderson({ tolerance: 1e-5 });
+ * ```
  */
 export function anderson(options?: Partial<Omit<SaddleSolver, "name">>): SaddleSolver {
   const checked = checkOptions("anderson", {
@@ -37,7 +53,16 @@ export function anderson(options?: Partial<Omit<SaddleSolver, "name">>): SaddleS
   return { name: "anderson", ...checked };
 }
 
-/** Leaves w₊ as it was given, so that densities, ln Q and H are those of the given fields. */
+/**
+ * Leaves w₊ as it was given, so that densities, ln Q and H are those of the given fields.
+ *
+ * @example
+ * ```ts
+ * import { fixedPressure } from "../../../mod.ts";
+ *
+ * const saddle = fixedPressure();
+ * ```
+ */
 export function fixedPressure(): SaddleSolver {
   return { name: "fixedPressure", tolerance: 3e38, history: 0, maxIterations: 1 };
 }
@@ -58,7 +83,16 @@ export interface FieldLangevin extends Required<FieldLangevinOptions> {
   readonly name: "fieldLangevin";
 }
 
-/** Langevin dynamics of w₋, with each noise field shared between two steps (Leimkuhler and Matthews). */
+/**
+ * Langevin dynamics of w₋, with each noise field shared between two steps (Leimkuhler and Matthews).
+ *
+ * @example
+ * ```ts
+ * import { fieldLangevin } from "../../../mod.ts";
+ *
+ * const integrator = fieldLangevin({ dt: 8, nBar: 10_000 });
+ * ```
+ */
 export function fieldLangevin(options: FieldLangevinOptions): FieldLangevin {
   const shape = { dt: timeStep, nBar: param(POSITIVE), noise: z.array(fieldValues).default([]) };
   return { name: "fieldLangevin", ...checkOptions("fieldLangevin", shape, options) };

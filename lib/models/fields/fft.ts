@@ -51,7 +51,16 @@ export function fft(input: RealArray | ComplexArray<RealArray>, options?: FftOpt
   return transform("fft", -1, input, options);
 }
 
-/** The inverse of {@linkcode fft}: x_j = (1/n) Σ_k X_k exp(2πi j·k/n). */
+/**
+ * The inverse of {@linkcode fft}: x_j = (1/n) Σ_k X_k exp(2πi j·k/n).
+ *
+ * @example
+ * ```ts
+ * import { fft, ifft } from "../../../mod.ts";
+ *
+ * const { re } = await ifft(await fft([1, 2, 3])); // 1, 2, 3
+ * ```
+ */
 export function ifft(input: RealArray | ComplexArray<RealArray>, options?: FftOptions): Promise<ComplexArray> {
   return transform("ifft", 1, input, options);
 }
@@ -81,11 +90,11 @@ async function transform(caller: string, sign: Sign, input: unknown, given: unkn
   using workspace = new Workspace(await Device.open(options.device));
   const launcher = new Launcher(workspace, options.precision);
   launcher.requireRoom(shape, 2, "transform it in parts");
-  const packed = new Float64Array(2 * size), scale = sign > 0 ? 1 / product(axes.map((axis) => shape[axis])) : 1;
+  const packed = launcher.reals(2 * size), scale = sign > 0 ? 1 / product(axes.map((axis) => shape[axis])) : 1;
   parts.forEach(({ data }, part) => {
     for (let at = 0; at < size; at++) packed[2 * at + part] = data[at] * scale;
   });
-  const numbers = await launcher.buffer("the transform's input", packed), array = scratchArray("numbers");
+  const numbers = await workspace.buffer("the transform's input", packed), array = scratchArray("numbers");
   const dispatches = await launcher.prepare(
     planTransform(launcher.target, {
       name: caller,
@@ -98,6 +107,7 @@ async function transform(caller: string, sign: Sign, input: unknown, given: unkn
   );
   await workspace.run((commands) => commands.dispatch(dispatches));
   const result = launcher.view(new DataView(await workspace.read(numbers)), 2 * size);
-  const [real, imaginary] = [0, 1].map((part) => result.slice(0, size).map((_, at) => result[2 * at + part]));
+  const [real, imaginary] = [launcher.reals(size), launcher.reals(size)];
+  for (let at = 0; at < size; at++) real[at] = result[2 * at], imaginary[at] = result[2 * at + 1];
   return { re: new NdArray({ data: real, shape }), im: new NdArray({ data: imaginary, shape }) };
 }

@@ -40,9 +40,9 @@ export class Launcher {
     );
   }
 
-  /** A copy of `values` in this precision. */
-  reals(values: ArrayLike<number>): Reals {
-    return this.precision === "f32" ? new Float32Array(values) : new Float64Array(values);
+  /** Zeros, or a copy of `contents`, in this precision. */
+  reals(contents: number | ArrayLike<number>): Reals {
+    return new (this.precision === "f32" ? Float32Array : Float64Array)(contents as ArrayLike<number>);
   }
 
   /** The first `count` reals of what was read back. */
