@@ -1,4 +1,4 @@
-import { diblock, NdArray, readPscf, save, scft, scftSeries, spinodal, sweep } from "../../mod.ts";
+import { diblock, NdArray, readPscf, RunError, save, scft, scftSeries, spinodal, sweep } from "../../mod.ts";
 import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { referenceJson, referencePath, referenceTest } from "../support/reference.ts";
 import { scratchFolder } from "../support/task.ts";
@@ -85,6 +85,15 @@ referenceTest("spinodals match Leibler's formula", () => {
   for (const { f, chiN, period } of referenceJson("polymers/scft.json").spinodal) {
     assertAllClose(Object.values(spinodal({ f })), [chiN, period], { absolute: 2e-5 });
   }
+});
+
+Deno.test("a signal stops a solve, and a series between its solutions", async () => {
+  const endless = { ...SHORT, tolerance: 1e-30, maxIterations: 1e6, history: 0 };
+  const error = await assertRefuses(() => scft({ ...endless, signal: AbortSignal.timeout(300) }), /scft was stopped/);
+  assert(error instanceof RunError);
+  const stop = new AbortController(), found = [], each = ({ chiN }) => (found.push(chiN), stop.abort());
+  await assertRefuses(() => scftSeries({ ...SHORT, chiN: [14, 15], each, signal: stop.signal }), /was stopped/);
+  assert.deepEqual(found, [14]);
 });
 
 Deno.test("scft() refuses bad input with the cause", async () => {

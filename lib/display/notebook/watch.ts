@@ -25,13 +25,26 @@ function surviveInterrupts(): void {
   });
 }
 
-/** The plan with the notebook's bar and signal beside the caller's own. Dispose of it when the run ends. */
-function watched(plan: RunPlan): RunPlan & Disposable {
+/** A signal for long work, which an interrupt aborts as `own` does. Dispose of it when the work ends. */
+export function interruptible(own?: AbortSignal): { readonly signal?: AbortSignal } & Disposable {
+  if (!inNotebook()) return { signal: own, [Symbol.dispose]() {} };
   const cell = currentCell(), stop = new AbortController();
   if (cell.interrupted) {
     leaveCell();
     throw new KickdriftError("interrupted, so the rest of the cell is not run; the simulation stands where it stopped");
   }
+  surviveInterrupts(), running.add(stop), cell.busy++;
+  return {
+    signal: own ? AbortSignal.any([own, stop.signal]) : stop.signal,
+    [Symbol.dispose]() {
+      running.delete(stop), cell.busy--, cell.active = performance.now();
+    },
+  };
+}
+
+/** The plan with the notebook's bar and signal beside the caller's own. Dispose of it when the run ends. */
+function watched(plan: RunPlan): RunPlan & Disposable {
+  const work = interruptible(plan.signal), cell = currentCell();
   let last: Progress = { done: 0, total: plan.to - plan.from, seconds: 0 };
   const draw = (ending = ""): void => {
     const progress = last, output = cell.outputs.get(BAR) ?? new Output();
@@ -42,18 +55,17 @@ function watched(plan: RunPlan): RunPlan & Disposable {
         <span style="white-space:pre-wrap">${progressText(progress)}${ending}</span>`.text,
     }));
   };
-  running.add(stop), cell.busy++;
   return {
     ...plan,
-    signal: plan.signal ? AbortSignal.any([plan.signal, stop.signal]) : stop.signal,
+    signal: work.signal,
     progress(progress) {
       last = progress;
       if (progress.seconds > QUIET_SECONDS) draw();
       plan.progress?.(progress);
     },
     [Symbol.dispose]() {
-      running.delete(stop), cell.busy--, cell.active = performance.now();
-      if (stop.signal.aborted) draw(". Interrupted: the state and the rows so far are kept");
+      work[Symbol.dispose]();
+      if (cell.interrupted) draw(". Interrupted: the state and the rows so far are kept");
       else if (cell.outputs.has(BAR)) draw(last.done < last.total ? ". Stopped" : "");
     },
   };

@@ -7,6 +7,8 @@ import { CRYSTALS, PHASES } from "../../../kernels/fields/polymers/cells.ts";
 import { continuousContour, discreteContour } from "../../../kernels/fields/polymers/contour.ts";
 import { instability } from "../../../kernels/fields/polymers/theory.ts";
 import { NdArray } from "../../data/nd_array.ts";
+import { leaveCell } from "../../display/notebook/kernel.ts";
+import { interruptible } from "../../display/notebook/watch.ts";
 import { Device } from "../../gpu/device.ts";
 import { Workspace } from "../../gpu/workspace.ts";
 import { explainFailure } from "./rounds.ts";
@@ -72,6 +74,13 @@ function toResult(setup: ScftSetup, solution: Solution, iterations: number, erro
 }
 
 async function solve(caller: string, setup: ScftSetup): Promise<ScftResult> {
+  using work = interruptible(setup.signal);
+  const heed = (): void => {
+    if (!work.signal?.aborted) return;
+    leaveCell();
+    throw new RunError(`${caller} was stopped before it had converged`);
+  };
+  heed();
   using workspace = new Workspace(await Device.open(setup.device));
   const { N, ds = 0.01, start, relax } = setup, goal: Point = setup;
   let iterations = 0, error = NaN, failure = "";
@@ -82,8 +91,8 @@ async function solve(caller: string, setup: ScftSetup): Promise<ScftResult> {
     let uniform: Solution | undefined;
     for (const approach of APPROACHES) {
       const problem = { chiN, f: a ? a / N : f, contour, shift, ...approach };
-      const { status, solution } = await solveScft(workspace, setup, problem, from);
-      if (setup.signal?.aborted) throw new RunError(`${caller} was stopped before it had converged`);
+      const { status, solution } = await solveScft(workspace, { ...setup, signal: work.signal }, problem, from);
+      heed();
       iterations += status.evaluations;
       if (!solution) failure = explainFailure(status, setup.tolerance, setup.precision, "a finer mesh, a start nearby");
       else if (error = status.error, !isUniform(solution, problem.f) || !unstable) return solution;
@@ -155,7 +164,16 @@ export interface ScftSeriesOptions extends Omit<ScftOptions, "f" | "chiN"> {
   once?: (name: string, work: () => Promise<ScftResult>) => Promise<ScftResult>;
 }
 
-/** Solves along a path in f and χN, starting each solution from the one before. */
+/**
+ * Solves along a path in f and χN, starting each solution from the one before.
+ *
+ * @example
+ * ```ts
+ * import { scftSeries } from "../../../mod.ts";
+ *
+ * const path = await scftSeries({ f: 0.5, chiN: [14, 15], N: 10, phase: "lamellar", points: [32] });
+ * ```
+ */
 export async function scftSeries(options: ScftSeriesOptions): Promise<ScftResult[]> {
   const { f, chiN, each, once, ...shared } = { ...options };
   const [fs, chis] = [f, chiN].map((values) => values instanceof Sweep ? values.values : [values].flat());
@@ -181,7 +199,16 @@ export async function scftSeries(options: ScftSeriesOptions): Promise<ScftResult
   return results;
 }
 
-/** The χN above which a uniform melt is unstable, and the period of the wave that grows. `N` makes the chain discrete. */
+/**
+ * The χN above which a uniform melt is unstable, and the period of the wave that grows. `N` makes the chain discrete.
+ *
+ * @example
+ * ```ts
+ * import { spinodal } from "../../../mod.ts";
+ *
+ * const { chiN, period } = spinodal({ f: 0.5 }); // χN = 10.495
+ * ```
+ */
 export function spinodal(options: { f: number; N?: number }): { chiN: number; period: number } {
   const { f, N } = checkOptions("spinodal", {
     f: numberIn({ what: "a number from 0.01 to 0.99", has: (x) => x >= 0.01 && x <= 0.99 }),

@@ -44,7 +44,7 @@ export interface ScftOptions {
   precision?: Precision;
   /** A WebGPU device to run on. */
   device?: GPUDevice;
-  /** Ends the search with a `RunError`. */
+  /** Ends the search with a `RunError`, as an interrupt does in a notebook. */
   signal?: AbortSignal;
 }
 
