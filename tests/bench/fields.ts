@@ -1,6 +1,7 @@
 import {
   densityEvaluations,
   diblock,
+  fft,
   field,
   fieldLangevin,
   fixedPressure,
@@ -25,18 +26,18 @@ const mebibytes = (sim) => `${Math.round(sim.memory / 2 ** 20)} MiB`;
 const evaluating = (points, precision) => ({
   chain,
   chiN: 17,
-  grid: { points, box: cube(4.38) },
+  grid: { points, box: points.map(() => 4.38) },
   saddle: fixedPressure(),
   integrator: fieldLangevin({ dt: 0.01, nBar: 1e6 }),
-  start: { wMinus: 0.5 },
+  start: { wMinus: (x, y, z) => 0.5 + 0.01 * Math.sin(1e3 * (x + 2 * y + 3 * z)) },
   precision,
 });
 
-const perPoint = (points, seconds, note) => ({
+const perPoint = (points, seconds, ...notes) => ({
   microseconds: 1e6 * seconds,
   rate: sizeOf(points) / seconds,
   unit: "points/s",
-  note,
+  note: [points.join(" × "), ...notes].join(", "),
 });
 
 /** What cuFFT is timed on: steps for both ends that keep their result. They are the first half of an evaluation. */
@@ -105,6 +106,25 @@ async function spectral(points) {
   return perPoint(points, await secondsPerStep(sim, {}, 1));
 }
 
+/** A whole call, with the upload and the readback. */
+async function transform(points) {
+  const values = Float32Array.from({ length: sizeOf(points) }, Math.random);
+  const repeated = {
+    async run(calls) {
+      for (let call = 0; call < calls; call++) await fft(values, { shape: points });
+    },
+  };
+  await repeated.run(1);
+  return perPoint(points, await secondsPerStep(repeated, {}, 1));
+}
+
+const BETWEEN = [cube(48), [60, 40, 90], cube(96)];
+const AWKWARD = [
+  ...[31, 67, 100, 127].map(cube),
+  ...[512, 1000, 1009, 2048].map((n) => [n, n]),
+  ...[65_536, 100_003, 1_000_000].map((n) => [n]),
+];
+
 const onMesh = (name, points, run, flags = {}) => ({ name, size: sizeOf(points), run: () => run(points), ...flags });
 const extra = true;
 
@@ -114,9 +134,11 @@ export const workloads = [
   ...[40, 64, 128].flatMap((n) => [onMesh("propagator", cube(n), propagator), onMesh("density", cube(n), density)]),
   { name: "lfts", size: 40 ** 3, run: async () => lfts(await example()) },
   { name: "lfts", size: 64 ** 3, run: () => lfts(disordered(64)) },
-  ...[cube(48), [60, 40, 90], cube(96), cube(256)].map((points) => onMesh("density", points, density, { extra })),
+  ...[...BETWEEN, ...AWKWARD].map((points) => onMesh("propagator", points, propagator, { extra })),
+  ...[...BETWEEN, cube(256)].map((points) => onMesh("density", points, density, { extra })),
   { name: "lfts", size: 256 ** 3, extra, run: () => lfts(disordered(256), 4, 2) },
   { name: "lfts f64", size: 40 ** 3, extra, run: async () => lfts(await example("f64")) },
   { name: "lfts f64", size: 64 ** 3, extra, run: () => lfts(disordered(64, "f64")) },
-  ...[[256, 256], cube(128)].map((points) => onMesh("spectralStep", points, spectral, { extra })),
+  ...[cube(128), ...AWKWARD].map((points) => onMesh("spectralStep", points, spectral, { extra })),
+  ...[cube(31), cube(128), [1009, 1009], [100_003]].map((points) => onMesh("fft", points, transform, { extra })),
 ];
