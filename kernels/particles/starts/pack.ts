@@ -54,7 +54,8 @@ function encodePositions(
   };
   // A sheared box starts with its tilt within half an edge, and the image flags must follow.
   const turns = new Float64Array(dimension), flips = Math.round((start.tilt[0] - space.tilt[0]) / box[0]);
-  for (let i = 0; i < count; i++) {
+  // As a function of its own this is compiled once; nested in one long loop, V8 keeps dropping it.
+  const encode = (i: number): void => {
     for (let axis = 0; axis < dimension; axis++) turns[axis] = position[i * dimension + axis];
     space.toTurns(turns);
     if (images) turns[0] += flips * images[i * dimension + 1];
@@ -71,8 +72,8 @@ function encodePositions(
       fixed[at] = encoded.fixed;
       sixteenths[at] = sixteenthsOf(encoded.image + (images && !closed[axis] ? images[at] : 0), encoded.fixed);
     }
-  }
-  // A loop of its own, since a closure in the one above would slow every start.
+  };
+  for (let i = 0; i < count; i++) encode(i);
   for (const { name, admits } of stages.filter(({ admits }) => admits)) {
     for (let i = 0; i < count; i++) {
       const inBox = box.map((_, axis) => position[i * dimension + axis] - origin[axis]);
