@@ -11,11 +11,15 @@ import { Checkpoint } from "./checkpoint.ts";
 import { type Contents, OpenFile, sizeOf } from "./disk.ts";
 import { type NpyPieces, npyPieces, NpyReader, type NpyValue } from "./npy.ts";
 
-const loadZip = () => import("npm:@zip.js/zip.js@2.25.1/lib/zip-core-native.js");
-
 // Deflate cannot shrink data by more than this factor.
 const MOST_COMPRESSION = 1032;
 const PIECE_BYTES = 2 ** 22;
+
+async function loadZip() {
+  const zip = await import("npm:@zip.js/zip.js@2.25.1/lib/zip-core-native.js");
+  zip.configure({ chunkSize: PIECE_BYTES, useWebWorkers: false });
+  return zip;
+}
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value) &&
@@ -60,7 +64,7 @@ export function formatNpz(value: unknown): Contents | undefined {
       write: async (piece) => void (end = await file.write(end, [piece])),
     });
     // Floats hardly compress. With a fixed date, the same arrays give the same file.
-    const options = { level: 0, useWebWorkers: false, lastModDate: new Date(1980, 0, 1), extendedTimestamp: false };
+    const options = { level: 0, lastModDate: new Date(1980, 0, 1), extendedTimestamp: false };
     const archive = new ZipWriter(sink, options);
     for (const [name, [header, data]] of arrays) {
       const pieces = [header];
@@ -85,7 +89,7 @@ export async function readArrays(path: string): Promise<Record<string, NpyValue>
     ) as Promise<Uint8Array>;
   try {
     const source = Object.assign(new Reader(path), { size, readUint8Array });
-    const entries = await new ZipReader(source, { useWebWorkers: false, checkSignature: true }).getEntries();
+    const entries = await new ZipReader(source, { checkSignature: true }).getEntries();
     const claimed = entries.reduce((sum, { compressedSize }) => sum + compressedSize, 0);
     if (claimed > size) throw new Error(`its entries claim ${counted(claimed)} bytes, and it has ${counted(size)}`);
     for (const entry of entries) {

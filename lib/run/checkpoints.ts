@@ -14,7 +14,6 @@ const identities = new WeakMap<Model, Identity>();
 
 export function identityOf(model: Model): Identity {
   const { ensemble, checkpoints } = model;
-  if (!checkpoints) throw new InputError("this model has no checkpoints");
   if (!identities.has(model)) {
     identities.set(model, identify({ ...checkpoints.settings(), replicas: ensemble.replicas }, ensemble) as Identity);
   }
@@ -23,7 +22,7 @@ export function identityOf(model: Model): Identity {
 
 export async function takeCheckpoint(model: Model, clock: Clock): Promise<Checkpoint> {
   const simulation = structuredClone(identityOf(model)), { step, epoch, knobs } = clock.read();
-  const { arrays, values = {} } = await model.checkpoints!.take(step);
+  const { arrays, values = {} } = await model.checkpoints.take(step);
   const epochTime = { data: new Float64Array(epoch.times), shape: [epoch.times.length] };
   return new Checkpoint(
     { version: 1, simulation, step, time: clock.timeOf(0), knobs, epochStep: epoch.step, values },
@@ -40,7 +39,7 @@ export function acceptCheckpoint(model: Model, clock: Clock, checkpoint: unknown
   const differs = difference(simulation, identityOf(model));
   if (differs) throw new InputError(`restore: the checkpoint is of another simulation: ${differs}`);
   const saved = new Saved(checkpoint), times = [...saved.finite("epochTime", Float64Array, [model.ensemble.size])];
-  const commit = model.checkpoints!.accept(saved);
+  const commit = model.checkpoints.accept(saved);
   return () => {
     clock.set({ step, epoch: { step: epochStep, times }, knobs });
     return commit();

@@ -49,7 +49,7 @@ export interface Model {
   /** Called when the ensemble's knobs have new values, which the GPU has not yet seen. */
   retune(step: number): Promise<void>;
 
-  readonly checkpoints?: Checkpoints;
+  readonly checkpoints: Checkpoints;
 }
 
 /**

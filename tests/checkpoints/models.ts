@@ -3,6 +3,19 @@ import * as kd from "../../mod.ts";
 
 /** Each takes options that replace its own, and gives the simulation with a knob of its own. */
 export const MODELS = {
+  async particles(changes) {
+    const knob = kd.knob(1);
+    const sim = await kd.particles({
+      start: kd.square({ cells: 8, density: 0.7, kT: 1 }),
+      stages: [kd.lennardJones({ cutoff: 2, epsilon: kd.sweep([1, 1.5]) })],
+      integrator: kd.langevin({ dt: 0.01, kT: knob }),
+      neighbors: kd.verletList(),
+      ...{ seed: 3, ...changes },
+    });
+    const observe = { U: kd.potentialEnergy(), msd: kd.meanSquaredDisplacement() };
+    return { sim, knob, observe, arrays: ["unwrapped", "velocity"] };
+  },
+
   async billiard(changes) {
     const knob = kd.knob(0.7), radius = kd.sweep([0.3, 0.4]);
     const obstacles = [

@@ -145,3 +145,12 @@ Deno.test("a sweep gives each setting's own rows, skips what is finished and tri
   assert.deepEqual(filesOf(out), merged);
   await fails(sweep("--birds", "4,6"), /holds another sweep/);
 });
+
+Deno.test("a script that changes its box and streams frames sees the same box when it is resumed", async () => {
+  await using folder = await scratchFolder();
+  const run = (out) => script("tests/resume/squeezed.ts", "--resume", "--out", `${folder.path}/${out}`, ...ALWAYS);
+  await succeeds(run("whole"));
+  assert.equal((await launch(run("broken"), { KILL: "50" }).ended).code, 137);
+  assert.match(await succeeds(run("broken")), /from step 50/);
+  assert.deepEqual(filesOf(`${folder.path}/broken`), filesOf(`${folder.path}/whole`));
+});

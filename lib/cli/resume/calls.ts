@@ -3,13 +3,13 @@ import { InputError, RunError } from "../../../kernels/core/errors.ts";
 import type { Table } from "../../data/table.ts";
 import type { Checkpoint } from "../../io/checkpoint.ts";
 import { identityOf } from "../../run/checkpoints.ts";
-import type { Reading } from "../../run/clock.ts";
 import { type Calls, type Engine, type Rows, withLog } from "../../run/engine.ts";
 import { difference } from "../../run/identity.ts";
 import { flushing, isRecorder } from "../../run/recorder.ts";
 import type { Observers, Row, RunOptions } from "../../run/run_options.ts";
 import type { Simulation } from "../../run/simulation.ts";
-import type { Entry, Keeper } from "./keeper.ts";
+import { Getters } from "./getters.ts";
+import type { Entry, Keeper, Standing } from "./keeper.ts";
 import { Stretches } from "./stretches.ts";
 
 export const listed = (observers: Observers): string =>
@@ -28,8 +28,11 @@ export class KeptCalls implements Calls {
   #behind = false;
   /** Set for the last look, which is no part of the script. */
   #parting = false;
+  readonly #getters: Getters;
 
-  constructor(readonly keeper: Keeper, readonly id: number, readonly sim: Simulation, readonly engine: Engine) {}
+  constructor(readonly keeper: Keeper, readonly id: number, readonly sim: Simulation, readonly engine: Engine) {
+    this.#getters = new Getters(sim);
+  }
 
   run(steps: number, options?: RunOptions<Observers>): Promise<Table<Row<Observers>>> {
     return this.keeper.turn(async () => {
@@ -67,11 +70,14 @@ export class KeptCalls implements Calls {
   }
 
   restore(checkpoint: Checkpoint): Promise<void> {
-    return this.#call("restore a checkpoint", () => this.engine.restore(checkpoint), { turning: true });
+    return this.#call("restore a checkpoint", () => this.#getters.watch(() => this.engine.restore(checkpoint)), {
+      turning: true,
+    });
   }
 
   exclusively<T>(work: () => Promise<T>): Promise<T> {
-    return this.#parting ? this.engine.exclusively(work) : this.#call("change it", () => this.engine.exclusively(work));
+    const change = (): Promise<T> => this.engine.exclusively(() => this.#getters.watch(work));
+    return this.#parting ? change() : this.#call("change it", change);
   }
 
   /** The state of the one that moved last outlives it, so that a finished run can be taken further. */
@@ -110,11 +116,16 @@ export class KeptCalls implements Calls {
     if (turned) keeper.refuse(turned);
   }
 
-  /** Sets the clock alone. Unless `turning`, the knobs keep the values that the script has given them. */
-  skipTo(reading: Reading, turning: boolean): void {
+  get standing(): Standing {
+    return { ...this.engine.clock.read(), getters: this.#getters.read() };
+  }
+
+  /** Leaves the GPU behind. Unless `turning`, the knobs keep the values that the script has given them. */
+  skipTo(reading: Standing, turning: boolean): void {
     this.used = this.#behind = true;
     const put = this.#keepingKnobs();
     this.engine.clock.set(reading);
+    this.#getters.hold(reading.getters);
     if (!turning) put();
   }
 
@@ -126,6 +137,7 @@ export class KeptCalls implements Calls {
     const put = this.#keepingKnobs();
     await engine.restore(checkpoint).finally(put);
     this.#behind = false;
+    this.#getters.release();
     keeper.stored.delete(id);
   }
 
@@ -146,12 +158,11 @@ export class KeptCalls implements Calls {
         (error instanceof InputError && recorders.length === 0);
       if (error && !repeatable) return keeper.giveUp(error);
       const first = !this.used;
-      if (first && !model.checkpoints) keeper.giveUp("this model has none");
       this.used = true;
       await keeper.record({
         ...outcome,
         call,
-        readings: { [id]: clock.read() },
+        readings: { [id]: this.standing },
         still: outcome.still && !first && !turned && !error && clock.step === step,
         ...first && keeper.recording && { identity: identityOf(model) },
         ...repeatable && { error: { name: error.name, message: error.message } },

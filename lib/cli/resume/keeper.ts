@@ -19,6 +19,9 @@ import { Journal } from "./journal.ts";
 
 export const CHECKPOINT_FILE = "checkpoint.npz", JOURNAL_FILE = "checkpoint.journal";
 
+/** All that a script can see of a simulation without a call. */
+export type Standing = Reading & { readonly getters: Readonly<Record<string, unknown>> };
+
 /** The outcome of a call, of a stretch of a run, or of a part of the script that is done only once. */
 export interface Entry {
   /** What was asked for, in words. The script must ask for the same again. */
@@ -26,7 +29,7 @@ export interface Entry {
   readonly value?: unknown;
   readonly error?: { readonly name: string; readonly message: string };
   /** Where the simulations that it touched stand afterwards, by their numbers. */
-  readonly readings: Readonly<Record<number, Reading>>;
+  readonly readings: Readonly<Record<number, Standing>>;
   /** In a simulation's first entry. */
   readonly identity?: Identity;
   /** Set if it changed nothing. */
@@ -217,7 +220,7 @@ export class Keeper implements Hook {
       if (this.options.stop.aborted) await this.pause();
       journal.close(true);
       const used = [...this.members.values()].filter(({ used }) => used);
-      const readings = Object.fromEntries(used.map(({ id, engine }) => [id, engine.clock.read()]));
+      const readings = Object.fromEntries(used.map(({ id, standing }) => [id, standing]));
       await this.record({ call, value, readings, made: this.#made, still: false });
       await this.pause();
       return value;
