@@ -4,15 +4,26 @@
  */
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import type { OpenFile } from "../disk.ts";
+import { joinPieces } from "../words.ts";
 import { GsdFile } from "./file.ts";
 import * as gsd from "./layout.ts";
-import { type Block, type Chunk, type Entry, ENTRY_BYTES, HEADER, HEADER_BYTES, NAME_BYTES } from "./layout.ts";
+import {
+  type Block,
+  type Chunk,
+  type Entry,
+  ENTRY_BYTES,
+  FIRST_INDEX,
+  HEADER,
+  HEADER_BYTES,
+  NAME_BYTES,
+} from "./layout.ts";
 
-const FIRST_INDEX: Block = { location: HEADER_BYTES, capacity: 1024 };
 const FIRST_NAMES: Block = { location: HEADER_BYTES + ENTRY_BYTES * FIRST_INDEX.capacity, capacity: 32 };
 /** Readers take what a frame lacks from frame 0. These chunks seldom change, so they are left out while they do not. */
 const LASTING =
   /^(configuration\/dimensions|(log\/)?particles\/(types|typeid|mass|charge|diameter|id|molecule)|log\/kickdrift\/.*|(bond|angle|dihedral|improper)s\/.*)$/;
+/** Below this many bytes, a copy costs less than a write for each chunk. */
+const SMALL_FRAME = 2 ** 20;
 const encoder = new TextEncoder();
 
 const typeOf = ({ data }: Chunk): number => 1 + gsd.ARRAYS.findIndex((array) => data instanceof array);
@@ -71,7 +82,8 @@ export class GsdAppender {
       const rows = data.length / width;
       return { frame: this.#frames, rows, location: location - data.byteLength, width, id, type: typeOf(chunk) };
     }).sort((a, b) => a.id - b.id);
-    this.#end = await file.write(this.#end, chunks.map(({ data }) => gsd.bytesOf(data)));
+    const pieces = chunks.map(({ data }) => gsd.bytesOf(data));
+    this.#end = await file.write(this.#end, location - this.#end < SMALL_FRAME ? [joinPieces(pieces)] : pieces);
     // The index ends at its first empty entry, so writing that one last adds the frame at a stroke.
     const place = this.#index.location + ENTRY_BYTES * this.#used;
     await file.write(place + ENTRY_BYTES, [gsd.encodeEntries(entries.slice(1))]);
@@ -87,7 +99,7 @@ export class GsdAppender {
     bytes.set(gsd.encodeBlock(this.#nameBlock), HEADER.names);
     header.setUint32(HEADER.schemaVersion, 1 << 16 | 4, true);
     header.setUint32(HEADER.version, 2 << 16, true);
-    bytes.set(encoder.encode("kickdrift"), HEADER.application);
+    bytes.set(encoder.encode(gsd.APPLICATION), HEADER.application);
     bytes.set(encoder.encode("hoomd"), HEADER.schema);
     await file.write(0, [bytes]);
     for (const { name, width, data } of chunks) {

@@ -13,6 +13,7 @@ export class GsdFile {
     readonly file: OpenFile,
     readonly size: number,
     readonly version: number,
+    readonly application: string,
     readonly index: Block,
     readonly nameBlock: Block,
     readonly names: readonly string[],
@@ -49,7 +50,8 @@ export class GsdFile {
     const names = version === 1
       ? gsd.decodeSlots(list, NAME_BYTES)
       : new TextDecoder().decode(list).split("\0", 2 ** 16);
-    return new GsdFile(file, size, version, index, nameBlock, names.slice(0, [...names, ""].indexOf("")));
+    const [application] = gsd.decodeSlots(bytes.subarray(HEADER.application), NAME_BYTES);
+    return new GsdFile(file, size, version, application, index, nameBlock, names.slice(0, [...names, ""].indexOf("")));
   }
 
   /**
@@ -58,7 +60,9 @@ export class GsdFile {
    */
   async earlierIndexes(): Promise<Block[]> {
     const found: Block[] = [], start = await this.file.read(HEADER_BYTES, ENTRY_BYTES);
-    let block = { location: HEADER_BYTES, capacity: (this.nameBlock.location - HEADER_BYTES) / ENTRY_BYTES };
+    // In other files, the list of names follows the first index.
+    const capacity = (this.nameBlock.location - HEADER_BYTES) / ENTRY_BYTES;
+    let block = this.application === gsd.APPLICATION ? gsd.FIRST_INDEX : { location: HEADER_BYTES, capacity };
     if (!Number.isInteger(block.capacity) || block.capacity < 1 || block.capacity > ENTRIES_IN_A_PAGE) return found;
     while (block.location < this.index.location && this.#holds(block)) {
       if (!gsd.sameBytes(start, await this.file.read(block.location, ENTRY_BYTES))) break;

@@ -30,6 +30,9 @@ export interface Block {
   readonly capacity: number;
 }
 
+/** How our own files are signed, and how they begin. */
+export const APPLICATION = "kickdrift", FIRST_INDEX: Block = { location: HEADER_BYTES, capacity: 1024 };
+
 /** Where a chunk lies. */
 export interface Entry {
   readonly frame: number;

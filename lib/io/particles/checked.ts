@@ -32,7 +32,7 @@ export function checkedFrame(given: Start, caller = "save"): Frame {
 }
 
 function check(given: Start): Frame {
-  if (given.kT !== undefined) {
+  if (given.kT !== undefined && !given.velocity && !given.id) {
     throw new InputError(
       "save: a start with kT has no velocities yet: save `await sim.frame()`, or set kT to undefined",
     );

@@ -48,6 +48,7 @@ export function* formatXyz(frame: Frame): Generator<string> {
     time !== undefined && `time=${time}`,
     flat && "dimension=2",
     `types=${types}`,
+    // Percent signs keep spaces and quotes out of the list.
     typeNames && `type_names="${typeNames.map(escape).join(" ")}"`,
   ];
   yield `${type.shape[0]}\n${comment.filter(Boolean).join(" ")}\n`;
