@@ -9,7 +9,7 @@ import type { StageSetting } from "../stage.ts";
 
 type Values = Record<string, number>;
 
-export const formulaOption: z.ZodType<string> = satisfying(
+export const formulaOption: z.ZodType<string> = satisfying<string>(
   "a formula in a string",
   (value) => typeof value === "string",
 );
