@@ -97,7 +97,9 @@ export interface StageOptions {
   check?: (setting: StageSetting) => string | undefined;
   /**
    * Gives the entries that depend on the start or on code that must first be loaded. `particles()` calls it once, and
-   * they replace the stage's own. @internal
+   * they replace the stage's own.
+   *
+   * @internal
    */
   complete?: (site: StageSite) => Partial<StageOptions> | Promise<Partial<StageOptions>>;
 }
