@@ -7,7 +7,8 @@ const LFTS = "8 4 12 100 2 0\n8 8 8 3 3 3\n20 60 5 16 0\n";
 
 /** The script, its flags, and how many times it is to be killed: fifty in all. */
 const CASES = [
-  ["experiments/lj.ts", "--cells 4 --steps 600 --every 20 --trajectory run.gsd", 10],
+  ["experiments/lj.ts", "--cells 4 --steps 600 --every 20 --trajectory run.gsd", 8],
+  ["experiments/glass.ts", "--count 160 --melting 200 --equilibration 200 --steps 200 --every 20", 4],
   ["experiments/abp.ts", "--count 100 --speed 1,2 --steps 2000 --every 150 --trajectory run.xyz --frame-every 200", 7],
   ["experiments/lfts.ts", "--input FOLDER/input --vtk", 7],
   ["experiments/lorentz.ts", "--count 2000 --steps 2000 --lattice square", 4],
@@ -15,7 +16,7 @@ const CASES = [
   ["experiments/spectral.ts", "--points 16 --steps 600", 4],
   ["experiments/scft.ts", "--chiN 12,13,14,15 --points 16 --ds 0.05", 4],
   // Its pictures are large enough for a journal file.
-  [PHASES, "--picture 700", 10],
+  [PHASES, "--picture 700", 8],
 ];
 
 for (const [path, flags, kills] of CASES) {

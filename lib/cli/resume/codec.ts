@@ -22,12 +22,14 @@ const CLASSES: Record<string, [type: { prototype: object }, apart: (value: Parts
     ],
   };
 
-function mapped(value: object, each: (entry: unknown) => unknown): unknown {
-  // A list of numbers is left as it is, so that one which many rows share, such as an axis, is stored once.
-  if (Array.isArray(value)) return value.every((entry) => typeof entry === "number") ? value : value.map(each);
-  const copy: Record<string, unknown> = { ...value };
-  for (const key in copy) {
-    if (typeof copy[key] === "object" || typeof copy[key] === "function") copy[key] = each(copy[key]);
+/** It copies only what changes. That is quick, and a list that many rows share, such as an axis, is stored once. */
+function mapped(value: Parts, each: (entry: unknown) => unknown): unknown {
+  let copy = value;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const entry = value[key], changed = typeof entry === "number" ? entry : each(entry);
+    if (Object.is(changed, entry)) continue;
+    if (copy === value) copy = Array.isArray(value) ? [...value] : { ...value };
+    copy[key] = changed;
   }
   return copy;
 }
