@@ -7,7 +7,7 @@ import { fc, forAll } from "../support/property.ts";
 import { assertForces, directSum, ljLaw, rms, slopeOf, sum } from "./direct.ts";
 
 const { exp, sqrt, log, abs, sin, cos, tanh, atan, min, max, PI } = Math;
-const integrator = kd.velocityVerlet();
+const integrator = kd.velocityVerlet(), neighbors = kd.allPairs();
 
 /** Formulas in r and a = 1.3, each with the same function in JavaScript. All are finite for positive r. */
 const leaves = [
@@ -73,7 +73,7 @@ async function assertPairs(cases, distances, { absolute, relative }) {
     type: pairs.flatMap(({ type }) => [type, type]),
   };
   const stages = cases.map(([stage], type) => kd.only(type, stage));
-  await using sim = await kd.particles({ start, stages, integrator, neighbors: kd.allPairs() });
+  await using sim = await kd.particles({ start, stages, integrator, neighbors });
   const { force, energy } = await sim.measure({ force: kd.perParticle("force"), energy: kd.perParticle("energy") });
   pairs.forEach(({ type, r }, at) => {
     const [{ name, settings }, U] = cases[type], found = [2 * energy.data[2 * at], force.data[4 * at]];
@@ -152,7 +152,12 @@ Deno.test("formulas and tables go by pairs of types, and follow sweeps and knobs
   );
   const params = { epsilon: EPSILON, sigma: SIGMA, q: charge, A: kd.sweep([0, 2]) };
   const formula = kd.pairPotential({ energy: `${LJ} + A * q^2 * sigma / r`, params, cutoff, shift: "force" });
-  await using sim = await kd.particles({ start, stages: [formula, kd.pairPotential({ table })], integrator });
+  await using sim = await kd.particles({
+    start,
+    stages: [formula, kd.pairPotential({ table })],
+    integrator,
+    neighbors,
+  });
   charge.set(1.5);
   assert.deepEqual((await sim.run(1, { every: 1, observe: { U: kd.potentialEnergy() } })).rows.map(({ A }) => A), [
     0,
@@ -185,7 +190,7 @@ Deno.test("tail corrections integrate the potential beyond the cutoff, for a mix
   for (const [box, count] of [[[12, 12], 80], [[6, 6, 7], 120]]) {
     const start = mixture(box, count), d = box.length, larger = box.map((edge) => 1.2 * edge);
     const stages = [kd.lennardJones({ epsilon: EPSILON, sigma: SIGMA, tail: true })];
-    await using sim = await kd.particles({ start, stages, integrator });
+    await using sim = await kd.particles({ start, stages, integrator, neighbors });
     if (d === 2) await sim.setBox({ box: larger });
     const volume = sim.box.reduce((a, b) => a * b), law = (a, b) => ljLaw(EPSILON[a][b], SIGMA[a][b]);
     const within = (part) => (r, i, j) => {
