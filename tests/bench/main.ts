@@ -16,6 +16,7 @@ const SYSTEMS = [
   "files",
   "potentials",
   "observers",
+  "mesh",
 ];
 
 const schema = {
