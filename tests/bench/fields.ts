@@ -44,8 +44,8 @@ const perPoint = (points, seconds, ...notes) => ({
 async function propagator(points) {
   using workspace = new Workspace(await Device.open());
   const { rounds } = await MeltModel.create(workspace, new MeltSetup(evaluating(points)));
-  const whole = rounds.round.filter(({ pipeline }) => pipeline.label === "chain"),
-    half = whole.slice(0, whole.length / 2);
+  const passes = rounds.round.findLastIndex(({ pipeline }) => pipeline.label === "chain") + 1;
+  const half = rounds.round.slice(0, passes / 2);
   await workspace.run((commands) => commands.dispatch([rounds.want]));
   const repeated = {
     async run(batches) {

@@ -13,6 +13,7 @@ import {
   spectralStep,
   structureFactor,
 } from "../../mod.ts";
+import { extreme } from "../../kernels/core/arrays.ts";
 import { Random } from "../../kernels/core/host_random.ts";
 import { inverseResponse } from "../../kernels/fields/polymers/theory.ts";
 import { Device } from "../../lib/gpu/device.ts";
@@ -68,9 +69,10 @@ async function checkSeparable(points, N) {
   const { lnQ } = await sim.measure({ lnQ: logPartition() }), { data } = await sim.read("phiA");
   assertClose(lnQ, parts.reduce((sum, part) => sum + part.lnQ, 0), { absolute: 9e-6 }, `ln Q on ${points}`);
   const heads = parts.map(({ phiPlus, phiMinus }) => [...phiPlus].map((phi, at) => N * (phi + phiMinus[at]) / 2));
-  const expected = combined(heads, (a, b) => a * b);
-  const worst = expected.reduce((most, x, at) => Math.max(most, Math.abs(N * data[at] / x - 1)), 0);
-  assertClose(worst, 0, { absolute: 3e-5 }, `the relative error of φA on ${points}`);
+  // φA is read as (φ₊ + φ₋)/2, so its smallest values have few digits.
+  const errors = combined(heads, (a, b) => a * b).map((x, at) => Math.abs(N * data[at] - x) / (1e-5 + 3e-5 * x));
+  const worst = extreme(Math.max, errors);
+  assert(worst <= 1, `φA on ${points} is off by ${worst} tolerances`);
 }
 
 Deno.test("densities are right where a workgroup takes several tiles, and on lines that none can hold", async () => {
