@@ -1,18 +1,22 @@
 /** A small simulation of each model, with knobs, sweeps and ramps where it takes them, and what to observe of it. */
 import * as kd from "../../mod.ts";
 
-/** Each takes options that replace its own, and gives the simulation with a knob of its own. */
+/** Each takes options that replace its own, and gives the simulation with a knob. The samples depend on these settings. */
 export const MODELS = {
   async particles(changes) {
     const knob = kd.knob(1);
     const sim = await kd.particles({
       start: kd.square({ cells: 8, density: 0.7, kT: 1 }),
-      stages: [kd.lennardJones({ cutoff: 2, epsilon: kd.sweep([1, 1.5]) })],
-      integrator: kd.langevin({ dt: 0.01, kT: knob }),
+      stages: [
+        kd.lennardJones({ cutoff: 2, epsilon: kd.sweep([1, 1.5]) }),
+        kd.noseHoover({ kT: knob }),
+        kd.barostat({ pressure: 2, kT: knob, time: 1 }),
+      ],
+      integrator: kd.velocityVerlet({ dt: 0.01 }),
       neighbors: kd.verletList(),
       ...{ seed: 3, ...changes },
     });
-    const observe = { U: kd.potentialEnergy(), msd: kd.meanSquaredDisplacement() };
+    const observe = { E: kd.conservedEnergy(), V: kd.volume(), msd: kd.meanSquaredDisplacement() };
     return { sim, knob, observe, arrays: ["unwrapped", "velocity"] };
   },
 

@@ -17,6 +17,7 @@ const CONTROLS = {
   options: { kind: "text", help: "A JSON file of options, or a run.json, to start from; flags go first" },
   batchSize: { default: 2 ** 20, help: "Particles in a batch, over all its systems" },
   checkpointEvery: YIELDING.checkpointEvery,
+  resume: { default: false, help: "Changes nothing: a sweep always carries on" },
   dryRun: { default: false, help: "List the batches and stop" },
   merge: { default: false, help: "Only merge the tables in --out, if all its batches are finished" },
   slurm: { default: false, help: "Submit a job array. What follows -- goes to sbatch" },
