@@ -17,6 +17,7 @@ const SYSTEMS = [
   "potentials",
   "observers",
   "mesh",
+  "checkpoints",
 ];
 
 const schema = {
