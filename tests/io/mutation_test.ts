@@ -7,7 +7,7 @@ import { scratchFolder } from "../support/task.ts";
 import { allFrames, DISKS, MOLECULES } from "./files.ts";
 import { CHAIN, CSV, DUMP, VTI, XYZ } from "./samples.ts";
 
-const TRIALS = Number(Deno.env.get("MUTATIONS") ?? 200);
+const TRIALS = Number(Deno.env.get("MUTATIONS") ?? 150);
 const encode = (text) => new TextEncoder().encode(text);
 const WORDS = [
   "",

@@ -64,7 +64,7 @@ Deno.test("arrays on a mesh come back from image data with every bit, whatever t
       box: [1, 0.7, 3],
       origin: [1, 2, 3],
     },
-    { n: counting(Uint32Array, 3, 5), box: [2, 2], origin: [0, 0], crystal: "hexagonal" },
+    { n: counting(Uint32Array, 300, 700), box: [2, 2], origin: [0, 0], crystal: "hexagonal" },
   ];
   for (const mesh of meshes) {
     await save(`${folder.path}/mesh.vti.gz`, mesh);

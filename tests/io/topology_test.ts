@@ -1,5 +1,6 @@
 import { load, save } from "../../mod.ts";
 import { assert, assertRefuses } from "../support/assert.ts";
+import { fc, forAll } from "../support/property.ts";
 import { scratchFolder } from "../support/task.ts";
 import { array, loaded } from "./files.ts";
 import { CHAIN } from "./samples.ts";
@@ -24,6 +25,24 @@ Deno.test("sections and rows may come in any order, and bonds tell an unnamed at
     assert.deepEqual(await read(CHAIN.replace(" # angle", style)), clean);
   }
 });
+
+Deno.test("any ids in any order give the same places", () =>
+  forAll(
+    fc.uniqueArray(fc.oneof(fc.integer({ min: 1, max: 12 }), fc.maxSafeNat().filter(Boolean)), { minLength: 2 }),
+    async (ids) => {
+      const rows = (row) => ids.map(row).join("\n"),
+        sorted = ids.toSorted((a, b) => a - b),
+        next = (at) => ids[(at + 1) % ids.length];
+      const frame = await read(
+        `title\n${ids.length} atoms\n${ids.length} bonds\n1 atom types\n1 bond types\n0 1 xlo xhi\n0 1 ylo yhi\n0 1 zlo zhi
+      Atoms\n${rows((id) => `${id} 1 1 ${id} 0 0`)}\nBonds\n${rows((id, at) => `1 1 ${id} ${next(at)}`)}
+      Velocities\n${rows((_, at) => `${next(at)} ${next(at)} 0 0`)}`,
+      );
+      for (const column of [frame.position, frame.velocity]) assert.deepEqual(column.toArray().map(([x]) => x), sorted);
+      assert.deepEqual(Array.from(frame.bonds.data, (place) => sorted[place]), ids.flatMap((id, at) => [id, next(at)]));
+    },
+    100,
+  ));
 
 Deno.test("faulty topology gets the file, the line and the id", async () => {
   const faults = [

@@ -1,7 +1,7 @@
 /** The `Atoms` and `Velocities` sections of a LAMMPS data file. */
 import { range } from "../../../kernels/core/arrays.ts";
 import { quoted } from "../../../kernels/core/errors.ts";
-import { Ids } from "../particles/ids.ts";
+import type { Ids } from "../particles/ids.ts";
 import { KINDS } from "../particles/kinds.ts";
 import type { Columns, Field, Kind, Rows } from "../text/rows.ts";
 import { LineError } from "../words.ts";
@@ -74,9 +74,7 @@ export function guessStyle(words: number, bonded: boolean): AtomStyle {
 
 /** The velocities in the order of the atoms' ids. */
 export function velocitiesOf(rows: Rows, atoms: Ids): Columns {
-  const stray = rows.values("id").findIndex((id: number) => atoms.placeOf(id) < 0);
-  if (stray >= 0) {
-    throw new LineError(`Velocities has atom ${rows.values("id")[stray]}, which Atoms has not`, rows.lineOf(stray));
-  }
-  return { velocity: rows.columns(new Ids(rows, (id) => `Velocities has two rows for atom ${id}`).places).velocity };
+  const fault = (id: number, known: boolean): string =>
+    known ? `Velocities has two rows for atom ${id}` : `Velocities has atom ${id}, which Atoms has not`;
+  return { velocity: rows.columns(atoms.placesOf(rows, fault)).velocity };
 }

@@ -70,8 +70,8 @@ class DataFile {
 
   frame(): Frame {
     const { dimension = 3 } = this.options, atoms = this.#whole("atoms", "atoms"), types = this.#typesOf("atom");
-    const ids = new Ids(atoms, (id) => `Atoms has two rows for atom ${id}`);
-    const { density, ...columns } = atoms.columns(ids.places), { data: type } = fromZero(columns.type);
+    const ids = new Ids(atoms), places = ids.placesOf(atoms, (id) => `Atoms has two rows for atom ${id}`);
+    const { density, ...columns } = atoms.columns(places), { data: type } = fromZero(columns.type);
     const masses = this.#hints.has("masses") ? types.list(this.#masses, "Masses") : [];
     const mass = new Float64Array(atoms.count).map((_, i) =>
       density ? density.data[i] * sphereVolume(columns.diameter.data[i]) : masses[type[i]] ?? 1
@@ -197,7 +197,7 @@ class DataFile {
       const fault = place < 0 ? ", which Atoms has not" : " twice";
       throw new LineError(`${joint} ${rows.values("id")[row]} has atom ${id}${fault}`, rows.lineOf(row));
     }
-    const columns = rows.columns(new Ids(rows).places), coefficients = this.#coefficients.get(joint);
+    const columns = rows.columns(new Ids(rows).placesOf(rows)), coefficients = this.#coefficients.get(joint);
     return jointEntries(joint, {
       s: arrayOf(new Uint32Array(columns.members.data), width),
       Type: fromZero(columns.type),

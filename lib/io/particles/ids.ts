@@ -1,43 +1,75 @@
+import { extreme } from "../../../kernels/core/arrays.ts";
 import type { Rows } from "../text/rows.ts";
 import { LineError } from "../words.ts";
 
 /** The ids in a table, which may come in any order and with gaps. */
 export class Ids {
-  /** Each row's place in the order of the ids; nothing if the rows are in that order. */
-  readonly places?: Uint32Array;
-  readonly sorted: Float64Array;
-  readonly #gapless: boolean;
+  readonly #sorted: Float64Array;
+  /** The span of the ids is cut into as many buckets as there are ids. Each begins at one of these places. */
+  readonly #starts?: Uint32Array;
+  readonly #scale: number;
 
-  /** `twice` words the error for an id that has two rows. Without it, such rows keep their order. */
-  constructor(rows: Rows, twice?: (id: number) => string) {
-    const ids = rows.values("id") as Float64Array;
-    let ordered = true, least = ids[0], most = ids[0];
-    for (let row = 1; row < ids.length; row++) {
-      ordered &&= ids[row] > ids[row - 1];
-      least = Math.min(least, ids[row]), most = Math.max(most, ids[row]);
-    }
-    // Two rows with one id could hide a gap; they are refused below.
-    this.#gapless = most - least === ids.length - 1 && (ordered || Boolean(twice));
-    this.sorted = ordered ? ids : this.#gapless ? ids.map((_, place) => least + place) : ids.toSorted();
-    if (ordered) return;
-    const places = this.places = new Uint32Array(ids.length), taken = new Uint32Array(ids.length);
-    for (let row = 0; row < ids.length; row++) {
-      const place = this.placeOf(ids[row]);
-      if (taken[place] && twice) throw new LineError(twice(ids[row]), rows.lineOf(row));
-      places[row] = place + taken[place]++;
-    }
+  constructor(rows: Rows) {
+    const ids = rows.values("id") as Float64Array, sorted = this.#sorted = isAscending(ids) ? ids : sortedCopy(ids);
+    const { length } = sorted;
+    this.#scale = length / (sorted[length - 1] - sorted[0] + 1);
+    if (this.#scale === 1 && (sorted === ids || isAscending(sorted))) return;
+    const starts = this.#starts = new Uint32Array(length + 2);
+    for (let place = 0; place < length; place++) starts[this.#bucketOf(sorted[place]) + 1]++;
+    for (let bucket = 0; bucket <= length; bucket++) starts[bucket + 1] += starts[bucket];
   }
 
   /** The first place of `id` in their order, or −1. */
   placeOf(id: number): number {
-    const { sorted } = this;
-    if (this.#gapless) return id >= sorted[0] && id - sorted[0] < sorted.length ? id - sorted[0] : -1;
-    let low = 0;
-    for (let high = sorted.length; low < high;) {
+    const sorted = this.#sorted, starts = this.#starts;
+    if (!(id >= sorted[0] && id <= sorted[sorted.length - 1])) return -1;
+    const bucket = this.#bucketOf(id);
+    if (!starts) return bucket;
+    let low = starts[bucket];
+    for (let high = starts[bucket + 1]; low < high;) {
       const middle = (low + high) >>> 1;
       if (sorted[middle] < id) low = middle + 1;
       else high = middle;
     }
     return sorted[low] === id ? low : -1;
   }
+
+  /**
+   * Where each of `rows` belongs; nothing if they are in order. `fault` words the error for an id that is unknown or has
+   * two rows. Without it, rows of one id keep their order.
+   */
+  placesOf(rows: Rows, fault?: (id: number, known: boolean) => string): Uint32Array | undefined {
+    const ids = rows.values("id");
+    if (ids === this.#sorted) return;
+    const places = new Uint32Array(ids.length), taken = new Uint32Array(ids.length);
+    let moved = false;
+    for (let row = 0; row < ids.length; row++) {
+      const place = this.placeOf(ids[row]);
+      if (fault && (place < 0 || taken[place])) throw new LineError(fault(ids[row], place >= 0), rows.lineOf(row));
+      places[row] = place + taken[place]++;
+      moved ||= places[row] !== row;
+    }
+    return moved ? places : undefined;
+  }
+
+  #bucketOf(id: number): number {
+    return Math.floor((id - this.#sorted[0]) * this.#scale);
+  }
+}
+
+/** Ids without gaps, as most are, need no comparing. */
+function sortedCopy(ids: Float64Array): Float64Array {
+  const least = extreme(Math.min, ids), seen = new Uint8Array(ids.length);
+  for (let at = 0; at < ids.length; at++) {
+    if (ids[at] - least >= ids.length || seen[ids[at] - least]++) return ids.toSorted();
+  }
+  const sorted = new Float64Array(ids.length);
+  for (let at = 0; at < ids.length; at++) sorted[at] = least + at;
+  return sorted;
+}
+
+function isAscending(ids: Float64Array): boolean {
+  let at = 1;
+  while (at < ids.length && ids[at] > ids[at - 1]) at++;
+  return at >= ids.length;
 }

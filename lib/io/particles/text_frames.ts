@@ -84,8 +84,8 @@ async function readRows(text: Scanner, { count, words, open, fields }: Head, kee
 /** A fault of the frame as a whole is laid at its `first` line. */
 function frameOf(head: Head, rows: Rows, first: number): Frame {
   try {
-    const ids = head.fields.some(({ name }) => name === "id") && new Ids(rows, (id) => `atom ${id} has two rows`);
-    const all = Object.entries(rows.columns(ids ? ids.places : undefined));
+    const ids = head.fields.some(({ name }) => name === "id") && new Ids(rows);
+    const all = Object.entries(rows.columns(ids ? ids.placesOf(rows, (id) => `atom ${id} has two rows`) : undefined));
     const extra = all.filter(([name]) => name.startsWith(EXTRA)).map((
       [name, array],
     ) => [name.slice(EXTRA.length), array]);

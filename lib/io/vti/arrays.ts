@@ -9,6 +9,9 @@ import { scanDecimal } from "../text/decimal.ts";
 import { LineError, specialNumber } from "../words.ts";
 import type { Tag } from "./tags.ts";
 
+// Strings are limited.
+const PIECE_BYTES = 2 ** 20;
+
 const TYPES = new Map(Object.entries({
   Int8: Int8Array,
   UInt8: Uint8Array,
@@ -65,7 +68,14 @@ function fromText(bytes: Buffer, count: number): Float64Array {
 
 /** VTK encodes a header and its data apart, so padding may stand in the middle. */
 function fromBase64(bytes: Buffer): Buffer {
-  return Buffer.concat(bytes.toString("latin1").split(/=+/, 3).map((part) => Buffer.from(part, "base64")));
+  const parts: Buffer[] = [];
+  for (let at = 0, rest = ""; at < bytes.length; at += PIECE_BYTES) {
+    const text = rest + bytes.toString("latin1", at, at + PIECE_BYTES).replace(/\s+/g, ""),
+      end = text.length - text.length % 4;
+    for (const part of text.slice(0, end).split(/=+/, 3)) parts.push(Buffer.from(part, "base64"));
+    rest = text.slice(end);
+  }
+  return Buffer.concat(parts);
 }
 
 /** Plain data follows its length. Compressed data follows the number of its blocks, two sizes, and each block's length. */
