@@ -25,6 +25,32 @@ Deno.test("meshForce gives a direct sum's force, energy and pressure, for any ch
   }
 });
 
+Deno.test("a step in 3D turns and moves each particle by its own response to each of two fields", async () => {
+  const type = Array.from({ length: 30 }, (_, i) => i % 2), start = { ...randomStart(30, { box: [8, 7, 9] }), type };
+  const emission = [1, -0.5], turning = [0.5, -1], drift = [0, 2], dt = 0.1;
+  const scent = { A: 1, s: 1.7 }, push = { A: 0.3, s: 2 }, mesh = { points: [9, 9, 9], order: 4, fourier: gaussian(3) };
+  await using sim = await kd.particles({
+    start: { ...start, heading: type.map(() => [0.6, 0, 0.8]) },
+    stages: [
+      kd.chemotaxis({ ...mesh, params: scent, emission, turning, drift }),
+      kd.meshForce({ ...mesh, params: push }),
+    ],
+    integrator: kd.brownian({ dt }),
+  });
+  await sim.run(1);
+  const { x, e } = await sim.measure({ x: kd.perParticle("unwrapped"), e: kd.perParticle("heading") });
+
+  const { force } = directSum(start, push), weightOf = (i) => emission[type[i]];
+  const gradient = directSum(start, scent, weightOf).force.map((f, at) => -f / weightOf(Math.floor(at / 3)));
+  const shift = force.map((f, at) => dt * (f + drift[type[Math.floor(at / 3)]] * gradient[at]));
+  const sideways = type.map((own, i) => dt * turning[own] * gradient[3 * i + 1]);
+  const flat = start.position.flat();
+  assertClose(relativeError(x.data.map((now, at) => now - flat[at]), shift), 0, { absolute: 2e-3 }, "shift");
+  // The tangent of the turn toward y.
+  const turns = type.map((_, i) => e.data[3 * i + 1] / (0.6 * e.data[3 * i] + 0.8 * e.data[3 * i + 2]));
+  assertClose(relativeError(turns, sideways), 0, { absolute: 2e-3 }, "turn");
+});
+
 Deno.test("a cell holds any number of particles of either sign, and a lone particle does not push itself", async () => {
   // The crowd's sum is many times 2³², and the last particle probes its field.
   const crowd = 20_000, box = [8, 8], crowdWeight = kd.sweep([1, -1, 0]);

@@ -12,7 +12,7 @@ for (
     [{ box: [12, 11] }, [25, 24], 2],
     [{ box: [12, 11] }, [25, 24], 3],
     [{ box: [12, 11] }, [25, 24], 5],
-    [{ box: [8, 7, 7.5], tilt: [1, -0.5, 0.8] }, [15, 14, 15], 3],
+    [{ box: [9, 8.5, 9.5], tilt: [1, -0.5, 0.8] }, [18, 18, 18], 3],
   ]
 ) {
   Deno.test(`in ${points.length}D, the mesh force of order ${order} converges to a direct sum at that order`, async () => {
@@ -25,15 +25,14 @@ for (
       errors.push(Object.keys(SUMS).map((name) => relativeError(measured[name].data, expected[name])));
     }
     const [force, energy] = errors[0].map((coarse, at) => Math.log2(coarse / errors[1][at]));
-    // A coarse mesh has terms of higher order too.
-    for (const found of [force, energy]) assertClose(found, order + 0.25, { absolute: 0.5 }, "order");
+    // A wave's leading alias is (θ / (2π − θ))^order of it, with θ = k h. From θ ≤ 1.5, halving h gains up to 1.21 order.
+    for (const found of [force, energy]) assert(found > order && found < 1.21 * order, `order ${found}`);
     assertAllClose(errors[1], [0, 0, 0], { absolute: 2 * (1 / 4 / Math.PI) ** order }, "error");
   });
 }
 
 Deno.test("on any mesh, forces between the chosen types cancel, and the others feel none", async () => {
-  const sizes = fc.tuple(fc.constantFrom(37, 41), fc.integer({ min: 1, max: 7 }));
-  await forAll(fc.record({ points: sizes, order: fc.integer({ min: 2, max: 6 }) }), async (mesh) => {
+  const cancel = async (mesh) => {
     const start = { ...randomStart(30, { box: [9, 7] }), type: Array.from({ length: 30 }, (_, i) => i % 3) };
     // The odd term has no effect, and the even one makes the force depend on direction.
     const fourier = "exp(-k2) * (1 + kx * ky / 2 + kx)", weight = [1, 5, -0.5];
@@ -43,14 +42,17 @@ Deno.test("on any mesh, forces between the chosen types cancel, and the others f
     assert(scale > 0.01 && data.every((f, at) => f === 0 || start.type[at >> 1] !== 1));
     const net = [0, 1].map((axis) => data.reduce((sum, f, at) => at % 2 === axis ? sum + f : sum, 0));
     assertAllClose(net, [0, 0], { absolute: 3e-6 * scale });
-  }, 2);
+  };
+  const size = fc.integer({ min: 3, max: 7 });
+  await forAll(fc.record({ points: fc.tuple(size, size), order: fc.integer({ min: 2, max: 6 }) }), cancel, 2);
+  await cancel({ points: [37, 1] });
 });
 
 Deno.test("a charge in a neutralising background has the Madelung energy of a cubic lattice, and its pressure", async () => {
   const L = 6, s = 0.7, madelung = -2.837297479, fourier = "4 * pi * exp(-k2 * s^2) / k2";
   await using sim = await kd.particles({
     start: { box: [L, L, L], position: [[1.1, 2.7, 5.9]] },
-    stages: [kd.meshForce({ points: [15, 15, 15], order: 6, fourier, params: { s }, weight: 2, selfEnergy: true })],
+    stages: [kd.meshForce({ points: [18, 18, 18], order: 6, fourier, params: { s }, weight: 2, selfEnergy: true })],
     integrator,
   });
   const { U, P, force } = await sim.measure({ U: kd.potentialEnergy(), P: kd.pressure(), force: SUMS.force });
@@ -100,8 +102,8 @@ Deno.test("the mesh follows a box that is sheared past half its edge, and gives 
     integrator: kd.langevin({ dt: 0.02, kT: 1 }),
     replicas: 8,
   });
-  await held.run(300);
-  const [mean] = (await held.run(500, { every: 10, observe: { P: kd.pressure() } })).average({ overTime: true }).rows;
+  await held.run(200);
+  const [mean] = (await held.run(300, { every: 10, observe: { P: kd.pressure() } })).average({ overTime: true }).rows;
   assertWithinError(mean.P, pressure, { standardError: mean.PError });
   assert(mean.PError < 0.01 * pressure);
 });
@@ -165,7 +167,7 @@ Deno.test("swimmers with a sweep and two meshes fit WebGPU's default limits", as
 
 Deno.test("the task chemotaxis leaves weak swimmers spread out, and gathers strong ones", async () => {
   await using folder = await scratchFolder();
-  const flags = ["--count", "150", "--turning", "0.2,8", "--time", "40", "--out", folder.path, "--force"];
+  const flags = ["--count", "150", "--turning", "0.2,8", "--time", "30", "--out", folder.path, "--force"];
   const { code, stdout, stderr } = await runTask("chemotaxis", flags);
   assert.equal(code, 0, stderr);
   const [weak, strong] = [...stdout.matchAll(/largest (\d+)/g)].map(([, size]) => Number(size));

@@ -47,10 +47,8 @@ function symmetric(name: string, type: string, formula: Formula, body: Wgsl, sig
 
 /** Declares `boxVolume()` and `modeAt(point)`. */
 export function modeDeclarations(mesh: Mesh, formula: Formula): Wgsl {
-  const { points } = mesh,
-    axes = AXES.slice(0, points.length),
-    { indicesOf, frequenciesOf } = indexing(points.toReversed());
-  const inOrder = axes.toReversed().join("");
+  const { points } = mesh, axes = AXES.slice(0, points.length), inOrder = axes.toReversed().join("");
+  const { indicesOf, frequenciesOf } = indexing(points.toReversed());
   const windows = axes.map((axis, at) => `windows[${uint(sum(points.slice(0, at)))} + indices.${axis}]`).join(" * ");
   const value = formula.toWgsl({ k2: "dot(k, k)", k: "length(k)", ...componentsOf(mesh), ...constants(mesh) });
   return wgsl`
@@ -106,7 +104,7 @@ interface ModeKernel {
 
 /** A kernel that runs `each` for every `point` of every system. */
 export function overModes(mesh: Mesh, { name, declarations, setup, each, finish }: ModeKernel): Launch {
-  const share = groupsOverModes(mesh), groups = share * mesh.system.ensemble.size;
+  const share = groupsOverModes(mesh), groups = share * mesh.system.ensemble.size, stride = uint(share * THREADS);
   const code = wgsl`${declarations}
 
     @compute @workgroup_size(${uint(THREADS)})
@@ -115,9 +113,7 @@ export function overModes(mesh: Mesh, { name, declarations, setup, each, finish 
       let part = groupIndex(group) % ${uint(share)};
       ${mesh.enter(`groupIndex(group) / ${uint(share)}`)}
       ${setup}
-      for (var point = part * ${uint(THREADS)} + thread; point < ${uint(mesh.size)}; point += ${
-    uint(share * THREADS)
-  }) {
+      for (var point = part * ${uint(THREADS)} + thread; point < ${uint(mesh.size)}; point += ${stride}) {
         ${each}
       }
       ${finish}

@@ -30,6 +30,7 @@ export function solvePasses(target: Target, mesh: Mesh, formula: Formula, comple
     dimension === 3
       ? `2u * (system * ${size} + ${node}) + ${channel}`
       : `(2u * system + ${channel}) * ${size} + ${node}`;
+  const potential = complete ? wgsl`f32(point != 0u) / ${potentialScale}` : 0;
   const solve = define(
     "solve",
     wgsl`${modeDeclarations(mesh, formula)}
@@ -39,9 +40,7 @@ export function solvePasses(target: Target, mesh: Mesh, formula: Formula, comple
       let mode = modeAt(point);
       // For fields with the factors a and b, the channel's is a + ib.
       let first = vec2f(-mode.k.y, mode.k.x);
-      let second = vec2f(0, ${dimension === 3 ? "mode.k.z" : 0}${
-      complete && wgsl` + f32(point != 0u) / ${potentialScale}`
-    });
+      let second = vec2f(0, ${dimension === 3 ? "mode.k.z" : 0} + ${potential});
       return ${times}(density, select(first, second, channel == 1u) * (mode.value * mode.deconvolution / boxVolume()));
     }`,
   );
@@ -61,8 +60,5 @@ export function solvePasses(target: Target, mesh: Mesh, formula: Formula, comple
   const launches = plan(true);
   if (launches.length > 1 || channels === 1) return launches;
   // In a single dispatch, one channel would empty the nodes while the other reads them.
-  return [
-    ...plan(false),
-    overModes(mesh, { name: "mesh clearing", each: clear("point") }),
-  ];
+  return [...plan(false), overModes(mesh, { name: "mesh clearing", each: clear("point") })];
 }

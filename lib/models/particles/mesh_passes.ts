@@ -69,22 +69,17 @@ class MeshPasses {
       const { kernel, groups } = trialPass(mesh, formula), fault = await scratch.buffer("a trial", 4);
       const trial = await scratch.buffer("a trial", encodeTrial(space, at));
       const parameters = await scratch.buffer("a trial", coefficients.table());
-      const dispatch = await scratch.prepare(
-        kernel,
-        { ...bindings[0], ...this.buffers, parameters, trial, fault },
-        groups,
-      );
+      const buffers = { ...bindings[0], ...this.buffers, parameters, trial, fault };
+      const dispatch = await scratch.prepare(kernel, buffers, groups);
       await scratch.run((commands) => commands.dispatch([dispatch]));
       const [word] = new Uint32Array(await scratch.read(fault, 4)), first = ~word >>> 0;
       if (word === 0) continue;
+      const owner = mesh.stage.name + ensemble.describe(Math.floor(first / mesh.size));
+      const place = describeMode(mesh, space, first % mesh.size) +
+        (at > step ? `, when a ramp ends at step ${at}` : "");
       throw new InputError(
-        `${mesh.stage.name}${ensemble.describe(Math.floor(first / mesh.size))}: fourier ${
-          quoted(formula.text)
-        } is not ` +
-          `finite at ${describeMode(mesh, space, first % mesh.size)}${
-            at > step ? `, when a ramp ends at step ${at}` : ""
-          }: ` +
-          "change the formula or its params. Only the term at k = 0 may be infinite",
+        `${owner}: fourier ${quoted(formula.text)} is not finite at ${place}: change the formula or its params. ` +
+          "Only the term at k = 0 may be infinite",
       );
     }
     this.#lastTrial = inputs;
@@ -105,11 +100,8 @@ export async function prepareMeshes(host: PassHost): Promise<StagePasses> {
   for (const [index, mesh] of meshes.entries()) {
     const [sums, fields] = [2 * index + 1, 2 * index + 2]
       .map((part) => ({ buffer, offset: sum(parts.slice(0, part)), size: parts[part] }));
-    await workspace.write(
-      buffer,
-      Uint32Array.of(sums.offset / 16, fields.offset / 16),
-      16 * stages.indexOf(mesh.stage),
-    );
+    const places = Uint32Array.of(sums.offset / 16, fields.offset / 16);
+    await workspace.write(buffer, places, 16 * stages.indexOf(mesh.stage));
     all.push(await MeshPasses.create(host, launcher, mesh, { sums, fields }));
   }
 
