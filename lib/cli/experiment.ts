@@ -58,15 +58,15 @@ export interface Experiment<S extends Schema> {
  * code 1. If a run fails, its rows so far are saved. With `sweep` as its first argument, it runs a grid in batches.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * import { experiment, flockWidth, vFormation } from "../../mod.ts";
  *
  * await experiment({
  *   name: "widths",
- *   options: { steps: { default: 100_000, help: "Steps to take" } },
- *   async run({ steps }, { seed, monitor, save }) {
+ *   options: { steps: { default: 100, help: "Steps to take" } },
+ *   async run({ steps }, { seed, monitor, print }) {
  *     await using flock = await vFormation({ seed });
- *     await save("log.csv", await flock.run(steps, { every: 100, observe: { width: flockWidth() }, ...monitor }));
+ *     print(`${await flock.run(steps, { every: 50, observe: { width: flockWidth() }, ...monitor })}`);
  *   },
  * });
  * ```

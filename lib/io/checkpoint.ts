@@ -38,7 +38,19 @@ const DESCRIPTION = z.object({
   values: object,
 });
 
-/** All that decides a simulation's future. `sim.checkpoint()` makes one, and `save` writes it as an .npz file. */
+/**
+ * All that decides a simulation's future. `sim.checkpoint()` makes one, and `save` writes it as an .npz file.
+ *
+ * @example
+ * ```ts
+ * import { type Checkpoint, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * const start: Checkpoint = await flock.checkpoint();
+ * await flock.run(100);
+ * await flock.restore(start);
+ * ```
+ */
 export class Checkpoint {
   /** Which simulation it belongs to, and how far that had come. */
   readonly description: CheckpointDescription;

@@ -11,6 +11,14 @@ export function multiplesOf(period: number): Schedule {
 /**
  * Samples at the whole steps nearest to `start` + 10^(k / perDecade), for k = 0, 1, 2, … Pass it as `every`.
  * By default there are ten samples a decade, counted from step 0.
+ *
+ * @example
+ * ```ts
+ * import { flockWidth, logSpaced, vFormation } from "../../mod.ts";
+ *
+ * await using flock = await vFormation({ start: 15 });
+ * const log = await flock.run(100, { every: logSpaced({ perDecade: 5 }), observe: { width: flockWidth() } });
+ * ```
  */
 export function logSpaced(options?: { perDecade?: number; start?: number }): Schedule {
   const { perDecade, start } = checkOptions("logSpaced", {

@@ -12,7 +12,17 @@ import { hooks } from "./hooks.ts";
 import type { Model } from "./model.ts";
 import { checkObservers, type Observers, type Row, type RunOptions, type Values } from "./run_options.ts";
 
-/** What every model can do. Calls on one simulation take their turns in order. */
+/**
+ * What every model can do. Calls on one simulation take their turns in order.
+ *
+ * @example
+ * ```ts
+ * import { flockWidth, type Simulation, vFormation } from "../../mod.ts";
+ *
+ * await using sim: Simulation = await vFormation({ start: 15 });
+ * const log = await sim.run(100, { every: 10, observe: { width: flockWidth() } });
+ * ```
+ */
 export abstract class Simulation implements AsyncDisposable, Disposable {
   readonly #model: Model;
   readonly #clock: Clock;
@@ -101,8 +111,9 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
    * Goes to the step of a checkpoint, and sets the knobs as they were there. A checkpoint of a simulation with other
    * settings is refused, with the first difference named.
    */
-  restore(checkpoint: Checkpoint): Promise<void> {
-    return this.#calls.restore(checkpoint);
+  restore(checkpoint: Checkpoint | object): Promise<void> {
+    // The type of what `load` gives is known only if its path is a literal.
+    return this.#calls.restore(checkpoint as Checkpoint);
   }
 
   /** An array observer's value, with a first axis over the systems if there are several. @internal */

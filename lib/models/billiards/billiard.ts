@@ -41,7 +41,18 @@ export interface BilliardOptions extends ModelOptions {
   precision?: Precision;
 }
 
-/** Independent particles among fixed obstacles. Made by {@linkcode billiard}. */
+/**
+ * Independent particles among fixed obstacles. Made by {@linkcode billiard}.
+ *
+ * @example
+ * ```ts
+ * import { type Billiard, billiard, stadiumTable } from "../../../mod.ts";
+ *
+ * await using sim: Billiard = await billiard({ table: stadiumTable(), count: 100 });
+ * await sim.run(10);
+ * const collisions = await sim.read("collisions");
+ * ```
+ */
 export class Billiard extends Simulation {
   /**
    * A row for each particle at the present time. `position` is wrapped into the cell and `unwrapped` is not. `fate` is

@@ -19,7 +19,18 @@ export interface BlockAverageState {
   axis?: ArrayData["axis"];
 }
 
-/** The mean of a correlated series, with error bars from 16 to 32 blocks of it. Made by {@linkcode blockAverage}. */
+/**
+ * The mean of a correlated series, with error bars from 16 to 32 blocks of it. Made by {@linkcode blockAverage}.
+ *
+ * @example
+ * ```ts
+ * import { type BlockAverage, blockAverage } from "../../../mod.ts";
+ *
+ * const average: BlockAverage = blockAverage([0.9, 1.1]);
+ * average.add(1.2);
+ * const { mean, error } = average;
+ * ```
+ */
 export class BlockAverage {
   /** What the entries of a sample run over, such as the |k| of each shell. */
   axis?: ArrayData["axis"];

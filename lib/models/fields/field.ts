@@ -39,7 +39,21 @@ export interface RandomField {
   readonly deviation: number;
 }
 
-/** A starting field of independent normal numbers, other ones for each replica. By default they are standard. */
+/**
+ * A starting field of independent normal numbers, other ones for each replica. By default they are standard.
+ *
+ * @example
+ * ```ts
+ * import { field, randomField, spectralStep } from "../../../mod.ts";
+ *
+ * await using sim = await field({
+ *   grid: { points: [64], box: [2 * Math.PI] },
+ *   state: { T: randomField({ mean: 1, deviation: 0.1 }) },
+ *   stages: [spectralStep({ of: "T", fourier: "exp(-k2 * dt)" })],
+ *   dt: 0.1,
+ * });
+ * ```
+ */
 export function randomField(options?: { mean?: number; deviation?: number }): RandomField {
   return {
     name: "randomField",
@@ -63,7 +77,22 @@ export interface FieldOptions extends ModelOptions {
   precision?: Precision;
 }
 
-/** Made by {@linkcode field}. */
+/**
+ * Made by {@linkcode field}.
+ *
+ * @example
+ * ```ts
+ * import { field, type FieldSimulation, spectralStep } from "../../../mod.ts";
+ *
+ * await using sim: FieldSimulation = await field({
+ *   grid: { points: [64], box: [2 * Math.PI] },
+ *   state: { T: (x) => Math.cos(x) },
+ *   stages: [spectralStep({ of: "T", fourier: "exp(-k2 * dt)" })],
+ *   dt: 0.1,
+ * });
+ * const { box, T } = await sim.fields();
+ * ```
+ */
 export class FieldSimulation extends Simulation {
   readonly #space: FieldSpace;
 

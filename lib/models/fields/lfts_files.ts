@@ -14,8 +14,12 @@ import type { LftsSchedule, MeltOptions } from "./melt_options.ts";
  * Reads an input or `w_*` file of lfts_gpu as options for `melt`. Spread the result to add or replace some.
  *
  * @example
- * ```ts ignore
- * await using sim = await melt({ ...await readLfts("input"), seed: 1 });
+ * ```ts
+ * import { melt, readLfts } from "../../../mod.ts";
+ *
+ * const path = `${await Deno.makeTempDir()}/input`;
+ * await Deno.writeTextFile(path, "20 10 12 100 4 1\n8 8 8 3 3 3\n100 100 10 50 0\n");
+ * await using sim = await melt({ ...await readLfts(path), seed: 1 });
  * ```
  */
 export async function readLfts(path: string): Promise<MeltOptions & { schedule: LftsSchedule }> {
@@ -40,6 +44,19 @@ export async function readLfts(path: string): Promise<MeltOptions & { schedule: 
 /**
  * Writes a melt's present fields as lfts_gpu does: `"w"`, the default, gives an input file to restart from, and `"phi"`
  * gives φ₋ and then φ₊. With several systems, `system` says which. An average of `structureFactor()` gives a `struct` file.
+ *
+ * @example
+ * ```ts
+ * import { diblock, fieldLangevin, melt, writeLfts } from "../../../mod.ts";
+ *
+ * await using sim = await melt({
+ *   chain: diblock({ a: 10, b: 10 }),
+ *   effectiveChiN: 12,
+ *   grid: { points: [8, 8, 8], box: [3, 3, 3] },
+ *   integrator: fieldLangevin({ dt: 4, nBar: 10_000 }),
+ * });
+ * await writeLfts(`${await Deno.makeTempDir()}/w_0`, sim);
+ * ```
  */
 export async function writeLfts(
   path: string,

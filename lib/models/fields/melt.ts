@@ -12,7 +12,22 @@ const NAMES = ["wMinus", "wPlus", "phiMinus", "phiPlus", "wA", "wB", "phiA", "ph
 /** The fields of a melt: wA = w₊ + w₋ and wB = w₊ − w₋; φ₋ = φA − φB and φ₊ = φA + φB. */
 export type MeltField = "wMinus" | "wPlus" | "phiMinus" | "phiPlus" | "wA" | "wB" | "phiA" | "phiB";
 
-/** A fluctuating diblock melt. Made by {@linkcode melt}. It always stands at a saddle point. */
+/**
+ * A fluctuating diblock melt. Made by {@linkcode melt}. It always stands at a saddle point.
+ *
+ * @example
+ * ```ts
+ * import { diblock, fieldLangevin, melt, type MeltSimulation } from "../../../mod.ts";
+ *
+ * await using sim: MeltSimulation = await melt({
+ *   chain: diblock({ a: 10, b: 10 }),
+ *   effectiveChiN: 12,
+ *   grid: { points: [8, 8, 8], box: [3, 3, 3] },
+ *   integrator: fieldLangevin({ dt: 4, nBar: 10_000 }),
+ * });
+ * const composition = await sim.read("phiMinus");
+ * ```
+ */
 export class MeltSimulation extends Simulation {
   /**
    * Its checked options.

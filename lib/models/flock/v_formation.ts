@@ -29,7 +29,17 @@ const OPTIONS = {
   ...PARAMETER_OPTIONS,
 };
 
-/** Flocks that follow the V-formation rule. Made by {@linkcode vFormation}. */
+/**
+ * Flocks that follow the V-formation rule. Made by {@linkcode vFormation}.
+ *
+ * @example
+ * ```ts
+ * import { type Flock, vFormation } from "../../../mod.ts";
+ *
+ * await using flock: Flock = await vFormation({ start: 15 });
+ * const modes = await flock.read("mode");
+ * ```
+ */
 export class Flock extends Simulation {
   /** `count` is the number of birds in each flock. @internal */
   constructor(model: Model, readonly count: number) {
