@@ -72,11 +72,16 @@ export class Engine implements Calls {
       const keep = (more: Rows): void => more.forEach((row) => rows.push(row)), report = reporter(plan);
       if (plan.initial) keep(await sampler.rows(await sampler.now()));
       const sampling = { probe: sampler.probe, schedule: plan.schedule };
-      for await (const { step, samples, error } of this.#runner.run({ ...plan, sampling, report })) {
+      // A recorder's failure waits for the blocks under way, or the GPU would stand past the clock.
+      const failed = new AbortController(), signal = AbortSignal.any([failed.signal, plan.signal ?? failed.signal]);
+      for await (const { step, samples, error } of this.#runner.run({ ...plan, signal, sampling, report })) {
         this.clock.step = step;
-        for (const sample of samples) keep(await sampler.rows(sample));
+        for (const sample of samples) {
+          if (!failed.signal.aborted) await sampler.rows(sample).then(keep, (cause) => failed.abort(cause));
+        }
         if (error) throw withLog(error, log);
       }
+      failed.signal.throwIfAborted();
       return log;
     });
   }

@@ -122,6 +122,9 @@ Deno.test("a file that cannot be written stops the run with an error, and can be
   Deno.renameSync(`${path}.away`, path);
   await sim.run(1, { observe });
   assert.deepEqual(await stepsIn(path), [1, sim.step]);
+  await using twin = await gas();
+  await twin.run(sim.step);
+  assert.deepEqual(await sim.frame(), await twin.frame());
 });
 
 Deno.test("a stream's frames can be read as they come, and none that it ran ahead to is written", async () => {
