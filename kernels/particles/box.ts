@@ -51,6 +51,7 @@ export const binnedShape = ({ moving }: BoxForm): string => moving ? "shapeWhenB
 export function boxDeclarations(space: Space, form: BoxForm): Wgsl {
   const d = space.dimension, { stored, tilted, sheared, moving } = form;
   const spans = construct("vec", space.closed.map((closed) => closed ? 2 : 1));
+  const periodic = construct(`vec${d}<bool>`, space.closed.map((closed) => String(!closed)));
   const shape = (prefix: string): Wgsl =>
     wgsl`BoxShape(
       global.${prefix}box * ${spans},
@@ -114,6 +115,11 @@ export function boxDeclarations(space: Space, form: BoxForm): Wgsl {
       let rows = transpose(toQuantaMatrix(shape)) * ${1 / QUANTA};
       return 1 / ${construct("vec", space.box.map((_, axis) => `length(rows[${axis}])`))};
     }
+
+    /// Whether two opposite periodic faces are nearer than \`width\`.
+    fn narrowerThan(width: f32, shape: BoxShape) -> bool { return any(${periodic} & (boxWidths(shape) < vec(width))); }
+
+    fn boxVolume() -> f32 { return ${space.box.map((_, axis) => `box[${axis}]`).join(" * ")}; }
 
     /// No vector is lengthened by more than this factor: Gershgorin's bound on the eigenvalues of mᵀ m.
     fn mostStretch(m: mat) -> f32 {

@@ -43,7 +43,7 @@ export function sumTotals(system: System, threads: number): Wgsl[] {
 
 /** Declares `control()`, for one thread of each system. */
 export function controlling(coefficients: Coefficients): Wgsl {
-  const { system } = coefficients, { globals, form, space, count } = system;
+  const { system } = coefficients, { globals, form, count } = system;
   const fail = (reason: "uncontrolled" | "shrunk"): Wgsl =>
     wgsl`raiseHalt(${haltWord(reason)});\nblame(system * ${uint(count)}, true);`;
   const shear = wgsl`
@@ -51,10 +51,9 @@ export function controlling(coefficients: Coefficients): Wgsl {
     let slide = global.slide + i32(round((strain - round(strain)) * ${2 ** 32} + dither()));
     global.flips += i32(round(strain + (f32(global.slide) - f32(slide)) * ${2 ** -32}));
     global.slide = slide;`;
-  const periodic = construct(`vec${space.dimension}<bool>`, space.closed.map((closed) => String(!closed)));
   const watchBox = wgsl`
     loadBox();
-    if (any(box <= vec(0)) | any(${periodic} & (boxWidths(boxShape) < vec(2 * ${plan}.range)))) { ${fail("shrunk")} }
+    if (any(box <= vec(0)) | narrowerThan(2 * ${plan}.range, boxShape)) { ${fail("shrunk")} }
     var unflipped = boxShape;
     unflipped.skew.x += f32(boxShape.flips - shapeWhenBinned.flips);
     let squeeze = mostStretch(fromQuantaMatrix(shapeWhenBinned) * toQuantaMatrix(unflipped)) - 1;

@@ -79,7 +79,7 @@ export function evaluation(coefficients: Coefficients, wishes: Evaluation): Wgsl
   const tails = wgsl`
     var typeCounts = ${construct("array", typeCounts.map((count) => wgsl`f32(${count})`))};
     for (var q = Neighbor(); q.kind < ${uint(typeCounts.length)}; q.kind++) {
-      tailHooks(q, typeCounts[q.kind] / (${space.box.map((_, axis) => `box[${axis}]`).join(" * ")}));
+      tailHooks(q, typeCounts[q.kind] / boxVolume());
     }`;
 
   return wgsl`

@@ -102,7 +102,7 @@ function prelude(coefficients: Coefficients, stage: Stage, hook: Hook): Wgsl {
   const words = new Set(textOf(stage[hook]).match(/(?<![.\w])\w+/g)), values = new Map<string, () => Splice>();
   const mask = box.map((_, axis) => String(stage.closes?.includes(axis) ?? false));
   values.set("closed", () => construct(`vec${box.length}<bool>`, mask));
-  values.set("volume", () => box.map((_, axis) => `box[${axis}]`).join(" * "));
+  values.set("volume", () => "boxVolume()");
   values.set("freedom", () => wgsl`f32(${system.freedomOf(stage.types)})`);
   values.set("count", () => wgsl`f32(${system.count})`);
   values.set("stageIndex", () => uint(system.stages.indexOf(stage)));

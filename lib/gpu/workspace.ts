@@ -8,6 +8,9 @@ export function megabytes(bytes: number): string {
   return `${Math.ceil(bytes / 2 ** 20).toLocaleString("en-US")} MiB`;
 }
 
+/** The largest alignment that WebGPU may ask of a binding's offset. */
+export const BINDING_ALIGNMENT = 256;
+
 type Upload = ArrayBufferView<ArrayBuffer>;
 
 // An upload passes through a host-visible buffer of its own size, so large ones go in pieces.
@@ -46,6 +49,14 @@ export class Workspace implements Disposable {
     const buffer = await this.#allocate(label, bytes, STORAGE | UNIFORM | COPY_SRC | COPY_DST);
     if (typeof contents !== "number") await this.write(buffer, contents);
     return buffer;
+  }
+
+  /** One buffer, and a binding in it for each of some short records, by which dispatches of one kernel differ. */
+  async records(label: string, records: readonly ArrayLike<number>[]): Promise<GPUBufferBinding[]> {
+    const words = new Uint32Array(records.length * BINDING_ALIGNMENT / 4);
+    records.forEach((record, at) => words.set(record, at * BINDING_ALIGNMENT / 4));
+    const buffer = await this.buffer(label, words);
+    return records.map((_, at) => ({ buffer, offset: at * BINDING_ALIGNMENT, size: BINDING_ALIGNMENT }));
   }
 
   /** A buffer that commands can copy into and {@linkcode download} can read. */

@@ -3,7 +3,7 @@
  * keeps each outcome as a mask in workgroup memory. The masks are then unpacked by all threads in step, so that every
  * store is a whole four, side by side with those of the next threads. Appending during the search costs a third more.
  */
-import { construct, type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { binnedShape } from "../box.ts";
 import { haltWord, reading } from "../clock.ts";
 import { globalDeclarations } from "../particle.ts";
@@ -32,10 +32,9 @@ export function listKernel(system: System): Kernel {
   // Masks that each thread has room for: a liquid's fit, and a workgroup stays within WebGPU's default 16 KiB.
   const share = lanes > 1 ? 10 : 16;
   const shape = binnedShape(form);
-  const periodic = construct(`vec${dimension}<bool>`, space.closed.map((closed) => String(!closed)));
   // In a tilted box the nearest image is known only within half its width. Beyond that, test as the cells are searched.
   const allowForThin = wgsl`
-    if (any(${periodic} & (boxWidths(${shape}) < vec(2 * reach)))) {
+    if (narrowerThan(2 * reach, ${shape})) {
       measuring.skew = vec3f(0);
       farthest *= untilting(${shape});
     }`;

@@ -6,9 +6,6 @@ import type { Dispatch } from "../../gpu/commands.ts";
 import { type Bindings, compile } from "../../gpu/compile.ts";
 import { megabytes, type Workspace } from "../../gpu/workspace.ts";
 
-/** The largest alignment that WebGPU may ask of the offset of a uniform. */
-export const UNIFORM_BYTES = 256;
-
 /** Numbers in the precision of the kernels that made them. */
 export type Reals = Float32Array<ArrayBuffer> | Float64Array<ArrayBuffer>;
 

@@ -30,7 +30,7 @@ import { saddleKernels, SUMMARY } from "../../../kernels/fields/polymers/saddle.
 import type { Commands, Dispatch } from "../../gpu/commands.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import type { Checkpoints, Halt, Model, Probe } from "../../run/model.ts";
-import { Launcher, UNIFORM_BYTES } from "./launcher.ts";
+import { Launcher } from "./launcher.ts";
 import type { MeltSetup } from "./melt_options.ts";
 import { MeshState } from "./mesh_state.ts";
 import { probeMesh, type Reading } from "./probes.ts";
@@ -41,9 +41,11 @@ type Buffers = Record<"control" | "fields" | "summaries" | "parameters", GPUBuff
 /** The dispatches that take both ends along the whole chain. Each pair of steps has a buffer of its own. */
 async function chainDispatches(launcher: Launcher, setup: MeltSetup, buffers: Buffers): Promise<[Dispatch[], string]> {
   const { chain, grid } = setup.dynamics, systems = setup.ensemble.size, steps = stepsOf(chain);
-  const words = new Uint32Array(steps * UNIFORM_BYTES / 4), kept: GPUBuffer[] = [], dispatches: Dispatch[] = [];
-  for (const step of range(steps)) words.set(beadWords(chain, step), step * UNIFORM_BYTES / 4);
-  const beads = await launcher.workspace.buffer("the chain's beads", words);
+  const kept: GPUBuffer[] = [], dispatches: Dispatch[] = [];
+  const beads = await launcher.workspace.records(
+    "the chain's beads",
+    range(steps).map((step) => beadWords(chain, step)),
+  );
   while (kept.length < steps / 2) {
     kept.push(await launcher.buffer("the propagators", 2 * systems * product(grid.points)));
   }
@@ -52,8 +54,7 @@ async function chainDispatches(launcher: Launcher, setup: MeltSetup, buffers: Bu
     const binders = [];
     for (const passes of turns) binders.push(await launcher.compile(passes));
     for (let step = half * steps / 2; step < (half + 1) * steps / 2; step++) {
-      const bead = { buffer: beads, offset: step * UNIFORM_BYTES, size: 16 };
-      const own = { bead, kept: kept[Math.min(step, steps - 1 - step)] };
+      const own = { bead: beads[step], kept: kept[Math.min(step, steps - 1 - step)] };
       dispatches.push(...await binders[step % binders.length]({ ...buffers, ...own }));
     }
   }

@@ -18,7 +18,7 @@ import { FINDINGS, scftKernels, type ScftMesh, SETTINGS, settings } from "../../
 import { wgsl } from "../../../kernels/core/wgsl.ts";
 import type { Precision } from "../../../kernels/core/precision.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
-import { Launcher, UNIFORM_BYTES } from "./launcher.ts";
+import { Launcher } from "./launcher.ts";
 import { Rounds, solverBuffers } from "./rounds.ts";
 
 /** The unknowns. The fields have no mean. */
@@ -75,9 +75,7 @@ export async function solveScft(
     "use a coarser mesh or fewer steps along the chain",
   );
 
-  const batches = [...contourJobs(contour, parameters), [PRECONDITION]],
-    words = new Uint32Array(batches.length * UNIFORM_BYTES / 4);
-  batches.forEach((jobs, at) => words.set(jobWords(jobs), at * UNIFORM_BYTES / 4));
+  const batches = [...contourJobs(contour, parameters), [PRECONDITION]];
   const values = { ...problem, stepA: contour.lengths[0], stepB: contour.lengths[1], nodes };
   const buffers = {
     ...await solverBuffers(launcher, mixing),
@@ -88,14 +86,12 @@ export async function solveScft(
     ]),
     findings: await launcher.buffer("the findings", FINDINGS.length),
   };
-  const jobs = await workspace.buffer("the steps along the chain", words), passes = jobPasses(launcher.target, points);
+  const jobs = await workspace.records("the steps along the chain", batches.map(jobWords)),
+    passes = jobPasses(launcher.target, points);
   const bind = await launcher.compile(passes),
     byBatch = passes.every(({ kernel }) => kernel.name === passes[0].kernel.name);
   const steps = await Promise.all(batches.map(async ({ length }, at) => {
-    const dispatches = await bind({
-      ...buffers,
-      jobs: { buffer: jobs, offset: at * UNIFORM_BYTES, size: UNIFORM_BYTES },
-    });
+    const dispatches = await bind({ ...buffers, jobs: jobs[at] });
     // Workgroups go through the batch in order, so a short batch can leave out the last ones.
     return dispatches.map((pass) => byBatch ? { ...pass, groups: pass.groups * length / BATCH } : pass);
   }));

@@ -15,7 +15,8 @@ import { describeMode, encodeTrial, trialPass } from "../../../kernels/particles
 import type { Space } from "../../../kernels/particles/space.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import type { Bindings } from "../../gpu/compile.ts";
-import { Launcher, UNIFORM_BYTES } from "../fields/launcher.ts";
+import { BINDING_ALIGNMENT } from "../../gpu/workspace.ts";
+import { Launcher } from "../fields/launcher.ts";
 import type { PassHost, Recording, StagePasses } from "./passes.ts";
 
 class MeshPasses {
@@ -94,7 +95,7 @@ export async function prepareMeshes(host: PassHost): Promise<StagePasses> {
     .map((stage) => new Mesh(coefficients, stage));
   for (const { points } of meshes) launcher.requireRoom(points, 4 * system.ensemble.size);
 
-  const padded = (fours: number): number => Math.ceil(16 * fours / UNIFORM_BYTES) * UNIFORM_BYTES;
+  const padded = (fours: number): number => Math.ceil(16 * fours / BINDING_ALIGNMENT) * BINDING_ALIGNMENT;
   const parts = [stages.length, ...meshes.flatMap(({ fours }) => [fours.sums, fours.fields])].map(padded);
   const buffer = await workspace.buffer("the meshes", sum(parts)), all: MeshPasses[] = [];
   for (const [index, mesh] of meshes.entries()) {

@@ -1,4 +1,5 @@
 /** The dispatches that take steps, compiled for one form of the box. */
+import { range } from "../../../kernels/core/arrays.ts";
 import { advanceKernel } from "../../../kernels/particles/advance.ts";
 import { burstKernel } from "../../../kernels/particles/burst.ts";
 import { controlKernel } from "../../../kernels/particles/control.ts";
@@ -6,8 +7,6 @@ import type { Commands, Dispatch } from "../../gpu/commands.ts";
 import { compile, type Program } from "../../gpu/compile.ts";
 import type { Passes, PassHost } from "./passes.ts";
 
-/** The largest alignment that WebGPU may ask of the offset of a uniform. */
-const UNIFORM_BYTES = 256;
 /** On a software adapter the steps of a burst share one allowance of loop iterations. */
 const LONGEST_BURST = { gpu: 256, software: 16 };
 
@@ -23,7 +22,7 @@ export class Stepper {
     readonly passes: Passes,
     readonly program: Program,
     readonly controls: readonly Dispatch[],
-    readonly burst?: { arrivals: GPUBuffer; lengths: GPUBuffer },
+    readonly burst?: { arrivals: GPUBuffer; lengths: GPUBufferBinding[] },
   ) {
     this.#longest = !burst ? 1 : LONGEST_BURST[host.coefficients.system.search.software ? "software" : "gpu"];
   }
@@ -31,12 +30,11 @@ export class Stepper {
   static async create(host: PassHost, passes: Passes): Promise<Stepper> {
     const { workspace, coefficients, bindings } = host, { search, totals, ensemble } = coefficients.system;
     if (search.bursts) {
-      const program = await compile(workspace.device, burstKernel(coefficients)), stride = UNIFORM_BYTES / 4;
-      const lengths = new Uint32Array(2 * stride * (Math.log2(LONGEST_BURST.gpu) + 1));
-      for (let key = 0; key * stride < lengths.length; key++) lengths.set([key % 2, 2 ** (key >> 1)], key * stride);
+      const program = await compile(workspace.device, burstKernel(coefficients));
+      const lengths = range(Math.log2(LONGEST_BURST.gpu) + 1).flatMap((power) => [[0, 2 ** power], [1, 2 ** power]]);
       return new Stepper(host, passes, program, [], {
         arrivals: await workspace.buffer("the workgroups' meeting", 4),
-        lengths: await workspace.buffer("the lengths of bursts", lengths),
+        lengths: await workspace.records("the lengths of bursts", lengths),
       });
     }
     const program = await compile(workspace.device, advanceKernel(coefficients, "step")), controls: Dispatch[] = [];
@@ -71,7 +69,7 @@ export class Stepper {
         evenState: host.bindings[0].current,
         oddState: host.bindings[0].next,
         arrivals: burst.arrivals,
-        burst: { buffer: burst.lengths, offset: key * UNIFORM_BYTES, size: 16 },
+        burst: burst.lengths[key],
       };
       this.#steps.set(key, host.slabs.over(this.program, buffers));
     }
