@@ -9,6 +9,7 @@ import { withKind } from "./hooks.ts";
 import { viewAs } from "./layout.ts";
 import { BUILT_IN_SUMS, membersOf, PER_STEP } from "./members.ts";
 import { cellWalk, rangeVisitor } from "./neighbors/grid.ts";
+import { COUNTERS_BESIDE_LANES } from "./neighbors/search.ts";
 import { cutShort } from "./neighbors/threads.ts";
 import { counters } from "./observers/counters.ts";
 import type { PairSearch, Pass, Recipe } from "./observers/recipe.ts";
@@ -25,7 +26,7 @@ export const NOTES = {
 /** If the steps change the box, each system's follows. */
 const FIRST_BOX = 12, BOX_WORDS = 8;
 /** The counters that a workgroup's 16 KiB have room for. With more, few threads meet on any one. */
-const MOST_IN_A_GROUP = { alone: 1536, besideLanes: 384 };
+const MOST_IN_A_GROUP = { alone: 1536, besideLanes: COUNTERS_BESIDE_LANES };
 const PASS_THREADS = 128;
 
 /** One system's box in a sample. */

@@ -156,6 +156,11 @@ export class System {
     return Math.min(...this.stages.map(({ stride }) => stride ?? Infinity));
   }
 
+  /** Whether the forces read a copy of the links in the meshes' buffer, which saves a binding. */
+  get linksInMeshes(): boolean {
+    return this.search.fewBuffers && this.links !== undefined && this.stages.some(({ passes }) => passes);
+  }
+
   /** Whether any step changes the globals. */
   get controlled(): boolean {
     return this.form.moving || this.stages.some(({ control }) => control);

@@ -2,6 +2,7 @@
 import { construct, define, groupIndex, type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { reading } from "../clock.ts";
 import { type Field, structMembers } from "../layout.ts";
+import { copiedLink } from "../mesh/gather.ts";
 import { BINNING_THREADS } from "../neighbors/binning.ts";
 import type { System } from "../system.ts";
 import { COUNT_BITS } from "./links.ts";
@@ -24,12 +25,13 @@ const linkCounts = define(
   }`,
 );
 
-function link({ links }: System): Wgsl {
+function link(system: System): Wgsl {
+  const at = `system * ${uint(system.links!.length)} + p._firstLink + k`;
   return define(
     "link",
-    wgsl`
+    system.linksInMeshes ? wgsl`fn link(k: u32) -> vec2u { return ${copiedLink(system)}(${at}); }` : wgsl`
     var<storage> links: array<vec2u>;
-    fn link(k: u32) -> vec2u { return links[system * ${uint(links!.length)} + p._firstLink + k]; }`,
+    fn link(k: u32) -> vec2u { return links[${at}]; }`,
   );
 }
 

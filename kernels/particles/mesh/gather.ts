@@ -4,6 +4,7 @@
  */
 import { product, range } from "../../core/arrays.ts";
 import { construct, define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import type { System } from "../system.ts";
 import { potentialScale } from "./solve.ts";
 import { flatIndex, type Lattice, overLayers, stencil } from "./spline.ts";
 
@@ -14,6 +15,17 @@ function meshFour(dimension: number): Wgsl {
     "meshFour",
     wgsl`var<storage> meshes: array<vec${dimension === 3 ? "4" : "2"}u>;
     fn meshFour(place: u32) -> vec4u { return ${four}; }`,
+  );
+}
+
+/** Declares `copiedLink(at)`. The copy of the links follows the stages' entries. */
+export function copiedLink({ dimension, stages }: System): Wgsl {
+  return define(
+    "copiedLink",
+    wgsl`fn copiedLink(at: u32) -> vec2u {
+      let four = ${meshFour(dimension)}(${uint(stages.length)} + at / 2u);
+      return select(four.xy, four.zw, at % 2u == 1u);
+    }`,
   );
 }
 

@@ -45,7 +45,7 @@ function symmetric(name: string, type: string, formula: Formula, body: Wgsl, sig
     }`;
 }
 
-/** Declares `boxVolume()` and `modeAt(point)`. */
+/** Declares `modeAt(point)`. */
 export function modeDeclarations(mesh: Mesh, formula: Formula): Wgsl {
   const { points } = mesh, axes = AXES.slice(0, points.length), inOrder = axes.toReversed().join("");
   const { indicesOf, frequenciesOf } = indexing(points.toReversed());
@@ -63,7 +63,6 @@ export function modeDeclarations(mesh: Mesh, formula: Formula): Wgsl {
       aliased: f32, // the mean of |ρ_k|² for one particle
     }
 
-    fn boxVolume() -> f32 { return ${axes.map((axis) => `box.${axis}`).join(" * ")}; }
 
     fn modeAt(point: u32) -> Mode {
       let indices = ${indicesOf}(point).${inOrder};

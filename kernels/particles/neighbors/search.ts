@@ -57,6 +57,8 @@ export interface Search {
   readonly bursts: boolean;
   /** Bytes of workgroup memory that the sums leave free. */
   readonly spareMemory: number;
+  /** Whether a step must do with WebGPU's default of eight storage buffers. The fullest could use one more. */
+  readonly fewBuffers: boolean;
 }
 
 export const isBinned = ({ method }: Search): boolean => method !== "all" && method !== "none";
@@ -71,6 +73,8 @@ const THREADS_TO_FILL = 2 ** 17;
 /** What a large GPU runs at once, and the loads, in all and in one lane, beyond which a burst misses the near cache too dearly. */
 const BURST = { processors: 128, groups: 512, loads: 6e5, inALane: 40 };
 const LEAST_CANDIDATES_IN_A_LANE = 8;
+/** The observers' counters, of 8 bytes each, that a workgroup keeps beside the lanes' sums. */
+export const COUNTERS_BESIDE_LANES = 384;
 
 interface Workload {
   readonly count: number;
@@ -87,12 +91,15 @@ interface Workload {
   /** The bytes that a workgroup may hold, and the number of sums that the stages declare. */
   readonly memory?: number;
   readonly sums?: number;
+  /** The storage buffers that a kernel may bind. */
+  readonly buffers?: number;
 }
 
 export function chooseSearch(wish: Neighbors | undefined, workload: Workload): Search {
   const { count, systems, neighbors, mostNeighbors = neighbors, software, mayBurst = false, inertial } = workload;
   // For the lanes' force, energy, virial and other sums, and for a sum over the workgroup.
-  const { memory = 2 ** 14, sums = 0 } = workload, threadBytes = 80 + 16 * sums;
+  const { memory = 2 ** 14, sums = 0, buffers = 8 } = workload, threadBytes = 80 + 16 * sums;
+  const mostThreads = 2 ** Math.floor(Math.log2((memory - 8 * COUNTERS_BESIDE_LANES) / threadBytes));
   // Trying all pairs saves the binning passes, which matters only while a step is mostly the wait for its dispatch.
   const binningIsDear = (mayBurst && inertial) || count <= 256 + 16 * neighbors;
   const few = count <= 64 || (!software && systems * count ** 2 <= 2 ** 21 && binningIsDear);
@@ -103,18 +110,24 @@ export function chooseSearch(wish: Neighbors | undefined, workload: Workload): S
     );
   }
   const listed = 1.7 * neighbors + 4, candidates = method === "all" ? count : 1.5 * mostNeighbors;
-  const fits = (threads: number): boolean => threads * threadBytes <= memory;
-  const useful = software || !fits(GROUP_THREADS)
+  const useful = software || mostThreads < GROUP_THREADS
     ? 1
     : Math.min(THREADS_TO_FILL / (count * systems), candidates / LEAST_CANDIDATES_IN_A_LANE, 32);
   const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
-  const narrow = Math.min(GROUP_THREADS, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
+  if (lanes > 1 && lanes > mostThreads) {
+    throw new InputError(
+      `${lanes} lanes with ${sums} sums do not fit this GPU's workgroups: ask for at most ${Math.max(mostThreads, 1)}`,
+    );
+  }
+  const widest = lanes > 1 ? Math.min(GROUP_THREADS, mostThreads) : GROUP_THREADS;
+  const narrow = Math.min(widest, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
   const allGroups = systems * Math.ceil(count * lanes / narrow);
   const fewLoads = systems * count * listed <= BURST.loads && (method === "all" || candidates <= BURST.inALane * lanes);
   const bursts = mayBurst && (software ? allGroups === 1 : allGroups <= BURST.groups && fewLoads);
   // Fewer workgroups meet sooner, as long as each processor still has one.
-  const wide = bursts && lanes > 1 && allGroups > BURST.processors && count * lanes > narrow && fits(4 * narrow);
+  const wide = bursts && lanes > 1 && allGroups > BURST.processors && count * lanes > narrow &&
+    4 * narrow * threadBytes <= memory;
   const threads = wide ? 2 * narrow : narrow, particles = threads / lanes, groups = Math.ceil(count / particles);
-  const spareMemory = memory - threads * threadBytes;
-  return { method, skin: wish?.skin, listed, lanes, particles, groups, software, bursts, spareMemory };
+  const spareMemory = memory - threads * threadBytes, fewBuffers = buffers <= 8;
+  return { method, skin: wish?.skin, listed, lanes, particles, groups, software, bursts, spareMemory, fewBuffers };
 }

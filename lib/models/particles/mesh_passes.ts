@@ -96,7 +96,9 @@ export async function prepareMeshes(host: PassHost): Promise<StagePasses> {
   for (const { points } of meshes) launcher.requireRoom(points, 4 * system.ensemble.size);
 
   const padded = (fours: number): number => Math.ceil(16 * fours / BINDING_ALIGNMENT) * BINDING_ALIGNMENT;
-  const parts = [stages.length, ...meshes.flatMap(({ fours }) => [fours.sums, fours.fields])].map(padded);
+  const links = system.linksInMeshes ? host.bindings[0].links as GPUBuffer : undefined;
+  const head = stages.length + (links?.size ?? 0) / 16;
+  const parts = [head, ...meshes.flatMap(({ fours }) => [fours.sums, fours.fields])].map(padded);
   const buffer = await workspace.buffer("the meshes", sum(parts)), all: MeshPasses[] = [];
   for (const [index, mesh] of meshes.entries()) {
     const [sums, fields] = [2 * index + 1, 2 * index + 2]
@@ -117,7 +119,10 @@ export async function prepareMeshes(host: PassHost): Promise<StagePasses> {
         else if (purpose === "step") lists.push(await own.dispatches(false));
       }
       const byParity = [0, 1].map((parity) => lists.flatMap((list) => list[parity]));
-      return (commands, step) => commands.dispatch(byParity[step % 2]);
+      return (commands, step) => {
+        if (links) commands.copy(links, buffer, { to: 16 * stages.length });
+        commands.dispatch(byParity[step % 2]);
+      };
     },
     async check(space, step): Promise<void> {
       for (const own of all) await own.check(space, step);

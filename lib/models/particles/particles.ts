@@ -162,6 +162,7 @@ export async function particleModel(options: ParticlesOptions): Promise<Particle
 
   const device = await Device.open(checked.device);
   const density = count / space.volume, sizes = chooseSizes(start, stages, density);
+  const buffers = device.raw.limits.maxStorageBuffersPerShaderStage;
   const search = chooseSearch(neighbors, {
     count,
     systems: ensemble.size,
@@ -171,7 +172,9 @@ export async function particleModel(options: ParticlesOptions): Promise<Particle
     software: device.adapter.software,
     memory: device.raw.limits.maxComputeWorkgroupStorageSize,
     sums: stages.flatMap(({ sums }) => Object.keys(sums)).length,
-    mayBurst: device.hasCoherentMemory && !stages.some(({ passes }) => passes),
+    buffers,
+    // A burst binds one buffer more than a step.
+    mayBurst: device.hasCoherentMemory && buffers > 8 && !stages.some(({ passes }) => passes),
   });
   const system = new System({ start, space, stages, integrator, ensemble, seed, search, sizes, exclude });
   start.checkNames(system.state.keys());
