@@ -144,7 +144,7 @@ Deno.test("large and small particles have their own cells, and lose no pair", as
   for (
     const [box, diameter, more] of [
       [[9, 9, 10], spread, { neighbors: kd.verletList({ lanes: 4 }) }],
-      [[26, 24], [0.8, 4], { replicas: 2 }],
+      [[26, 24], [0.8, 4], { neighbors: kd.verletList(), replicas: 2 }],
       [[9, 9, 10], [0.8, 4], { neighbors: kd.cellList() }],
     ]
   ) {

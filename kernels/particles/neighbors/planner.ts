@@ -1,4 +1,6 @@
 /** Chooses the skin, the period and the room for lists from a model of what a step costs. */
+import { sum } from "../../core/arrays.ts";
+import { drawsRandomly } from "../members.ts";
 import { ballVolume, type Space } from "../space.ts";
 import type { System } from "../system.ts";
 import { gridsFor } from "./grid.ts";
@@ -10,6 +12,11 @@ import { hasLists } from "./search.ts";
 const COST = {
   /** For each neighbor found by walking the cells, in a step or for a list. */
   walk: 3,
+  /** A walk tests this many candidates for each neighbor, and a step runs the pair hooks on them all. */
+  candidates: 2.4,
+  /** Hooks that draw random numbers, or that look up tables, cost this much more than a plain force. */
+  random: 3,
+  tables: 1,
   /** For finding the rows of cells to walk, for each class of size. */
   rows: 30,
   sort: 45,
@@ -58,10 +65,18 @@ export function nextPlan(
   const methods = search.method === "either" ? [true, false] : [hasLists(search)];
   const binning = COST.sort + (search.software ? 0 : COST.launch / Math.max(total, COST.busy));
   const walk = (skin: number): number => COST.rows * sizes.counts.length + COST.walk * density * volume(skin);
+  const hooks = 1 +
+    sum(
+      system.stages.map(({ pair, tables }) =>
+        pair ? COST.random * Number(drawsRandomly(pair)) + COST.tables * Number(Object.keys(tables).length > 0) : 0
+      ),
+    );
   const choices = methods.flatMap((listed) =>
     periods.map((period) => {
       const skin = search.skin ?? skinFor(period);
-      const finding = listed ? density * volume(skin) + walk(skin) / period : walk(0.35 * skin);
+      const finding = listed
+        ? hooks * density * volume(skin) + walk(skin) / period
+        : walk(0.35 * skin) + (hooks - 1) * COST.candidates * density * volume(0.35 * skin);
       return { listed, period, skin, cost: finding + binning / period };
     })
   );

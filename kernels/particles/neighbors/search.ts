@@ -71,7 +71,7 @@ const GROUP_THREADS = 128;
 /** With fewer threads than this, a large GPU waits for memory rather than computing. */
 const THREADS_TO_FILL = 2 ** 17;
 /** What a large GPU runs at once, and the loads, in all and in one lane, beyond which a burst misses the near cache too dearly. */
-const BURST = { processors: 128, groups: 512, loads: 6e5, inALane: 40 };
+const BURST = { processors: 128, groups: 512, groupsWithLanes: 256, loads: 6e5, inALane: 40 };
 const LEAST_CANDIDATES_IN_A_LANE = 8;
 /** The observers' counters, of 8 bytes each, that a workgroup keeps beside the lanes' sums. */
 export const COUNTERS_BESIDE_LANES = 384;
@@ -110,9 +110,10 @@ export function chooseSearch(wish: Neighbors | undefined, workload: Workload): S
     );
   }
   const listed = 1.7 * neighbors + 4, candidates = method === "all" ? count : 1.5 * mostNeighbors;
+  const enough = mayBurst && method === "all" ? BURST.groupsWithLanes * GROUP_THREADS : THREADS_TO_FILL;
   const useful = software || mostThreads < GROUP_THREADS
     ? 1
-    : Math.min(THREADS_TO_FILL / (count * systems), candidates / LEAST_CANDIDATES_IN_A_LANE, 32);
+    : Math.min(enough / (count * systems), candidates / LEAST_CANDIDATES_IN_A_LANE, 32);
   const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
   if (lanes > 1 && lanes > mostThreads) {
     throw new InputError(
@@ -123,7 +124,8 @@ export function chooseSearch(wish: Neighbors | undefined, workload: Workload): S
   const narrow = Math.min(widest, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
   const allGroups = systems * Math.ceil(count * lanes / narrow);
   const fewLoads = systems * count * listed <= BURST.loads && (method === "all" || candidates <= BURST.inALane * lanes);
-  const bursts = mayBurst && (software ? allGroups === 1 : allGroups <= BURST.groups && fewLoads);
+  const together = allGroups <= (lanes > 1 ? BURST.groupsWithLanes : BURST.groups);
+  const bursts = mayBurst && (software ? allGroups === 1 : together && fewLoads);
   // Fewer workgroups meet sooner, as long as each processor still has one.
   const wide = bursts && lanes > 1 && allGroups > BURST.processors && count * lanes > narrow &&
     4 * narrow * threadBytes <= memory;
