@@ -52,6 +52,7 @@ Deno.test("more --steps take a finished run to where a longer one ends", async (
     const [short, long] = ["short", "long"].map((length) => `${folder.path}/${name}-${length}`);
     await succeeds(task(name, flags, "--steps", 70, "--out", long));
     await succeeds(task(name, flags, "--steps", 25, "--out", short));
+    assert.equal((await load(`${short}/checkpoint.npz`)).step, 25, name);
     for (const steps of [40, 70]) await succeeds(task(name, "", "--steps", steps, "--resume", "--out", short));
     assert.deepEqual(filesOf(short), filesOf(long), name);
     assert.equal(JSON.parse(await Deno.readTextFile(`${short}/run.json`)).options.steps, 70);

@@ -11,7 +11,11 @@ function labelled(values: readonly number[], labels: readonly string[]): ArrayDa
   return { data: Float64Array.from(values), shape: [values.length], labels: labels.slice(0, values.length) };
 }
 
-export const boxNow: Observer<Space> = ofBox("box", (space) => space);
+/** A frame's entries for the box. They are plain data, which is all that an experiment's journal can keep. */
+export const boxNow: Observer<object> = ofBox(
+  "box",
+  ({ box, origin, tilt, tilted }) => ({ box: [...box], origin: [...origin], ...tilted && { tilt: [...tilt] } }),
+);
 
 /**
  * The volume of the box, or its area in 2D.

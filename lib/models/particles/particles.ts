@@ -82,11 +82,10 @@ export class Particles extends Simulation {
       ...Object.fromEntries(names.map((name) => [name, perParticle(name)])),
       box: boxNow,
     });
-    const { box: space, ...own } = Object.fromEntries(
+    const { box, ...own } = Object.fromEntries(
       Object.entries(values).map(([name, value]) => [name, Array.isArray(value) ? value[system] : value]),
     );
     const id = new NdArray({ data: new Uint32Array(count).map((_, i) => i + 1), shape: [count] });
-    const box = { box: [...space.box], origin: [...space.origin], ...space.tilted && { tilt: [...space.tilt] } };
     return { ...box, types, id, ...topologyEntries(topology), ...own } as Frame;
   }
 
