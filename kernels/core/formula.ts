@@ -1,6 +1,7 @@
 /** Formulas such as `"A * exp(-r^2 / s^2)"`, turned into WGSL. Only names and numbers that we know reach the shader. */
 import { InputError, quoted } from "./errors.ts";
 import { cosSin, exponential, logarithm, type Precision } from "./precision.ts";
+import { onUnitCircle } from "./sines.ts";
 import { construct, define, type Wgsl, wgsl } from "./wgsl.ts";
 
 /** A node of the parser's tree, as far as we read it. */
@@ -38,7 +39,7 @@ function functionsOf(precision: Precision): Map<string, [string[], Wgsl]> {
   // The built-in sine and cosine are accurate only within (−π, π).
   const reduced = wgsl`x - ${2 * Math.PI} * round(x * ${0.5 / Math.PI})`;
   const [cos, sin] = single
-    ? [wgsl`cos(${reduced})`, wgsl`sin(${reduced})`]
+    ? [wgsl`${onUnitCircle}(${reduced}).x`, wgsl`${onUnitCircle}(${reduced}).y`]
     : [wgsl`${cosSin}(x).x`, wgsl`${cosSin}(x).y`];
   const unary = {
     exp: wgsl`${exp}(x)`,

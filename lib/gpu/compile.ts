@@ -1,5 +1,6 @@
 import { DeviceError, InputError } from "../../kernels/core/errors.ts";
 import { withWideProducts } from "../../kernels/core/random.ts";
+import { withSineSeries } from "../../kernels/core/sines.ts";
 import { type Kernel, link, originOf } from "../../kernels/core/wgsl.ts";
 import type { Dispatch } from "./commands.ts";
 import type { Device } from "./device.ts";
@@ -39,7 +40,8 @@ const caches = new WeakMap<Device, Map<string, Program>>();
 
 /** Compiles a kernel, or finds it among those last compiled for this device. */
 export async function compile(device: Device, kernel: Kernel): Promise<Program> {
-  const linked = link(kernel.code), text = device.hasInt64 ? withWideProducts(linked) : linked;
+  const plain = link(kernel.code), linked = device.hasAccurateSines ? plain : withSineSeries(plain);
+  const text = device.hasInt64 ? withWideProducts(linked) : linked;
   const cache = caches.get(device) ?? new Map<string, Program>();
   caches.set(device, cache);
   const program = cache.get(text) ?? await build(device, kernel.name, text);

@@ -13,6 +13,9 @@ const F64 = "wgpu-shader-f64" as GPUFeatureName;
 const INT64 = "wgpu-shader-int64" as GPUFeatureName;
 const COHERENT = "wgpu-memory-decoration-coherent" as GPUFeatureName;
 
+/** The vendor numbers of NVIDIA, AMD and Mesa's software adapter. */
+const ACCURATE_SINES = [0x10de, 0x1002, 0x10005];
+
 const LIMITS = [
   "maxBufferSize",
   "maxStorageBufferBindingSize",
@@ -64,6 +67,10 @@ export class Device {
 
   get hasInt64(): boolean {
     return this.raw.features.has(INT64);
+  }
+
+  get hasAccurateSines(): boolean {
+    return ACCURATE_SINES.includes(Number(this.raw.adapterInfo.vendor));
   }
 
   /** Whether workgroups can hand each other data within a dispatch. On Metal, `storageBarrier` reaches only one. */

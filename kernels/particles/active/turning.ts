@@ -1,4 +1,5 @@
 /** Rotations of a unit vector, written once for 2D and 3D. */
+import { onUnitCircle } from "../../core/sines.ts";
 import { define, type Wgsl, wgsl } from "../../core/wgsl.ts";
 
 export const turned: Wgsl = define(
@@ -9,8 +10,8 @@ export const turned: Wgsl = define(
     // A GPU's sine has an absolute error, which would swamp the small angle of one step. It also needs |angle| < π.
     let a2 = angle * angle;
     if (a2 < 0.04) { return (1 - a2 / 2 * (1 - a2 / 12)) * e + angle * (1 - a2 / 6 * (1 - a2 / 20)) * side; }
-    let reduced = angle - ${2 * Math.PI} * round(angle / ${2 * Math.PI});
-    return cos(reduced) * e + sin(reduced) * side;
+    let shares = ${onUnitCircle}(angle - ${2 * Math.PI} * round(angle / ${2 * Math.PI}));
+    return shares.x * e + shares.y * side;
   }`,
 );
 

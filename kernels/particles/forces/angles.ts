@@ -1,4 +1,5 @@
 import { checkOptions, type Domain, NON_NEGATIVE } from "../../core/options.ts";
+import { onUnitCircle } from "../../core/sines.ts";
 import { type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { type ParticleCoefficient, particleCoefficient } from "../coefficient.ts";
 import { type Stage, stage } from "../stage.ts";
@@ -48,7 +49,7 @@ export function harmonicAngle(options?: AngleOptions): Stage {
     wgsl`
       // A GPU's arc tangent may be off in the fifth digit, which one step of Newton's method mends.
       let rough = atan2(sine, -cosine);
-      let excess = rough + select(0, sine * cos(rough) + cosine * sin(rough), rough > 0.1) - bendAtRest;
+      let excess = rough + select(0, dot(vec2f(sine, cosine), ${onUnitCircle}(rough)), rough > 0.1) - bendAtRest;
       return stiffness * excess * vec2f(excess / 2, 1 / sine);`,
   );
 }
@@ -69,8 +70,8 @@ export function cosineAngle(options?: AngleOptions): Stage {
     "cosineAngle",
     options,
     wgsl`
-      let along = cos(bendAtRest);
-      let across = select(sin(bendAtRest), 0, bendAtRest == 0);
+      let along = ${onUnitCircle}(bendAtRest).x;
+      let across = select(onUnitCircle(bendAtRest).y, 0, bendAtRest == 0);
       return stiffness * vec2f(1 + along * cosine - across * sine, along + across * cosine / sine);`,
   );
 }

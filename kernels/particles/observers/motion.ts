@@ -1,6 +1,7 @@
 /** Observers of how particles move. Times are counted from the start, or from the last `markOrigin()`. */
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, positive, z } from "../../core/options.ts";
+import { onUnitCircle } from "../../core/sines.ts";
 import { define, wgsl } from "../../core/wgsl.ts";
 import { AXES } from "../space.ts";
 import type { System } from "../system.ts";
@@ -68,7 +69,12 @@ const meanCosine = define(
   "meanCosine",
   wgsl`
   /// Of each component, given in turns. A GPU's cosine is good only within half a turn.
-  fn meanCosine(turns: vec) -> f32 { return dot(cos(${2 * Math.PI} * (turns - round(turns))), vec(1)) / dimension; }`,
+  fn meanCosine(turns: vec) -> f32 {
+    let angles = ${2 * Math.PI} * (turns - round(turns));
+    var sum = 0.0;
+    for (var axis = 0; axis < dimension; axis++) { sum += ${onUnitCircle}(angles[axis]).x; }
+    return sum / dimension;
+  }`,
 );
 
 /**

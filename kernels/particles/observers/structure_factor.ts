@@ -8,6 +8,7 @@
 import { counted, InputError } from "../../core/errors.ts";
 import type { ArrayData } from "../../core/observer.ts";
 import { nonNegative, positive, wholeNumber, z } from "../../core/options.ts";
+import { onUnitCircle } from "../../core/sines.ts";
 import { construct, define, uint, wgsl } from "../../core/wgsl.ts";
 import { structMembers } from "../layout.ts";
 import type { Space } from "../space.ts";
@@ -77,8 +78,9 @@ function densityPass({ count, layout }: System, chosen: Selection, batches: numb
       // phase by π, and S does not see that.
       let turns = ${construct("vec4u", own.map((k) => `dot(n${k}, x)`))};
       let phases = (bitcast<vec4f>((turns >> vec4u(9u)) | vec4u(0x3f800000u)) - 1.5) * ${2 * Math.PI};
-      cosines += cos(phases);
-      sines += sin(phases);
+      ${own.map((k) => wgsl`let wave${`${k}`} = ${onUnitCircle}(phases[${uint(k)}]);`)}
+      cosines += ${construct("vec4f", own.map((k) => `wave${k}.x`))};
+      sines += ${construct("vec4f", own.map((k) => `wave${k}.y`))};
     }
     for (var k = 0u; k < 4u; k++) {
       accumulate(firstCounter + ${uint(from)} + 8u * batch + 2u * k, cosines[k]);
