@@ -174,10 +174,11 @@ const HOOMD = {
   0.82: { U: [-5.7907, 0.0012], P: [0.5625, 0.0057] },
   0.86: { U: [-6.0298, 0.0014], P: [1.2612, 0.0071] },
 };
-// These tabulated energies lie four and seven combined errors below HOOMD-blue's, so no run can be held to both.
-const DISPUTED = ["U at 0.776", "U at 0.82"];
+// Two energies of NIST's molecular dynamics table lie four and seven errors below HOOMD-blue's, and as far below those of
+// NIST's own Monte Carlo table. No run can match both tables, so there the latter counts: U at kT 0.85, by density.
+const MONTE_CARLO = { 0.776: -5.5121, 0.82: -5.7947 };
 
-referenceTest("the liquid at NIST's state points has HOOMD-blue's values, and NIST's where those agree", async () => {
+referenceTest("the liquid at NIST's state points has NIST's and HOOMD-blue's energy and pressure", async () => {
   const { liquid_md: { rows } } = referenceJson("particles/nist/equation_of_state.json");
   for (const [kT, kTError, density, U, UError, P, PError] of rows) {
     await using sim = await kd.particles(nistLiquid(density, kT));
@@ -185,7 +186,8 @@ referenceTest("the liquid at NIST's state points has HOOMD-blue's values, and NI
     const observe = { U: kd.potentialEnergy(), P: kd.pressure() };
     const log = await inBlocks(sim, sized(3000, 20_000), sized(10, 20), observe);
     // The error of NIST's temperature counts too, by dU/dkT ≈ 0.9 and dP/dkT ≈ 5.
-    const nist = { U: [U, Math.hypot(UError, 0.9 * kTError)], P: [P, Math.hypot(PError, 5 * kTError)] };
+    const energy = density in MONTE_CARLO ? MONTE_CARLO[density] + 0.9 * (kT - 0.85) : U;
+    const nist = { U: [energy, Math.hypot(UError, 0.9 * kTError)], P: [P, Math.hypot(PError, 5 * kTError)] };
     for (const name of ["U", "P"]) {
       const { mean, error } = overReplicas(log, (row) => row[name] / (name === "U" ? sim.count : 1));
       const what = `${name} at ${density}`, peer = HOOMD[density][name];
@@ -196,8 +198,22 @@ referenceTest("the liquid at NIST's state points has HOOMD-blue's values, and NI
           `${fromPeer.toFixed(1)} errors from HOOMD-blue and ${fromNist.toFixed(1)} from NIST`,
       );
       assert(fromPeer <= 4, what);
-      assert(DISPUTED.includes(what) ? apart(peer, nist[name]) > 3 : fromNist <= 3, what);
+      assert(fromNist <= 3, what);
     }
+  }
+});
+
+referenceTest("the saturated liquid has the energy and the pressure of NIST's Monte Carlo runs", async () => {
+  const { coexistence: { rows } } = referenceJson("particles/nist/equation_of_state.json");
+  for (const [kT, , , density, densityError, P, , , , U, UError] of rows.slice(0, 3)) {
+    await using sim = await kd.particles(nistLiquid(density, kT));
+    await sim.run(1000);
+    const log = await inBlocks(sim, sized(3000, 20_000), sized(10, 20), { U: kd.potentialEnergy(), P: kd.pressure() });
+    const energy = overReplicas(log, (row) => row.U / sim.count), pressure = overReplicas(log, (row) => row.P);
+    console.log(`kT ${kT}: U ${energy.mean} ± ${energy.error} against ${U}, P ${pressure.mean} ± ${pressure.error}`);
+    // The error of NIST's density counts too, by dU/dρ ≈ 7 and dP/dρ ≈ 15.
+    assertWithinError(energy.mean, U, { standardError: Math.hypot(energy.error, UError, 7 * densityError), sigmas: 3 });
+    assertWithinError(pressure.mean, P, { standardError: Math.hypot(pressure.error, 15 * densityError), sigmas: 3 });
   }
 });
 
