@@ -25,15 +25,8 @@ const alignment = kd.stage({
 });
 const builtInAlignment = kd.boids({ sight: 3, alignment: 0.04, cohesion: 0, avoidance: 0, speed: 0 });
 
-const mixture = (cells) =>
-  lj(cells, {
-    density: 1.2,
-    type: Uint8Array.from({ length: 4 * cells ** 3 }, (_, i) => Number(i % 5 === 0)),
-    stage: kd.lennardJones({ epsilon: [[1, 1.5], [1.5, 0.5]], sigma: [[1, 0.8], [0.8, 0.88]] }),
-  });
-
 /** Blocks of 6³ lattice sites, each with a particle five times as large in place of those at its middle. */
-export function colloids(blocks) {
+function colloids(blocks) {
   const sites = kd.cubic({ cells: 6 * blocks, density: 1.25 ** -3 }), all = sites.position(), position = [], type = [];
   const large = kd.cubic({ cells: blocks, density: 7.5 ** -3 }).position();
   for (let at = 0; at < all.length; at += 3) {
@@ -57,11 +50,11 @@ export const workloads = [
   workload("lj", 1000, () => lj([5, 5, 10]), 1000, { small: true, extra: false }),
   workload("lj", 4000, () => lj(10), 1000, brief),
   workload("lj", 32_000, () => lj(20), 1000),
+  workload("lj", 256_000, () => lj(40), 1000, brief),
   workload("lj", MILLION, () => lj(64), 1000),
   workload("lj", 32_000_000, () => lj(200), 500, brief),
   workload("lj sampled", 32_000, () => lj(20), 1000, { run: sampled }),
   workload("lj sampled", MILLION, () => lj(64), 1000, { run: sampled }),
-  workload("lj mixture", 256_000, () => mixture(40), 1000, brief),
   workload("lj gas", 256_000, () => lj(40, { density: 0.02, kT: 2 }), 1000, brief),
   workload("lj droplet", 256_000, () => lj(40, { box: [2000, 2000, 2000] }), 1000, brief),
   workload("lj thin box", 256_000, () => lj([4, 4, 4000]), 1000, brief),
@@ -71,6 +64,7 @@ export const workloads = [
   workload("wca", 256_000, () => lj(40, { stage: kd.wca() }), 1000, brief),
   workload("abp", 1024, () => abp(32), 6000, { small: true, extra: false }),
   workload("abp", 16_384, () => abp(128), 6000),
+  workload("abp", 131_044, () => abp(362), 6000, brief),
   workload("abp", MILLION, () => abp(1024), 6000),
   workload("abp 256 replicas", MILLION, () => abp(64, { replicas: 256 }), 6000, brief),
   workload("abp separated", MILLION, () => abp(1024), 100_000, { ...brief, report: separation }),
