@@ -23,10 +23,11 @@ const SYSTEMS = [
 const schema = {
   only: { kind: "text", help: 'Run the workloads whose "name size" matches this regular expression' },
   all: { default: false, help: "Also run the extra workloads: other sizes, densities and observers" },
+  list: { default: false, help: "Only name the workloads that would run" },
   json: { default: false, help: "Print JSON instead of a table" },
   help: { default: false, help: "Show this text" },
 };
-const { only, all, json, help } = parseFlags(schema, Deno.args).values;
+const { only, all, list, json, help } = parseFlags(schema, Deno.args).values;
 if (help) console.log(`Usage: deno task bench [flags]\n\n${flagHelp(schema)}`), Deno.exit();
 
 const { adapter } = await Device.open();
@@ -36,6 +37,7 @@ const workloads = (await Promise.all(SYSTEMS.map((system) => import(`./${system}
     only ? new RegExp(only).test(`${name} ${size}`) : (all || !extra) && (small || !adapter.software)
   );
 if (workloads.length === 0) console.error(`error: no workload matches ${only}`), Deno.exit(1);
+if (list) console.log(workloads.map(({ name, size }) => `${name} ${size}`).join("\n")), Deno.exit();
 
 const line = (name, size, time, rate, note = "") =>
   json ||
