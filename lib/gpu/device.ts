@@ -130,6 +130,10 @@ async function requestDevice(): Promise<GPUDevice> {
     const requiredLimits = Object.fromEntries(LIMITS.map((name) => [name, adapter.limits[name]]));
     return adapter.requestDevice({ requiredFeatures, requiredLimits });
   };
-  const fewer = [[F64, INT64], [INT64, COHERENT], [INT64], [COHERENT], []], all = request([F64, INT64, COHERENT]);
-  return await fewer.reduce((attempt, features) => attempt.catch(() => request(features)), all);
+  // Each set comes before its subsets, so the first that is granted holds all that the adapter has.
+  const [all, ...fewer] = [COHERENT, INT64, F64].reduce<GPUFeatureName[][]>(
+    (sets, feature) => [...sets.map((set) => [feature, ...set]), ...sets],
+    [[]],
+  );
+  return await fewer.reduce((attempt, features) => attempt.catch(() => request(features)), request(all));
 }

@@ -60,8 +60,15 @@ export class Workspace implements Disposable {
   }
 
   /** A buffer that commands can copy into and {@linkcode download} can read. */
-  staging(bytes: number): Promise<GPUBuffer> {
-    return this.#allocate("results", bytes, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
+  async staging(bytes: number): Promise<GPUBuffer> {
+    const { adapter, raw: { limits: { maxBufferSize } } } = this.device;
+    if (bytes > maxBufferSize) {
+      throw new DeviceError(
+        `one sample would take ${megabytes(bytes)}, and ${adapter.name} can hand over ${megabytes(maxBufferSize)} ` +
+          "at a time: observe fewer arrays at once, or use fewer systems",
+      );
+    }
+    return await this.#allocate("results", bytes, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
   }
 
   #allocate(label: string, bytes: number, usage: number): Promise<GPUBuffer> {

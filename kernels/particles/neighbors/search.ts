@@ -67,6 +67,9 @@ export const hasLists = ({ method }: Search): boolean => method === "list" || me
 /** A step over more pairs would outlast the two seconds that desktop drivers allow a dispatch. */
 export const MOST_FOR_ALL_PAIRS = 2 ** 17;
 
+/** For each step, since a burst takes up to 256 in one dispatch. */
+const MOST_PAIRS_IN_A_BURST = 2 ** 24;
+
 const GROUP_THREADS = 128;
 /** With fewer threads than this, a large GPU waits for memory rather than computing. */
 const THREADS_TO_FILL = 2 ** 17;
@@ -123,7 +126,8 @@ export function chooseSearch(wish: Neighbors | undefined, workload: Workload): S
   const widest = lanes > 1 ? Math.min(GROUP_THREADS, mostThreads) : GROUP_THREADS;
   const narrow = Math.min(widest, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
   const allGroups = systems * Math.ceil(count * lanes / narrow);
-  const fewLoads = systems * count * listed <= BURST.loads && (method === "all" || candidates <= BURST.inALane * lanes);
+  const fewLoads = systems * count * listed <= BURST.loads &&
+    (method === "all" ? systems * count ** 2 <= MOST_PAIRS_IN_A_BURST : candidates <= BURST.inALane * lanes);
   const together = allGroups <= (lanes > 1 ? BURST.groupsWithLanes : BURST.groups);
   const bursts = mayBurst && (software ? allGroups === 1 : together && fewLoads);
   // Fewer workgroups meet sooner, as long as each processor still has one.

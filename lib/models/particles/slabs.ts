@@ -1,11 +1,12 @@
 import { MAX_GROUPS } from "../../../kernels/core/wgsl.ts";
 import { foursBefore } from "../../../kernels/particles/neighbors/list.ts";
+import { MOST_FOR_ALL_PAIRS } from "../../../kernels/particles/neighbors/search.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import type { Bindings, Program } from "../../gpu/compile.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 
-/** Cuts the workgroups over all particles into as many dispatches as it takes for each one's lists to fit a buffer. */
+/** Cuts the workgroups over all particles into dispatches whose lists fit a buffer, and that end soon enough. */
 export class Slabs {
   #pieces: { groups: number; slab: GPUBuffer; lists: GPUBuffer }[] = [];
   #memory?: Workspace;
@@ -17,9 +18,11 @@ export class Slabs {
   async resize(fours: readonly number[]): Promise<void> {
     if (`${fours}` === this.#fours) return;
     this.#memory?.[Symbol.dispose]();
-    const memory = this.#memory = this.workspace.child(), { search, ensemble } = this.system;
+    const memory = this.#memory = this.workspace.child(), { search, ensemble, count } = this.system;
     const total = search.groups * ensemble.size, fourBytes = 16 * search.particles;
-    const most = Math.max(1, Math.min(MAX_GROUPS, Math.floor(memory.device.bindingLimit / (fourBytes * fours[0]))));
+    const fitting = memory.device.bindingLimit / (fourBytes * fours[0]);
+    const inTime = search.method === "all" ? MOST_FOR_ALL_PAIRS ** 2 / (search.particles * count) : Infinity;
+    const most = Math.max(1, Math.floor(Math.min(MAX_GROUPS, fitting, inTime)));
     this.#pieces = [], this.#fours = `${fours}`;
     for (let first = 0; first < total; first += most) {
       const groups = Math.min(most, total - first), slab = await memory.buffer("a slab", new Uint32Array([first]));
