@@ -1,7 +1,7 @@
 import { arc, ball, billiard, collisionLog, collisionPoints, cubicLorentzGas, knob, lostParticles } from "../../mod.ts";
 import { meanFreePath, meanSquaredDisplacement, plane, squareLorentzGas, sweep } from "../../mod.ts";
 import { Device } from "../../lib/gpu/device.ts";
-import { assert, assertAllClose, assertClose } from "../support/assert.ts";
+import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
 import { referenceJson, referenceTest } from "../support/reference.ts";
 import { channel, SANTALO } from "./tables.ts";
@@ -154,10 +154,22 @@ Deno.test("the orbit does not depend on how a run is cut or what is observed", a
 });
 
 Deno.test("a particle with far more collisions than the usual one is still sampled at the right time", async () => {
+  // It shuttles between two disks 2⁻¹³ apart. Every leg is exact in f32, so its place tells the time within a leg.
+  const gap = 2 ** -13, obstacles = [0.75, 1.25 + gap].map((y) => ball({ center: [1, y], radius: 0.25 }));
+  const start = { position: [1, 1 + gap / 2], direction: [0, 1] };
+  await using sim = await billiard({ cell: [2, 2], obstacles, start, dt: 10 + gap / 4 });
+  const log = await sim.run(3, { every: 1, observe: { msd: meanSquaredDisplacement() } });
+  assertAllClose(log.column("msd").map((msd) => Math.sqrt(msd) / gap), [0.25, 0.5, 0.25], { absolute: 1e-3 });
+  assert.deepEqual(await rows(sim, "collisions"), [30 / gap + 1]);
+});
+
+Deno.test("in f64 a whispering orbit keeps its pace, and a device without f64 refuses it", async () => {
   // It whispers round a circle, with 5,000 collisions in each unit of time where others have less than one.
   const start = { position: [1, 0], direction: [-1e-4, 1] },
     obstacles = [ball({ center: [0, 0], radius: 1, inside: true })];
-  await using sim = await billiard({ obstacles, start, dt: 20, precision: hasF64 ? "f64" : "f32" });
+  const making = () => billiard({ obstacles, start, dt: 20, precision: "f64" });
+  if (!hasF64) return void await assertRefuses(making, /has no f64 here: use the precision "f32"/);
+  await using sim = await making();
   const log = await sim.run(6, { every: 1, observe: { msd: meanSquaredDisplacement() } });
   assert.equal(log.length, 6);
   for (const { time, msd } of log) assertClose(msd, 2 - 2 * Math.cos(time), { absolute: 1e-3 });
