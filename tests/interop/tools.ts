@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { runProgram } from "../support/program.ts";
 
 const BIN = `${Deno.env.get("XDG_CACHE_HOME") ?? `${Deno.env.get("HOME") ?? "/tmp"}/.cache`}/kickdrift/interop/bin`;
-const found = (name) => existsSync(`${BIN}/${name}`) ? `${BIN}/${name}` : name;
+export const found = (name) => existsSync(`${BIN}/${name}`) ? `${BIN}/${name}` : name;
 
 /** Runs `script` in `folder`, and returns what it leaves in the variable `result`. */
 export async function python(folder, script) {
