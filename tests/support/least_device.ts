@@ -13,6 +13,6 @@ GPUDevice.prototype.createShaderModule = function ({ code, ...descriptor }) {
   const members = [...code.matchAll(/var<workgroup> ([^;]*);/g)].map(([, member]) => `@align(16) ${member}`);
   const check = `
     struct WorkgroupMemory { ${members.join(", ")} }
-    struct WorkgroupLimit { @size(${this.limits.maxComputeWorkgroupStorageSize}) memory: WorkgroupMemory }`;
+    struct WorkgroupLimit { @size(16384) memory: WorkgroupMemory }`;
   return createShaderModule.call(this, { ...descriptor, code: members.length > 0 ? code + check : code });
 };
