@@ -22,7 +22,7 @@ export async function runWithFrames<O extends Observers>(
   steps: number,
   options: RunOptions<O> & { observe: O },
   { trajectory: file, frameEvery, constants }: Frames,
-  { monitor, path, resumed }: ExperimentContext,
+  { monitor, path }: ExperimentContext,
 ): Promise<Table<Row<O>>> {
   if (frameEvery !== undefined && !file) throw new InputError("--frame-every needs --trajectory");
   if (frameEvery !== undefined && !(Number.isInteger(frameEvery) && frameEvery >= 1)) {
@@ -32,7 +32,7 @@ export async function runWithFrames<O extends Observers>(
   if (/[/\\]/.test(file)) {
     throw new InputError(`--trajectory names a file in the output folder: drop the path from ${file}`);
   }
-  const frame = trajectory(await path(file), { constants, append: resumed, overwrite: !resumed });
+  const frame = trajectory(await path(file), { constants, overwrite: true });
   if (!frameEvery) {
     const { columns, rows, keys } = await sim.run(steps, {
       ...options,

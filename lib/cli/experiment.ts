@@ -12,7 +12,7 @@ export interface ExperimentContext {
   readonly seed: number;
   /** The names of the options that were set, by a flag or in an options file. */
   readonly given: readonly string[];
-  /** Whether an earlier process began this run. A trajectory must then be appended to. */
+  /** Whether an earlier process began this run. */
   readonly resumed: boolean;
   /**
    * Spread this into the options of `run` or `stream`. They then show a progress bar, and on Ctrl-C or SIGTERM return

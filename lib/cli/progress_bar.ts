@@ -7,22 +7,33 @@ const LOG_SECONDS = 5;
 export class ProgressBar {
   #shown = -Infinity;
   #open = false;
+  /** Of a run that has not reached its end. */
+  #unfinished?: Progress;
+
+  constructor(readonly stop: AbortSignal) {}
 
   show(progress: Progress): void {
     const finished = progress.done === progress.total, now = performance.now() / 1000;
-    if (Deno.stderr.isTerminal()) {
-      Deno.stderr.writeSync(new TextEncoder().encode(`\r${progressLine(progress)}\x1b[K`));
-      this.#open = true;
-      if (finished) this.close();
-    } else if (finished || now - this.#shown >= LOG_SECONDS) {
-      console.error(progressLine(progress));
-      this.#shown = now;
-    }
+    this.#unfinished = finished ? undefined : progress;
+    if (!finished && !Deno.stderr.isTerminal() && now - this.#shown < LOG_SECONDS) return;
+    this.#draw(progressLine(progress));
+    this.#shown = now;
+    if (finished) this.close();
   }
 
   /** Ends the line, so that other output can follow. */
   close(): void {
+    if (this.stop.aborted && this.#unfinished) {
+      this.#draw(`${progressLine(this.#unfinished, true)}. Interrupted`);
+      this.#unfinished = undefined;
+    }
     if (this.#open) console.error();
     this.#open = false;
+  }
+
+  #draw(line: string): void {
+    this.#open = Deno.stderr.isTerminal();
+    if (this.#open) Deno.stderr.writeSync(new TextEncoder().encode(`\r${line}\x1b[K`));
+    else console.error(line);
   }
 }

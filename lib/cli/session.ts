@@ -110,6 +110,7 @@ export async function conduct(script: Script, args: string[], stop: AbortSignal)
       seconds: controls.checkpointEvery,
       archive,
       resumed: Boolean(earlier),
+      started: new Date(record.started),
       extended,
       stop,
       caughtUp,
@@ -128,7 +129,7 @@ async function perform(
   folder: OutputFolder,
   keeping: Omit<Keeper["options"], "path" | "warn" | "witness">,
 ): Promise<void> {
-  const bar = new ProgressBar(), report = new Report(), { stop } = keeping;
+  const { stop } = keeping, bar = new ProgressBar(stop), report = new Report();
   const keeper = new Keeper({
     ...keeping,
     path: (file) => folder.own(file),

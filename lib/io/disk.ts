@@ -170,3 +170,8 @@ export function exists(path: string): boolean {
     throw refusal("read", path, cause);
   }
 }
+
+/** Some file systems keep times to two seconds only. */
+export function changedSince(path: string, time: Date): boolean {
+  return Number(Deno.statSync(path).mtime) >= Number(time) - 2000;
+}

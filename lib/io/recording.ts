@@ -27,7 +27,13 @@ export class Recording {
   #last?: { frames: readonly Frame[]; source: object };
   #writing: Promise<void> = Promise.resolve();
 
-  constructor(readonly paths: readonly string[], readonly format: FrameFormat, private mode: Mode) {}
+  /** With `resumeAfter`, the files are first appended to whatever the `mode`, and keep at least so many frames. */
+  constructor(
+    readonly paths: readonly string[],
+    readonly format: FrameFormat,
+    private mode: Mode,
+    private resumeAfter?: number,
+  ) {}
 
   get begun(): boolean {
     return this.#last !== undefined;
@@ -83,23 +89,20 @@ export class Recording {
   /** All files are looked at before any is changed. */
   async #open(next: readonly Frame[]): Promise<Growing[]> {
     const kept = this.paths.map(() => ({ frames: 0, end: 0 }));
+    const mode = this.resumeAfter === undefined ? this.mode : "append";
     await inBatches(this.paths, async (path, system) => {
-      if (this.mode === "append" && exists(path)) kept[system] = await framesBefore(path, this.format, next[system]);
+      if (mode !== "append" || !exists(path)) return;
+      kept[system] = await framesBefore(path, this.format, next[system], this.resumeAfter ?? 0);
     });
     const files = this.paths.map((path, system) => {
       return { path, appender: appenderFor(this.format), frames: kept[system].frames, size: 0, synced: 0 };
     });
     await inBatches(files, async ({ path, appender, frames }, system) => {
-      const options = {
-        read: true,
-        write: true,
-        create: true,
-        createNew: this.mode === "create",
-        truncate: frames === 0,
-      };
+      const options = { read: true, write: true, create: true, createNew: mode === "create", truncate: frames === 0 };
       using file = await OpenFile.open(path, options);
       if (frames > 0) await appender.resume(file, kept[system], next[system]);
     });
+    this.resumeAfter = undefined;
     return files;
   }
 }
@@ -108,16 +111,22 @@ function isRepeat(a: Frame, b: Frame): boolean {
   return a.step === b.step && `${a.box}` === `${b.box}` && sameBytes(a.position.data, b.position.data);
 }
 
-/** How many whole frames the file has before the step of `next`, and where they end. */
-async function framesBefore(path: string, format: FrameFormat, next: Frame): Promise<{ frames: number; end: number }> {
+/** How many whole frames the file has before the step of `next`, and where they end. The first `least` all count. */
+async function framesBefore(
+  path: string,
+  format: FrameFormat,
+  next: Frame,
+  least: number,
+): Promise<{ frames: number; end: number }> {
   const kept = { frames: 0, end: 0 }, [particles] = next.id.shape;
   try {
     for await (const { step, count, end = 0 } of FORMATS[format].read(path, {}, () => false)) {
-      if (step === undefined || count !== particles) {
+      const sure = kept.frames < least;
+      if (step === undefined || (count !== particles && !sure)) {
         const fault = step === undefined ? "no step" : `${counted(count)} particles, not ${counted(particles)}`;
         throw new InputError(`trajectory: frame ${kept.frames} of ${path} has ${fault}: it is of another run`);
       }
-      if (step >= next.step!) break;
+      if (step >= next.step! && !sure) break;
       kept.frames++, kept.end = end;
     }
   } catch (error) {

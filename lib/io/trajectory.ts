@@ -6,8 +6,8 @@ import type { Recipe } from "../../kernels/particles/observers/recipe.ts";
 import { type Snapshot, snapshot } from "../../kernels/particles/observers/snapshot.ts";
 import type { System } from "../../kernels/particles/system.ts";
 import { NdArray } from "../data/nd_array.ts";
-import type { Recorder } from "../run/recorder.ts";
-import { exists, isGzipped } from "./disk.ts";
+import type { Recorder, Resumed } from "../run/recorder.ts";
+import { changedSince, exists, isGzipped } from "./disk.ts";
 import { type FrameFormat, frameFormatOf } from "./formats.ts";
 import type { Frame } from "./frame.ts";
 import { arrayOf, VECTORS } from "./particles/assemble.ts";
@@ -64,7 +64,7 @@ export function trajectory(path: string, options?: TrajectoryOptions): Observer<
   const { columns, constants, append, overwrite, ...checked } = checkOptions("trajectory", OPTIONS, options);
   const format = writable(path, checked.format ?? frameFormatOf(path));
   if (append && overwrite) throw new InputError("trajectory: append and overwrite exclude each other: choose one");
-  let recording: Recording | undefined;
+  let recording: Recording | undefined, resumed: Resumed | undefined;
   const bases = new WeakMap<System, Frame>();
 
   const recorder = {
@@ -79,8 +79,8 @@ export function trajectory(path: string, options?: TrajectoryOptions): Observer<
       }
       if (!recording?.begun) {
         const paths = Array.from({ length: size }, (_, index) => size > 1 ? numbered(path, index) : path);
-        checkFree(paths, append || overwrite);
-        recording = new Recording(paths, format, append ? "append" : overwrite ? "overwrite" : "create");
+        checkFree(paths, append || overwrite, resumed);
+        recording = new Recording(paths, format, append ? "append" : overwrite ? "overwrite" : "create", resumed?.kept);
       }
       if (!bases.has(system)) bases.set(system, baseFrame(system, constants));
       return { ...recipe, finish: (result): Measured => ({ system, taken: recipe.finish(result) }) };
@@ -90,8 +90,9 @@ export function trajectory(path: string, options?: TrajectoryOptions): Observer<
       return recording!.add(all.map(({ taken }) => frameOf(bases.get(system)!, taken, step)), system);
     },
     flush: async (): Promise<void> => await recording?.flush(),
+    carryOn: (run: Resumed): void => void (resumed = run),
   };
-  return Object.freeze(recorder) satisfies Recorder<number>;
+  return Object.freeze(recorder) satisfies Recorder;
 }
 
 function writable(path: string, format?: FrameFormat): FrameFormat {
@@ -108,8 +109,10 @@ function numbered(path: string, system: number): string {
   return `${path.slice(0, path.length - ending.length)}.${system}${ending}`;
 }
 
-function checkFree(paths: readonly string[], mayExist: boolean): void {
-  const folder = dirname(paths[0]), taken = mayExist ? undefined : paths.find(exists);
+function checkFree(paths: readonly string[], mayExist: boolean, resumed?: Resumed): void {
+  const isOwn = (path: string): boolean =>
+    Boolean(resumed && (resumed.kept > 0 || changedSince(path, resumed.started)));
+  const folder = dirname(paths[0]), taken = mayExist ? undefined : paths.find((path) => exists(path) && !isOwn(path));
   if (!exists(folder)) {
     throw new InputError(`trajectory: there is no folder ${quoted(folder)} for ${paths[0]}: make it first`);
   }

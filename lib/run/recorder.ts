@@ -2,14 +2,22 @@ import type { Observer } from "../../kernels/core/observer.ts";
 import type { Sample } from "./blocks.ts";
 import type { Observers } from "./run_options.ts";
 
+/** What a recorder learns of the run that is being resumed. */
+export interface Resumed {
+  /** When that began. */
+  readonly started: Date;
+  /** So many records stay whatever their steps, since they may be of an earlier simulation. */
+  readonly kept: number;
+}
+
 /** An observer that writes to a file as a run goes. Only samples that become rows reach it, each once and in order. */
-export interface Recorder<T = unknown> extends Observer<T> {
-  /** Takes what was measured for each system, and returns what stands in their rows. @internal */
-  record(measured: unknown[], step: number): Promise<T[]>;
+export interface Recorder extends Observer<number> {
+  /** Takes what was measured for each system, and returns the number of its record, from 0. @internal */
+  record(measured: unknown[], step: number): Promise<number[]>;
   /** Resolves once all that was recorded is on disk. @internal */
   flush(): Promise<void>;
   /** Says, before it is compiled, that its file is that of a resumed run and must be appended to. @internal */
-  carryOn?(): void;
+  carryOn(resumed: Resumed): void;
 }
 
 export function isRecorder(observer: Observer): observer is Recorder {

@@ -36,7 +36,9 @@ Deno.test("SIGTERM through deno task stops a long run, and meanwhile a second pr
   } finally {
     child.kill("SIGTERM");
   }
-  assert.equal((await ended).code, 143);
+  const { code, text } = await ended;
+  assert.equal(code, 143);
+  assert.match(text.match(/^\[.*/gm).at(-1), /took [\d:]+\. Interrupted$/);
   const { step, description } = await load(`${folder.path}/checkpoint.npz`);
   assert(step > 0 && description.simulation.model === "billiard");
 });
@@ -83,6 +85,45 @@ Deno.test("a run is not resumed as another, and what was refused can still be re
   assert.deepEqual(filesOf(out, /^$/), before);
   await succeeds(script(PHASES, "--resume", out));
   await fails(script(PHASES, "--resume", folder.path), /has no run.json to resume from/);
+});
+
+Deno.test("a resumed trajectory keeps its earlier frames whatever its options, also those of another simulation", async () => {
+  await using folder = await scratchFolder();
+  const path = `${folder.path}/frames.js`;
+  await Deno.writeTextFile(
+    path,
+    `import * as kd from "${import.meta.resolve("../../mod.ts")}";
+    await kd.experiment({ options: {}, async run(_, { path }) {
+      const observe = {
+        a: kd.trajectory(await path("a.gsd"), { overwrite: true }),
+        b: kd.trajectory(await path("b.xyz")),
+      };
+      const last = kd.trajectory(await path("last.lammpstrj"), { overwrite: true });
+      for (const kT of [1, 2]) {
+        const start = kd.fcc({ cells: 2, density: 0.5, kT });
+        await using sim = await kd.particles({ start, integrator: kd.velocityVerlet() });
+        for (const leg of [1, 2, 3]) {
+          await sim.run(20, { every: 10, initial: true, observe });
+          if (Deno.env.get("HALT") === [kT, leg].join()) Deno.kill(Deno.pid, "SIGKILL");
+        }
+        await sim.measure({ last });
+      }
+    } });`,
+  );
+  await succeeds(script(path, "--out", `${folder.path}/whole`));
+  for (const HALT of ["1,1", "2,2"]) {
+    const out = `${folder.path}/${HALT}`;
+    assert.equal((await launch(script(path, "--out", out, ...ALWAYS), { HALT }).ended).signal, "SIGKILL");
+    await succeeds(script(path, "--resume", out));
+    assert.deepEqual(filesOf(out), filesOf(`${folder.path}/whole`), HALT);
+  }
+
+  const other = `${folder.path}/other`;
+  await Deno.mkdir(other);
+  await Deno.copyFile(`${folder.path}/whole/b.xyz`, `${other}/b.xyz`);
+  await Deno.utime(`${other}/b.xyz`, 0, 0);
+  await fails(script(path, "--out", other, "--force"), /b\.xyz exists/);
+  await fails(script(path, "--resume", other), /b\.xyz exists/);
 });
 
 Deno.test("a checkpoint or journal that was cut off is refused by name", async () => {

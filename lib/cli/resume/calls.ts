@@ -129,6 +129,14 @@ export class KeptCalls implements Calls {
     if (!turning) put();
   }
 
+  /** Takes note of what the recorders among `observers` gave in a sample from the journal. */
+  noteRecords(observers: Observers, step: number, valueOf: (column: string, at: number) => unknown): void {
+    for (const [at, [column, observer]] of Object.entries(observers).entries()) {
+      if (!isRecorder(observer)) continue;
+      this.keeper.written.set(observer, { record: valueOf(column, at) as number, step, id: this.id });
+    }
+  }
+
   /** Brings the GPU up to the clock. */
   async ready(): Promise<void> {
     const { keeper, id, engine } = this;
@@ -151,7 +159,12 @@ export class KeptCalls implements Calls {
   begin(call: string, observers: Observers): (outcome: Partial<Entry>, error?: unknown) => Promise<void> {
     const { keeper, id, engine: { clock, model } } = this, { step } = clock, turned = model.ensemble.knobsTurned;
     const recorders = Object.values(observers).filter(isRecorder);
-    if (keeper.options.resumed) recorders.forEach((recorder) => recorder.carryOn?.());
+    for (const recorder of keeper.options.resumed ? recorders : []) {
+      const last = keeper.written.get(recorder);
+      // A record of the present state is written anew if the script samples that state again.
+      const kept = last ? last.record + Number(last.id !== id || last.step !== step) : 0;
+      recorder.carryOn({ started: keeper.options.started, kept });
+    }
     return async (outcome, error) => {
       // A failure of the device or of a file might not happen again, so it must not be replayed.
       const repeatable = error instanceof RunError ||
@@ -188,6 +201,7 @@ export class KeptCalls implements Calls {
         this.expect(entry, call, turning);
         await keeper.pass(entry, turning && !entry.error);
         if (entry.error) throw errorOf(entry);
+        this.noteRecords(observers, this.engine.clock.step, (_, at) => (entry.value as unknown[][])[at][0]);
         return entry.value as T;
       }
       await this.ready();

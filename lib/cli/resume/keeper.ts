@@ -5,6 +5,7 @@
  * goes on. All calls take their turns in one queue, so the journal has one order and a save finds everything at rest.
  */
 import { InputError, KickdriftError, quoted } from "../../../kernels/core/errors.ts";
+import type { Observer } from "../../../kernels/core/observer.ts";
 import { checkValue, z } from "../../../kernels/core/options.ts";
 import type { Checkpoint } from "../../io/checkpoint.ts";
 import type { Identity } from "../../run/checkpoints.ts";
@@ -49,6 +50,8 @@ export interface KeeperOptions {
   readonly seconds: number;
   /** Whether an earlier process began the run, even if it left no checkpoint. */
   readonly resumed: boolean;
+  /** When the run began. */
+  readonly started: Date;
   /** What it left. */
   readonly archive?: Archive;
   /** Whether `--steps` is larger than it was in that process. */
@@ -69,6 +72,8 @@ export class Keeper implements Hook {
   readonly members: Map<number, KeptCalls> = new Map();
   /** The states that are not on the GPU: not yet restored, or of the one that moved last and has been freed. */
   readonly stored: Map<number, Checkpoint>;
+  /** The last record of each recorder that the journal has told of, with its step and the simulation that gave it. */
+  readonly written: WeakMap<Observer, { record: number; step: number; id: number }> = new WeakMap();
   /** The save under way. */
   saving?: Promise<void>;
   #made = 0;

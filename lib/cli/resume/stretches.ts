@@ -34,8 +34,9 @@ export class Stretches {
     calls.expect(entry, this.#call, this.#begun);
     const { step } = entry.readings[calls.id];
     if (step > plan.to) keeper.refuse(`a run that ends at step ${counted(plan.to)} had come to step ${counted(step)}`);
-    const rows = this.#scheduled(entry.value as Rows, step);
+    const rows = this.#scheduled(entry.value as Rows, step), last = rows.at(-1);
     await keeper.pass(entry);
+    if (last) calls.noteRecords(plan.observe, last.step, (column) => last[column]);
     this.#begun = true, this.#seconds = entry.seconds!;
     this.over = entry.end === "stopped" || (entry.end === "reached" && step === plan.to);
     return { rows, error: errorOf(entry) };

@@ -50,9 +50,9 @@ function watched(plan: RunPlan): RunPlan & Disposable {
     const progress = last, output = cell.outputs.get(BAR) ?? new Output();
     cell.outputs.set(BAR, output);
     output.update(() => ({
-      "text/plain": progressLine(progress) + ending,
+      "text/plain": progressLine(progress, Boolean(ending)) + ending,
       "text/html": markup`<progress value="${progress.done}" max="${progress.total}" style="width:16em"></progress>
-        <span style="white-space:pre-wrap">${progressText(progress)}${ending}</span>`.text,
+        <span style="white-space:pre-wrap">${progressText(progress, Boolean(ending))}${ending}</span>`.text,
     }));
   };
   return {

@@ -40,8 +40,8 @@ export interface Minimum {
   readonly converged: boolean;
 }
 
-/** Systems stop by themselves on the GPU, so asking seldom changes no result. */
-const STEPS_BETWEEN_LOOKS = { gpu: 1000, software: 100 };
+/** Systems stop by themselves on the GPU, so asking seldom changes no result. A resumed run must ask alike on any GPU. */
+const STEPS_BETWEEN_LOOKS = 1000;
 
 /** For how many steps no force has exceeded the tolerance. The particles still move in the first. */
 const restedSteps = particleObserver("rested", (system) => ({
@@ -81,9 +81,9 @@ export async function minimize(options: MinimizeOptions): Promise<Minimum> {
     integrator: fire({ dt, tolerance: 0.9 * tolerance, maxMove: maxMove ?? (stride < Infinity ? stride / 5 : 0.1) }),
   });
 
-  const leg = STEPS_BETWEEN_LOOKS[sim.adapter.software ? "software" : "gpu"];
   for (let resting = false; !resting && sim.step < maxSteps && !signal?.aborted;) {
-    const { rows } = await sim.run(Math.min(leg, maxSteps - sim.step), { observe: { restedSteps }, signal });
+    const leg = Math.min(STEPS_BETWEEN_LOOKS, maxSteps - sim.step);
+    const { rows } = await sim.run(leg, { observe: { restedSteps }, signal });
     resting = rows.every(({ restedSteps }) => restedSteps > 1);
   }
 
