@@ -6,6 +6,7 @@ import {
   kineticEnergy,
   lennardJones,
   load,
+  type NdArray,
   particles,
   periodic,
   potentialEnergy,
@@ -58,6 +59,8 @@ await experiment({
 
     const dimension = options.dimension as 2 | 3;
     const frame: Frame | undefined = input ? await load(input, { format: "lammps-data", dimension }) : undefined;
+    const joints = ["bonds", "angles", "dihedrals", "impropers"].find((name) => (frame?.[name] as NdArray)?.shape[0]);
+    if (joints) throw new InputError(`${input} has ${joints}, which this task would ignore: load it in a script`);
     if (frame?.pairStyle && !frame.lennardJones && !(given.includes("epsilon") && given.includes("sigma"))) {
       throw new InputError(`${input} has coefficients for ${frame.pairStyle}, not lj/cut: give --epsilon and --sigma`);
     }

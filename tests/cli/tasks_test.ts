@@ -1,4 +1,4 @@
-import { load } from "../../mod.ts";
+import { load, save } from "../../mod.ts";
 import { assert, assertClose } from "../support/assert.ts";
 import { runTask, scratchFolder } from "../support/task.ts";
 
@@ -44,6 +44,14 @@ Deno.test("lj takes a file's pair coefficients, unless flags replace them", asyn
     const [{ U }] = await rowsOf(`${folder.path}/log.csv`);
     assertClose(U, 4 * epsilon * (1.5 ** -12 - 1.5 ** -6), { relative: 1e-5 });
   }
+});
+
+Deno.test("lj refuses a file whose bonds it would ignore", async () => {
+  await using folder = await scratchFolder();
+  const [input, out] = [`${folder.path}/chain.data`, `${folder.path}/out`];
+  await save(input, { box: [9, 9, 9], position: [[1, 1, 1], [2, 1, 1]], bonds: [[0, 1]] });
+  const { code, stderr } = await runTask("lj", ["--input", input, "--out", out]);
+  assert(code === 1 && /has bonds, which this task would ignore/.test(stderr), stderr);
 });
 
 Deno.test("a task explains its flags, and names a wrong one without a stack trace", async () => {
