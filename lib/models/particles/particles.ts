@@ -48,7 +48,18 @@ export interface BoxOptions {
   tilt?: readonly number[];
 }
 
-/** A simulation of particles. Made by {@linkcode particles}. */
+/**
+ * A simulation of particles. Made by {@linkcode particles}.
+ *
+ * @example
+ * ```ts
+ * import { type Particles, particles, square, velocityVerlet } from "../../../mod.ts";
+ *
+ * const start = square({ cells: 3, density: 0.5, kT: 1 });
+ * await using sim: Particles = await particles({ start, integrator: velocityVerlet() });
+ * const { position, velocity } = await sim.frame();
+ * ```
+ */
 export class Particles extends Simulation {
   readonly #model: ParticleModel;
 
