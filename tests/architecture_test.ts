@@ -12,8 +12,8 @@ const sources = ["kernels", "lib", "experiments"].flatMap((folder) =>
 const code = (file) => Deno.readTextFileSync(PROJECT + file).replace(/^\s*\/\*\*[^]*?\*\/|\s\/\/.*/gm, "");
 
 const imports = sources.flatMap((file) => {
-  const statements = code(file).matchAll(/^(?:import|export)\b[^;=(]*?"([^"]+)"/gm);
-  return [...statements].filter(([text]) => /(from|import) "/.test(text))
+  const statements = code(file).matchAll(/(?:^(?:import|export)\b[^;=(]*?|\bimport\()"([^"]+)"/gm);
+  return [...statements].filter(([text]) => /(from |import[ (])"/.test(text))
     .map(([, specifier]) => ({
       file,
       specifier,
@@ -26,8 +26,13 @@ const LAYERS = [
   /^kernels\/core\//,
   /^kernels\//,
   /^lib\/gpu\//,
-  /^lib\/(data|io|run|display)\//,
-  /^lib\//,
+  /^lib\/figures\//,
+  /^lib\/data\//,
+  /^lib\/run\//,
+  /^lib\/display\//,
+  /^lib\/io\//,
+  /^lib\/models\//,
+  /^lib\/cli\//,
   /^mod\.ts/,
   /^experiments\//,
 ];
@@ -37,6 +42,7 @@ const breaches = (test) => imports.filter(test).map(({ file, specifier }) => `${
 
 Deno.test("imports point one way", () => {
   assert(imports.length > sources.length);
+  assert.deepEqual(sources.filter((file) => layerOf(file) < 0), []);
   assert.deepEqual(breaches(({ file, target }) => layerOf(target) > layerOf(file)), []);
 });
 

@@ -10,6 +10,13 @@ export interface ArrayData {
   readonly axis?: { readonly name: string; readonly values: readonly number[] };
 }
 
+export function isArrayData(value: unknown): value is ArrayData {
+  return ArrayBuffer.isView((value as ArrayData | undefined)?.data) && Array.isArray((value as ArrayData).shape);
+}
+
+/** Numbers in nested lists. */
+export type Nested = number | Nested[];
+
 /**
  * Something to measure, whose value has type `T`. Each model looks for its own recipe under its own key (`particles`,
  * for one), so a single observer can serve several models.

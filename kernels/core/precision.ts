@@ -6,6 +6,9 @@ export type Precision = "f32" | "f64";
 
 export const BYTES = { f32: 4, f64: 8 } as const;
 
+/** The arrays that hold such numbers on the host. */
+export const REALS = { f32: Float32Array, f64: Float64Array } as const;
+
 /** Splice this anywhere in a kernel to declare `real` and `complex`. */
 export function types(precision: Precision): Wgsl {
   return define("", wgsl`alias real = ${precision};\nalias complex = vec2<real>;`);

@@ -1,12 +1,12 @@
 /** An experiment's report.html, put together from what the experiment saves, prints and runs. */
 import { brief, counted, KickdriftError } from "../../kernels/core/errors.ts";
 import { Table } from "../data/table.ts";
-import { evenly } from "../display/figures/thin.ts";
-import { factsHtml, type Markup, markup } from "../display/html.ts";
+import { evenly } from "../figures/thin.ts";
+import { factsHtml, type Markup, markup } from "../figures/html.ts";
 import { htmlOf, isShowable, page, type Showable } from "../display/page.ts";
-import type { Picture } from "../display/picture.ts";
+import type { Picture } from "../figures/picture.ts";
 import { picture } from "../display/pictures/observer.ts";
-import { cellText } from "../display/table_view.ts";
+import { cellText } from "../data/table_view.ts";
 import type { Progress } from "../run/run_options.ts";
 import type { Simulation } from "../run/simulation.ts";
 import { figuresOf, isMesh, type Mesh, meshView } from "./report_figures.ts";
@@ -99,7 +99,7 @@ export class Report {
     }
     for (const [mesh, file] of this.#meshes) {
       const skew = mesh.crystal === "hexagonal" ? ", with the cell's axes drawn at right angles" : "";
-      parts.push(section(file + skew, await all(meshView(mesh))));
+      parts.push(section(file + skew, [await htmlOf(await meshView(mesh))]));
     }
     for (const [file, value] of this.#saved) {
       parts.push(section(file, await all(value instanceof Table ? figuresOf(value as Table) : []), await all([value])));

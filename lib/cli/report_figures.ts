@@ -1,10 +1,9 @@
 /** The figures that a report makes of what was saved, knowing nothing of what it means. */
-import type { ArrayData } from "../../kernels/core/observer.ts";
-import { isArrayData } from "../data/nd_array.ts";
+import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import type { Table } from "../data/table.ts";
-import type { Figure } from "../display/figures/figure.ts";
-import { plot } from "../display/figures/plot.ts";
-import { measuredIn, plottable, sweptIn, varies } from "../display/figures/table_plot.ts";
+import type { Figure } from "../figures/figure.ts";
+import { plot } from "../figures/plot.ts";
+import { measuredIn, plottable, sweptIn, varies } from "../data/table_plot.ts";
 import type { Showable } from "../display/page.ts";
 import { meshPicture } from "../display/pictures/mesh.ts";
 
@@ -67,9 +66,9 @@ function fieldsOf(mesh: Mesh): [string, ArrayData][] {
 }
 
 /** A composition if there is one, or else the first field. */
-export function meshView(mesh: Mesh): Showable[] {
+export async function meshView(mesh: Mesh): Promise<Showable> {
   const fields = fieldsOf(mesh), [name, values] = fields.find(([name]) => name.startsWith("phi")) ?? fields[0];
-  if (values.shape.length > 1) return [meshPicture(values, mesh.box, name, { size: 400 })];
+  if (values.shape.length > 1) return await meshPicture(values, mesh.box, name, { size: 400 });
   const x = Array.from(values.data, (_, point) => point * mesh.box[0] / values.data.length);
-  return [plot({ x, y: values.data }, { yLabel: name })];
+  return plot({ x, y: values.data }, { yLabel: name });
 }

@@ -7,12 +7,12 @@
  */
 import { range, sum } from "../../kernels/core/arrays.ts";
 import { brief, InputError, quoted } from "../../kernels/core/errors.ts";
-import type { ArrayData } from "../../kernels/core/observer.ts";
+import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { checkOptions, positive, z } from "../../kernels/core/options.ts";
-import { isArrayData } from "./nd_array.ts";
-import { type Cells, checkLog, seriesIn, sweptKeys } from "./series.ts";
+import { checkLog, seriesIn, sweptKeys } from "./series.ts";
 import { meanAndError } from "./statistics.ts";
 import { Table } from "./table.ts";
+import type { Cells } from "./table_view.ts";
 
 /** Options for {@linkcode autocorrelation}. */
 export interface CorrelationOptions {

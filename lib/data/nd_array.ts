@@ -1,15 +1,12 @@
 import { product } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
-import type { ArrayData } from "../../kernels/core/observer.ts";
-import type { PlotOptions } from "../display/figures/curves.ts";
-import type { Figure } from "../display/figures/figure.ts";
-import { arrayPlot } from "../display/figures/plot.ts";
-import type { HeatMapOptions, IsosurfaceOptions, ScatterOptions } from "../display/figures/spatial.ts";
-import { DISPLAY, type MediaBundle } from "../display/html.ts";
-import { arrayText } from "../display/table_view.ts";
-
-/** Numbers in nested lists. */
-export type Nested = number | Nested[];
+import type { ArrayData, Nested } from "../../kernels/core/observer.ts";
+import type { PlotOptions } from "../figures/curves.ts";
+import type { Figure } from "../figures/figure.ts";
+import { arrayPlot } from "../figures/plot.ts";
+import type { HeatMapOptions, IsosurfaceOptions, ScatterOptions } from "../figures/spatial.ts";
+import { DISPLAY, type MediaBundle } from "../figures/html.ts";
+import { arrayText } from "./table_view.ts";
 
 /**
  * An array of any rank: flat `data` in row-major order, and a `shape`.
@@ -81,8 +78,4 @@ export class NdArray implements ArrayData {
   [DISPLAY](): MediaBundle {
     return { "text/plain": arrayText(this) };
   }
-}
-
-export function isArrayData(value: unknown): value is ArrayData {
-  return ArrayBuffer.isView((value as ArrayData | undefined)?.data) && Array.isArray((value as ArrayData).shape);
 }

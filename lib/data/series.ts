@@ -1,8 +1,7 @@
 /** A log as series in time: one for each replica at each point of a sweep. */
 import { checkValue, satisfying } from "../../kernels/core/options.ts";
 import { Table } from "./table.ts";
-
-export type Cells = Record<string, unknown>;
+import type { Cells } from "./table_view.ts";
 
 export function checkLog(caller: string, log: unknown): Table<Cells> {
   const table = satisfying<Table<Cells>>("the table that run() or analyze() gave", (value) => value instanceof Table);

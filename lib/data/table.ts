@@ -1,9 +1,10 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
-import type { Figure } from "../display/figures/figure.ts";
-import { tablePlot, type TablePlotOptions } from "../display/figures/table_plot.ts";
-import { DISPLAY, type MediaBundle } from "../display/html.ts";
-import { tableHtml, tableText } from "../display/table_view.ts";
-import { isArrayData, NdArray } from "./nd_array.ts";
+import { isArrayData } from "../../kernels/core/observer.ts";
+import type { Figure } from "../figures/figure.ts";
+import { tablePlot, type TablePlotOptions } from "./table_plot.ts";
+import { DISPLAY, type MediaBundle } from "../figures/html.ts";
+import { type Cells, tableHtml, tableText } from "./table_view.ts";
+import { NdArray } from "./nd_array.ts";
 import { meanAndError } from "./statistics.ts";
 
 /**
@@ -87,8 +88,6 @@ export class Table<Row extends object = Record<string, unknown>> implements Iter
     throw new InputError(`the table has no column ${quoted(name)}; it has: ${this.columns.join(", ")}`);
   }
 }
-
-type Cells = Record<string, unknown>;
 
 type Estimator = typeof meanAndError;
 

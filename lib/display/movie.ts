@@ -1,8 +1,8 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { checkOptions, numberIn } from "../../kernels/core/options.ts";
 import { Table } from "../data/table.ts";
-import { dataUrl, DISPLAY, markup, type MediaBundle } from "./html.ts";
-import { Picture } from "./picture.ts";
+import { dataUrl, DISPLAY, markup, type MediaBundle } from "../figures/html.ts";
+import { Picture } from "../figures/picture.ts";
 
 /**
  * Pictures in a row. It plays in a notebook, and `save` writes it as GIF or MP4. Made by {@linkcode movie}.

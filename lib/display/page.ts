@@ -1,10 +1,10 @@
 /** Stand-alone HTML pages, which need no network. */
 import { Table } from "../data/table.ts";
-import { Figure, figureHtml } from "./figures/figure.ts";
-import { dataUrl, DISPLAY, Markup, markup } from "./html.ts";
+import { Figure, figureHtml } from "../figures/figure.ts";
+import { dataUrl, DISPLAY, Markup, markup } from "../figures/html.ts";
 import { Movie } from "./movie.ts";
-import { Picture } from "./picture.ts";
-import { tableHtml } from "./table_view.ts";
+import { Picture } from "../figures/picture.ts";
+import { tableHtml } from "../data/table_view.ts";
 
 const STYLE = `
 body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: white; max-width: 1400px; margin: 2em auto; padding: 0 1em }
@@ -18,13 +18,12 @@ section { display: flex; flex-wrap: wrap; gap: 1em; align-items: flex-start; mar
 section > * { max-width: 100%; overflow-x: auto }`;
 
 /** What a page can hold. */
-export type Showable = Figure | Picture | Promise<Picture> | Movie | Table<object>;
+export type Showable = Figure | Picture | Movie | Table<object>;
 
 export const isShowable = (value: unknown): value is Showable =>
   [Figure, Picture, Movie, Table].some((kind) => value instanceof kind);
 
-export async function htmlOf(given: Showable): Promise<Markup> {
-  const value = await given;
+export async function htmlOf(value: Showable): Promise<Markup> {
   if (value instanceof Table) return tableHtml(value);
   if (value instanceof Figure) return figureHtml(await value.svg(), value.plotly(), markup`globalThis.Plotly`);
   const html = (await value[DISPLAY]())["text/html"] as string | undefined;

@@ -1,11 +1,11 @@
 /** The formats of pictures and figures, for `save`. Each gives nothing for a value of another kind. */
 import { InputError } from "../../kernels/core/errors.ts";
 import { Table } from "../data/table.ts";
-import { Figure } from "./figures/figure.ts";
-import { markup } from "./html.ts";
+import { Figure } from "../figures/figure.ts";
+import { markup } from "../figures/html.ts";
 import { Movie, movie, writeMp4 } from "./movie.ts";
 import { htmlOf, isShowable, page } from "./page.ts";
-import { Picture } from "./picture.ts";
+import { Picture } from "../figures/picture.ts";
 
 function asMovie(value: unknown): Movie | undefined {
   if (value instanceof Movie) return value;

@@ -1,4 +1,5 @@
 import { DeviceError } from "../../kernels/core/errors.ts";
+import type { Precision } from "../../kernels/core/precision.ts";
 
 /** Which GPU a simulation runs on. */
 export interface AdapterInfo {
@@ -76,6 +77,14 @@ export class Device {
   /** Whether workgroups can hand each other data within a dispatch. On Metal, `storageBarrier` reaches only one. */
   get hasCoherentMemory(): boolean {
     return this.raw.features.has(COHERENT) && Deno.build.os !== "darwin";
+  }
+
+  /** Refuses a precision that it lacks. */
+  require(precision: Precision): void {
+    if (precision === "f32" || this.hasF64) return;
+    throw new DeviceError(
+      `precision "f64" needs 64-bit floats, which this device on ${this.adapter.name} lacks: use "f32"`,
+    );
   }
 
   /** Runs `calls`, which must not await, and throws if WebGPU objects to any of them. */

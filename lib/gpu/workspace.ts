@@ -1,11 +1,11 @@
-import { DeviceError } from "../../kernels/core/errors.ts";
+import { counted, DeviceError } from "../../kernels/core/errors.ts";
 import type { Kernel } from "../../kernels/core/wgsl.ts";
 import { Commands, type Dispatch } from "./commands.ts";
 import { type Bindings, compile } from "./compile.ts";
 import type { Device } from "./device.ts";
 
 export function megabytes(bytes: number): string {
-  return `${Math.ceil(bytes / 2 ** 20).toLocaleString("en-US")} MiB`;
+  return `${counted(Math.ceil(bytes / 2 ** 20))} MiB`;
 }
 
 /** The largest alignment that WebGPU may ask of a binding's offset. */

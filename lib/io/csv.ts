@@ -1,6 +1,6 @@
 // @ts-types="npm:@types/d3-dsv@3.0.7"
 import { csvFormatRows, dsvFormat } from "npm:d3-dsv@3.0.1";
-import { isArrayData } from "../data/nd_array.ts";
+import { isArrayData } from "../../kernels/core/observer.ts";
 import type { Table } from "../data/table.ts";
 import { joinPieces, ROWS_IN_A_PIECE } from "./words.ts";
 

@@ -2,7 +2,7 @@ import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { checkOptions, checkValue, satisfying, z } from "../../kernels/core/options.ts";
 import type { NdArray } from "../data/nd_array.ts";
 import type { Table } from "../data/table.ts";
-import type { Checkpoint } from "./checkpoint.ts";
+import type { Checkpoint } from "../data/checkpoint.ts";
 import { type CsvOptions, readCsv } from "./csv_reader.ts";
 import { FORMATS, type FrameFormat, plainName } from "./formats.ts";
 import type { Frame } from "./frame.ts";

@@ -2,8 +2,8 @@
 import { dump, parse } from "npm:npyjs@1.2.0";
 import { product } from "../../kernels/core/arrays.ts";
 import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
-import type { ArrayData } from "../../kernels/core/observer.ts";
-import { isArrayData, NdArray } from "../data/nd_array.ts";
+import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
+import { NdArray } from "../data/nd_array.ts";
 import { type Contents, isGzipped, readPieces, sizeOf } from "./disk.ts";
 
 /** What an .npy file holds: numbers, one text, or a flat list of texts. */

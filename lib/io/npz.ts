@@ -4,10 +4,9 @@
  * record of arrays.
  */
 import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
-import type { ArrayData } from "../../kernels/core/observer.ts";
-import { isArrayData } from "../data/nd_array.ts";
+import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { Table } from "../data/table.ts";
-import { Checkpoint } from "./checkpoint.ts";
+import { Checkpoint } from "../data/checkpoint.ts";
 import { type Contents, OpenFile, sizeOf } from "./disk.ts";
 import { type NpyPieces, npyPieces, NpyReader, type NpyValue } from "./npy.ts";
 

@@ -1,8 +1,9 @@
 /** PSCF's grid files: a header of keywords and values, then a line for each point, with the first index fastest. */
 import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { isArrayData } from "../../kernels/core/observer.ts";
 import { checkValue, type Domain, POSITIVE, whole, z } from "../../kernels/core/options.ts";
 import { type Crystal, CRYSTALS, parameterCount } from "../../kernels/fields/polymers/cells.ts";
-import { isArrayData, NdArray } from "../data/nd_array.ts";
+import { NdArray } from "../data/nd_array.ts";
 import { readText } from "./disk.ts";
 import { reverseAxes } from "./vtk.ts";
 import { formatColumns, joinPieces, Words } from "./words.ts";

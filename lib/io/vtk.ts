@@ -1,7 +1,6 @@
 /** Legacy VTK files, which ParaView and VisIt read. */
 import { InputError, quoted } from "../../kernels/core/errors.ts";
-import type { ArrayData } from "../../kernels/core/observer.ts";
-import { isArrayData } from "../data/nd_array.ts";
+import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { formatColumns, joinPieces } from "./words.ts";
 
 /** Those of a tensor. A longer last axis more likely belongs to the mesh of several systems. */

@@ -1,7 +1,7 @@
 /** The part of taking and restoring a checkpoint that is the same for all models. */
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { NdArray } from "../data/nd_array.ts";
-import { Checkpoint, type CheckpointDescription } from "../io/checkpoint.ts";
+import { Checkpoint, type CheckpointDescription } from "../data/checkpoint.ts";
 import type { Clock } from "./clock.ts";
 import { difference, identify } from "./identity.ts";
 import type { Model } from "./model.ts";

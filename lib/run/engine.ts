@@ -1,7 +1,7 @@
 /** Carries out a simulation's calls on its model, each in its turn. */
 import { InputError, RunError } from "../../kernels/core/errors.ts";
 import { Table } from "../data/table.ts";
-import type { Checkpoint } from "../io/checkpoint.ts";
+import type { Checkpoint } from "../data/checkpoint.ts";
 import { BlockRunner } from "./blocks.ts";
 import { acceptCheckpoint, takeCheckpoint } from "./checkpoints.ts";
 import { Clock } from "./clock.ts";

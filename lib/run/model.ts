@@ -6,7 +6,7 @@ import { checkOptions, satisfying, seed, wholeNumber, type z } from "../../kerne
 import type { Param } from "../../kernels/core/parameters.ts";
 import type { Commands } from "../gpu/commands.ts";
 import type { Workspace } from "../gpu/workspace.ts";
-import type { Json } from "../io/checkpoint.ts";
+import type { Json } from "../data/checkpoint.ts";
 import type { Saved } from "./saved.ts";
 
 /**
@@ -21,8 +21,6 @@ export interface Model {
   readonly dt: Param;
   /** Its size and its parts, as a notebook or a report shows them. */
   readonly facts: Readonly<Record<string, string>>;
-  /** For a model on a mesh: the edges of its box. */
-  readonly meshBox?: readonly number[];
   /** The shader that takes a step. */
   readonly source: string;
   /** A number of steps that even a software adapter does in well under a second; later blocks are sized by timing. */
@@ -94,11 +92,6 @@ export interface Probe {
   decode(outputs: readonly DataView<ArrayBuffer>[], step: number): unknown[][] | Promise<unknown[][]>;
 }
 
-/** An observer whose value is made on the host from what its recipe measured. */
-export interface Developed<T> extends Observer<T> {
-  develop(measured: unknown, model: Model): T;
-}
-
 /** The recipe that `observer` holds for the model called `key`. */
 export function recipeFor<Recipe>(key: string, observer: Observer): Recipe {
   const recipe = (observer as unknown as Record<string, Recipe | undefined>)[key];
@@ -116,10 +109,12 @@ export interface ModelOptions {
   device?: GPUDevice;
 }
 
+export const deviceOption = satisfying<GPUDevice>("a GPUDevice", (value) => value instanceof GPUDevice).optional();
+
 const COMMON = {
   replicas: wholeNumber(1).default(1),
   seed: seed.default(0),
-  device: satisfying<GPUDevice>("a GPUDevice", (value) => value instanceof GPUDevice).optional(),
+  device: deviceOption,
 };
 
 /** Checks a model's own options along with {@linkcode ModelOptions}. */

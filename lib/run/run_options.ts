@@ -39,6 +39,9 @@ export interface RunOptions<O extends Observers> {
   signal?: AbortSignal;
 }
 
+export const signalOption = satisfying<AbortSignal>("an AbortSignal", (value) => value instanceof AbortSignal)
+  .optional();
+
 const isFunction = (value: unknown): boolean => typeof value === "function";
 
 const observers = z.record(
@@ -72,7 +75,7 @@ export function planRun(caller: string, from: number, steps: number, options: un
     ).optional(),
     initial: z.boolean().optional(),
     progress: satisfying<(progress: Progress) => void>("a function", isFunction).optional(),
-    signal: satisfying<AbortSignal>("an AbortSignal", (value) => value instanceof AbortSignal).optional(),
+    signal: signalOption,
   }, options);
   const taken = Object.keys(checked.observe).find((name) => reserved.includes(name));
   if (taken) throw new InputError(`${caller}: the log already has a column ${quoted(taken)}: rename that observer`);

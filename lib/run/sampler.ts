@@ -1,23 +1,15 @@
-import type { Observer } from "../../kernels/core/observer.ts";
-import { isArrayData, NdArray } from "../data/nd_array.ts";
+import { isArrayData } from "../../kernels/core/observer.ts";
+import { NdArray } from "../data/nd_array.ts";
 import type { Workspace } from "../gpu/workspace.ts";
 import { type Sample, sampleNow } from "./blocks.ts";
 import type { Clock } from "./clock.ts";
-import type { Developed, Model, Probe } from "./model.ts";
+import type { Model, Probe } from "./model.ts";
 import { recorded } from "./recorder.ts";
 import type { Observers, Row } from "./run_options.ts";
 
 async function probeFor(model: Model, observers: Observers, workspace: Workspace): Promise<Probe> {
-  const list: (Observer & Partial<Developed<unknown>>)[] = Object.values(observers);
-  if (list.length === 0) return { outputs: [], record() {}, decode: () => [] };
-  const probe = await model.probe(list, workspace);
-  const developed = (bySystem: unknown[], at: number): unknown[] =>
-    list[at].develop ? bySystem.map((value) => list[at].develop!(value, model)) : bySystem;
-  return {
-    outputs: probe.outputs,
-    record: (commands, step) => probe.record(commands, step),
-    decode: async (outputs, step) => (await probe.decode(outputs, step)).map(developed),
-  };
+  const list = Object.values(observers);
+  return list.length > 0 ? await model.probe(list, workspace) : { outputs: [], record() {}, decode: () => [] };
 }
 
 const wrapArray = (value: unknown): unknown => isArrayData(value) ? new NdArray(value) : value;

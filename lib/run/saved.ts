@@ -1,7 +1,7 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import type { ArrayData } from "../../kernels/core/observer.ts";
 import { checkValue, type z } from "../../kernels/core/options.ts";
-import type { Checkpoint } from "../io/checkpoint.ts";
+import type { Checkpoint } from "../data/checkpoint.ts";
 
 type ArrayType = Float64ArrayConstructor | Float32ArrayConstructor | Int32ArrayConstructor | Uint32ArrayConstructor;
 

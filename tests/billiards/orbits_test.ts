@@ -168,7 +168,7 @@ Deno.test("in f64 a whispering orbit keeps its pace, and a device without f64 re
   const start = { position: [1, 0], direction: [-1e-4, 1] },
     obstacles = [ball({ center: [0, 0], radius: 1, inside: true })];
   const making = () => billiard({ obstacles, start, dt: 20, precision: "f64" });
-  if (!hasF64) return void await assertRefuses(making, /has no f64 here: use the precision "f32"/);
+  if (!hasF64) return void await assertRefuses(making, /needs 64-bit floats.*use "f32"/);
   await using sim = await making();
   const log = await sim.run(6, { every: 1, observe: { msd: meanSquaredDisplacement() } });
   assert.equal(log.length, 6);

@@ -1,6 +1,6 @@
 /** Billiards, birds and fields, pixel by pixel against geometry in f64. A view leaves a margin of 2% on each side. */
 import * as kd from "../../mod.ts";
-import { painter } from "../../lib/display/colors.ts";
+import { painter } from "../../lib/figures/colors.ts";
 import { meshPicture } from "../../lib/display/pictures/mesh.ts";
 import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { bytesRead, colorAt, draw, inked, pixelsOf, WHITE } from "./pixels.ts";

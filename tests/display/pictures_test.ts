@@ -1,7 +1,7 @@
 import { decode } from "npm:fast-png@8.0.0";
 import * as kd from "../../mod.ts";
 import { Camera } from "../../kernels/render/camera.ts";
-import { painter } from "../../lib/display/colors.ts";
+import { painter } from "../../lib/figures/colors.ts";
 import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
 import { scratchFolder } from "../support/task.ts";

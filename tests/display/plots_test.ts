@@ -1,5 +1,5 @@
 import { heatMap, isosurface, NdArray, paths3d, plot, scatter3d, Table } from "../../mod.ts";
-import { thinLine } from "../../lib/display/figures/thin.ts";
+import { thinLine } from "../../lib/figures/thin.ts";
 import { assert, assertAllClose, assertRefuses } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
 

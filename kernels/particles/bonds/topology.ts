@@ -21,11 +21,14 @@ export interface Topology {
 
 export const JOINED = { bond: 2, angle: 3 } as const;
 
-/** Checks a start's `bonds`, `bondType` and `bondTypes`, or the same for angles. */
-export function jointsOf(start: Readonly<Record<string, unknown>>, kind: keyof typeof JOINED, count: number): Joints {
-  const width = JOINED[kind],
-    members = flatten(`${kind}s`, start[`${kind}s`] ?? [], width),
-    total = members.length / width;
+/** Checks a start's `bonds`, `bondType` and `bondTypes`, or the same for another `kind` that joins `width` particles. */
+export function jointsOf(
+  start: Readonly<Record<string, unknown>>,
+  kind: string,
+  count: number,
+  { width = JOINED[kind as keyof typeof JOINED], mostTypes = MOST_TYPES }: { width?: number; mostTypes?: number } = {},
+): Joints {
+  const members = flatten(`${kind}s`, start[`${kind}s`] ?? [], width), total = members.length / width;
   const given = start[`${kind}Type`] ?? 0;
   const type = typeof given === "number" ? Array(Math.floor(total)).fill(given) : flatten(`${kind}Type`, given, 1);
   if (type.length !== total) {
@@ -34,7 +37,7 @@ export function jointsOf(start: Readonly<Record<string, unknown>>, kind: keyof t
         `but each ${kind} needs ${width} particles and one type`,
     );
   }
-  const types = checkValue("start", `${kind}Types`, wholeNumber(0, MOST_TYPES).optional(), start[`${kind}Types`]);
+  const types = checkValue("start", `${kind}Types`, wholeNumber(0, mostTypes).optional(), start[`${kind}Types`]);
   const within = (value: number, end: number): boolean => Number.isInteger(value) && value >= 0 && value < end;
   for (let joint = 0; joint < total; joint++) {
     const refuse = (fault: string): never => {
@@ -45,8 +48,8 @@ export function jointsOf(start: Readonly<Record<string, unknown>>, kind: keyof t
       if (!within(particle, count)) refuse(`joins particle ${quoted(particle)}, but they go from 0 to ${count - 1}`);
       if (particle === members[joint * width + (k + 1) % width]) refuse(`joins particle ${particle} to itself`);
     }
-    if (!within(type[joint], types ?? MOST_TYPES)) {
-      refuse(`has the type ${quoted(type[joint])}, but they go from 0 to ${(types ?? MOST_TYPES) - 1}`);
+    if (!within(type[joint], types ?? mostTypes)) {
+      refuse(`has the type ${quoted(type[joint])}, but they go from 0 to ${(types ?? mostTypes) - 1}`);
     }
   }
   const checked = { members: Uint32Array.from(members), type: Uint32Array.from(type) };

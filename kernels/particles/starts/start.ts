@@ -19,8 +19,6 @@ import { jointsOf, type Topology } from "../bonds/topology.ts";
 import { CARRIED } from "./carried.ts";
 import { flatten, MOST_TYPES } from "./columns.ts";
 
-export { flatten, MOST_TYPES };
-
 /** A number or a vector for each particle: a flat list, a list of vectors, or an array that `read` or `load` gave. */
 export type PerParticle = ArrayLike<number> | readonly ArrayLike<number>[] | ArrayData;
 

@@ -5,7 +5,7 @@
 import { InputError } from "../../../kernels/core/errors.ts";
 import { checkValue, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { NdArray } from "../../data/nd_array.ts";
-import { Checkpoint } from "../../io/checkpoint.ts";
+import { Checkpoint } from "../../data/checkpoint.ts";
 import { writeWhole } from "../../io/disk.ts";
 import { formatNpz, readArrays } from "../../io/npz.ts";
 import type { JournalState } from "./journal.ts";

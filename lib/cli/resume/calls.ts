@@ -1,7 +1,7 @@
 /** A simulation's calls in an experiment: answered from the journal while it lasts, and then made and recorded. */
 import { InputError, RunError } from "../../../kernels/core/errors.ts";
 import type { Table } from "../../data/table.ts";
-import type { Checkpoint } from "../../io/checkpoint.ts";
+import type { Checkpoint } from "../../data/checkpoint.ts";
 import { identityOf } from "../../run/checkpoints.ts";
 import { type Calls, type Engine, type Rows, withLog } from "../../run/engine.ts";
 import { difference } from "../../run/identity.ts";

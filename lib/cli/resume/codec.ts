@@ -3,8 +3,8 @@ import { deserialize, serialize } from "node:v8";
 import { InputError } from "../../../kernels/core/errors.ts";
 import { NdArray } from "../../data/nd_array.ts";
 import { Table } from "../../data/table.ts";
-import { Picture } from "../../display/picture.ts";
-import { Checkpoint } from "../../io/checkpoint.ts";
+import { Picture } from "../../figures/picture.ts";
+import { Checkpoint } from "../../data/checkpoint.ts";
 
 // deno-lint-ignore no-explicit-any
 type Parts = any;

@@ -7,7 +7,7 @@
 import { InputError, KickdriftError, quoted } from "../../../kernels/core/errors.ts";
 import type { Observer } from "../../../kernels/core/observer.ts";
 import { checkValue, z } from "../../../kernels/core/options.ts";
-import type { Checkpoint } from "../../io/checkpoint.ts";
+import type { Checkpoint } from "../../data/checkpoint.ts";
 import type { Identity } from "../../run/checkpoints.ts";
 import type { Reading } from "../../run/clock.ts";
 import type { Engine } from "../../run/engine.ts";

@@ -1,5 +1,5 @@
 /** What the library knows of Deno's Jupyter kernel. */
-import type { MediaBundle } from "../html.ts";
+import type { MediaBundle } from "../../figures/html.ts";
 
 /** Outside the kernel, reading `Deno.jupyter` throws. */
 export function inNotebook(): boolean {

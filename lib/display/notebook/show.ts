@@ -1,6 +1,6 @@
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { checkOptions, z } from "../../../kernels/core/options.ts";
-import { DISPLAY, type MediaBundle } from "../html.ts";
+import { DISPLAY, type MediaBundle } from "../../figures/html.ts";
 import { currentCell, inNotebook, Output } from "./kernel.ts";
 import "./watch.ts";
 

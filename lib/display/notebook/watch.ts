@@ -2,7 +2,7 @@
 import { KickdriftError } from "../../../kernels/core/errors.ts";
 import { hooks } from "../../run/hooks.ts";
 import type { Progress, RunPlan } from "../../run/run_options.ts";
-import { markup } from "../html.ts";
+import { markup } from "../../figures/html.ts";
 import { progressLine, progressText } from "../progress.ts";
 import { activeCell, currentCell, inNotebook, leaveCell, Output } from "./kernel.ts";
 import { dropTrace, track } from "./memory.ts";

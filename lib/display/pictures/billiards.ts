@@ -2,9 +2,9 @@ import { billiardDrawing, OUTLINE, pathExcursion } from "../../../kernels/billia
 import { howMany } from "../../../kernels/billiards/observers/options.ts";
 import type { Recipe } from "../../../kernels/billiards/recipe.ts";
 import type { Exposure } from "../../../kernels/render/drawing.ts";
-import { brightness, INK, PAPER } from "../canvas.ts";
-import { category, mix, type Rgb } from "../colors.ts";
-import { Picture } from "../picture.ts";
+import { brightness, INK, PAPER } from "../../figures/canvas.ts";
+import { category, mix, type Rgb } from "../../figures/colors.ts";
+import { Picture } from "../../figures/picture.ts";
 import { type Checked, onlyOwn } from "./options.ts";
 
 const SOLID = [205, 210, 217];

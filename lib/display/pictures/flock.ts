@@ -1,9 +1,9 @@
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { flockDrawing } from "../../../kernels/flock/drawing.ts";
 import type { FlockPicture } from "../../../kernels/flock/observers.ts";
-import { INK } from "../canvas.ts";
-import { category } from "../colors.ts";
-import { Picture } from "../picture.ts";
+import { INK } from "../../figures/canvas.ts";
+import { category } from "../../figures/colors.ts";
+import { Picture } from "../../figures/picture.ts";
 import { type Checked, onlyOwn } from "./options.ts";
 
 /** The default wingspan is 50, and birds in formation are about as far apart. */

@@ -6,8 +6,8 @@ import { type Mesh, meshDrawing, type MeshPicture, rangeOf } from "../../../kern
 import { Device } from "../../gpu/device.ts";
 import { prepareDrawing } from "../../gpu/draw.ts";
 import { Workspace } from "../../gpu/workspace.ts";
-import { painter, scaleFor } from "../colors.ts";
-import { Picture } from "../picture.ts";
+import { painter, scaleFor } from "../../figures/colors.ts";
+import { Picture } from "../../figures/picture.ts";
 import { type Checked, onlyOwn } from "./options.ts";
 
 function drawingOf(mesh: Mesh, name: string, options: Checked): Developing<Picture> {

@@ -2,7 +2,7 @@ import { InputError } from "../../../kernels/core/errors.ts";
 import { checkOptions, finite, positive, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { Wgsl } from "../../../kernels/core/wgsl.ts";
 import type { View } from "../../../kernels/render/camera.ts";
-import { COLOR_OPTIONS, type ColorOptions } from "../colors.ts";
+import { COLOR_OPTIONS, type ColorOptions } from "../../figures/colors.ts";
 
 /** Options for {@linkcode picture}. */
 export interface PictureOptions extends ColorOptions, View {

@@ -13,9 +13,9 @@ import { Camera } from "../../../kernels/render/camera.ts";
 import { Layer } from "../../../kernels/render/layer.ts";
 import { valuesIn } from "../../../kernels/render/pixel.ts";
 import { recipeFor } from "../../run/model.ts";
-import { brightness } from "../canvas.ts";
-import { type Colormap, extent, painter, scaleFor } from "../colors.ts";
-import { Picture } from "../picture.ts";
+import { brightness } from "../../figures/canvas.ts";
+import { type Colormap, extent, painter, scaleFor } from "../../figures/colors.ts";
+import { Picture } from "../../figures/picture.ts";
 import { type Checked, onlyOwn } from "./options.ts";
 
 /** In pixels. One thread draws a whole particle, and a software adapter ends its loops after 65,535 turns. */

@@ -5,7 +5,7 @@ import type { NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
 import { arrayOf, resized, VECTORS } from "../particles/assemble.ts";
 import { cellOf, halfDiagonal, inBasis, inEdges, tiltOf } from "../particles/cell.ts";
-import { defaultName, jointsOf } from "../particles/topology.ts";
+import { defaultName, jointsIn } from "../particles/topology.ts";
 import type { Chunk } from "./layout.ts";
 import { headingsOf, orientationsOf } from "./orientation.ts";
 import { GSD_COLUMNS, GSD_EXTRAS } from "./reader.ts";
@@ -73,7 +73,7 @@ export function chunksOf(frame: Frame): Chunk[] {
     if (GSD_EXTRAS[name] !== width) add(`log/particles/${name}`, data, width);
     else add(`particles/${name}`, as<Data>(name === "body" ? Int32Array : Float32Array, data), width);
   }
-  for (const [joint, { s, Type, Types, TypeNames }] of jointsOf(frame)) {
+  for (const [joint, { s, Type, Types, TypeNames }] of jointsIn(frame)) {
     addTypes(`${joint}s`, Type, Types, TypeNames);
     add(`${joint}s/group`, as(Uint32Array, s.data), s.shape[1]);
   }

@@ -4,7 +4,7 @@ import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import type { NdArray } from "../../data/nd_array.ts";
 import type { CoefficientRows, Frame } from "../frame.ts";
 import { cellOf, tiltOf } from "../particles/cell.ts";
-import { jointsOf, ownNames } from "../particles/topology.ts";
+import { jointsIn, ownNames } from "../particles/topology.ts";
 import { type Column, columnsOf, formatRows } from "../words.ts";
 import { sphereVolume, STYLES } from "./atoms.ts";
 import { capitalized } from "./data.ts";
@@ -12,7 +12,7 @@ import { capitalized } from "./data.ts";
 /** A checked frame with every digit, in the plainest atom style that holds it. */
 export function* formatDataFile(frame: Frame): Generator<string> {
   const { types, id, type, mass, position, image, velocity, diameter } = frame, [count] = id.shape;
-  const masses = new Map<number, number>(), joints = jointsOf(frame), cell = cellOf(frame);
+  const masses = new Map<number, number>(), joints = jointsIn(frame), cell = cellOf(frame);
   type.data.forEach((kind: number, i: number) => masses.set(kind, mass.data[i]));
   const [style, names] = styleFor(frame, mass.data.some((own: number, i: number) => own !== masses.get(type.data[i])));
   const leading = names.map((name): Column => {

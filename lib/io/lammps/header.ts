@@ -1,10 +1,10 @@
 import { range } from "../../../kernels/core/arrays.ts";
 import { quoted } from "../../../kernels/core/errors.ts";
 import { whole } from "../../../kernels/core/options.ts";
-import { MOST_TYPES } from "../../../kernels/particles/starts/start.ts";
+import { MOST_TYPES } from "../../../kernels/particles/starts/columns.ts";
 import { type Cell, cellOf } from "../particles/cell.ts";
 import { withinLimit } from "../particles/kinds.ts";
-import { JOINTS } from "../particles/topology.ts";
+import { JOINTS, MOST_JOINT_TYPES } from "../particles/topology.ts";
 import type { Scanner } from "../text/scanner.ts";
 import { LineError } from "../words.ts";
 
@@ -12,7 +12,9 @@ const BOUNDS = ["xlo xhi", "ylo yhi", "zlo zhi"], EDGES = ["avec", "bvec", "cvec
 const COUNTS = new Map([
   ["atoms", whole(1)],
   ["atom types", whole(1, MOST_TYPES)],
-  ...JOINTS.flatMap((joint) => [[`${joint}s`, whole(0, 2 ** 31)], [`${joint} types`, whole(0, 2 ** 16)]] as const),
+  ...JOINTS.flatMap((joint) =>
+    [[`${joint}s`, whole(0, 2 ** 31)], [`${joint} types`, whole(0, MOST_JOINT_TYPES)]] as const
+  ),
 ]);
 export const SHAPES = /^(ellipsoids|lines|triangles|bodies)$/;
 

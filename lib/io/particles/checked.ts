@@ -1,16 +1,16 @@
 /** The first step of every writer: from what it is given to a frame whose entries fit together. */
-import { extreme, product } from "../../../kernels/core/arrays.ts";
+import { product } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { Random } from "../../../kernels/core/host_random.ts";
-import type { ArrayData } from "../../../kernels/core/observer.ts";
-import { checkOptions, finite, whole, wholeNumber, z } from "../../../kernels/core/options.ts";
+import { type ArrayData, isArrayData } from "../../../kernels/core/observer.ts";
+import { checkOptions, finite, wholeNumber, z } from "../../../kernels/core/options.ts";
+import { jointsOf } from "../../../kernels/particles/bonds/topology.ts";
 import { CARRIED } from "../../../kernels/particles/starts/carried.ts";
-import { boxOption, CheckedStart, flatten, type Start, tiltOption } from "../../../kernels/particles/starts/start.ts";
-import { isArrayData } from "../../data/nd_array.ts";
+import { boxOption, CheckedStart, type Start, tiltOption } from "../../../kernels/particles/starts/start.ts";
 import type { Frame } from "../frame.ts";
 import { arrayOf, VECTORS } from "./assemble.ts";
 import { KINDS } from "./kinds.ts";
-import { type Joint, jointEntries, JOINTS, MEMBERS } from "./topology.ts";
+import { type Joint, jointEntries, JOINTS, MEMBERS, MOST_JOINT_TYPES } from "./topology.ts";
 
 const ENTRIES = {
   box: boxOption,
@@ -84,23 +84,9 @@ function checkedNames(name: string, names: unknown, types: number): string[] | u
 }
 
 function checkedJoints(given: Start, joint: Joint, count: number): Partial<Frame> {
-  const numbers = (name: string, value: unknown, width: number, below: number): Uint32Array => {
-    const flat = flatten(name, value, width), domain = whole(0, below - 1);
-    for (let at = 0; at < flat.length; at++) {
-      if (!domain.has(flat[at])) throw new InputError(`save: ${name} holds ${quoted(flat[at])}, not ${domain.what}`);
-    }
-    return new Uint32Array(flat);
-  };
-  const members = arrayOf(numbers(`${joint}s`, given[`${joint}s`] ?? [], MEMBERS[joint], count), MEMBERS[joint]);
-  const [length] = members.shape,
-    stated = given[`${joint}Types`] as number | undefined,
-    own = given[`${joint}Type`] ?? 0;
-  if (length === 0) return { [`${joint}s`]: undefined };
-  const type = numbers(`${joint}Type`, typeof own === "number" ? Array(length).fill(own) : own, 1, stated ?? 2 ** 16);
-  if (type.length !== length) {
-    throw new InputError(`save: ${joint}Type has ${type.length} entries for ${length} ${joint}s`);
-  }
-  const types = stated ?? extreme(Math.max, type) + 1;
+  const width = MEMBERS[joint],
+    { members, type, types } = jointsOf(given, joint, count, { width, mostTypes: MOST_JOINT_TYPES });
+  if (members.length === 0) return { [`${joint}s`]: undefined };
   checkedNames(`${joint}TypeNames`, given[`${joint}TypeNames`], types);
-  return jointEntries(joint, { s: members, Type: arrayOf(type), Types: types });
+  return jointEntries(joint, { s: arrayOf(members, width), Type: arrayOf(type), Types: types });
 }

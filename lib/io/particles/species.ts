@@ -2,7 +2,7 @@
 import { extreme } from "../../../kernels/core/arrays.ts";
 import { quoted } from "../../../kernels/core/errors.ts";
 import { whole } from "../../../kernels/core/options.ts";
-import { MOST_TYPES } from "../../../kernels/particles/starts/start.ts";
+import { MOST_TYPES } from "../../../kernels/particles/starts/columns.ts";
 import type { NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
 import type { Kind } from "../text/rows.ts";

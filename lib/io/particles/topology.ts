@@ -6,6 +6,8 @@ import type { Frame } from "../frame.ts";
 export const MEMBERS = { bond: 2, angle: 3, dihedral: 4, improper: 4 } as const;
 export type Joint = keyof typeof MEMBERS;
 export const JOINTS = Object.keys(MEMBERS) as Joint[];
+/** A file may hold more than a simulation takes. */
+export const MOST_JOINT_TYPES = 2 ** 16;
 
 /** The entries of a frame for one kind of joint. For bonds, they are `bonds`, `bondType`, `bondTypes` and so on. */
 export interface Joints {
@@ -23,7 +25,7 @@ export function jointEntries(joint: Joint, joints: Joints): Partial<Frame> {
 }
 
 /** The frame's joints of each kind that it has. */
-export function jointsOf(frame: Frame): [Joint, Joints][] {
+export function jointsIn(frame: Frame): [Joint, Joints][] {
   return JOINTS.filter((joint) => frame[`${joint}s`]).map((joint) => {
     const own = Object.entries(frame).filter(([name]) => name.startsWith(joint));
     return [

@@ -2,7 +2,7 @@
 import { range } from "../../../kernels/core/arrays.ts";
 import { quoted } from "../../../kernels/core/errors.ts";
 import { type Domain, FINITE, whole } from "../../../kernels/core/options.ts";
-import { MOST_TYPES } from "../../../kernels/particles/starts/start.ts";
+import { MOST_TYPES } from "../../../kernels/particles/starts/columns.ts";
 import { arrayOf, assemble, VECTORS } from "../particles/assemble.ts";
 import { type Cell, cellOf } from "../particles/cell.ts";
 import { anyNumber, KINDS } from "../particles/kinds.ts";

@@ -9,6 +9,7 @@ import { refuseNoFreeSpace, refuseOpenSide } from "../../../kernels/billiards/sc
 import { type BilliardStart, headingRows, locator, originRows } from "../../../kernels/billiards/starts.ts";
 import { refuseStart } from "../../../kernels/billiards/starts.ts";
 import { brief } from "../../../kernels/core/errors.ts";
+import { REALS } from "../../../kernels/core/precision.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import { compile } from "../../gpu/compile.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
@@ -48,7 +49,7 @@ export function turnsFor({ maxTurns, entries }: Flight, particles: number): numb
 }
 
 export function realsOf({ precision }: Flight): Float32ArrayConstructor | Float64ArrayConstructor {
-  return precision === "f32" ? Float32Array : Float64Array;
+  return REALS[precision];
 }
 
 async function allocate(

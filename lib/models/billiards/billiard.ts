@@ -7,7 +7,7 @@ import { type BilliardStart, isPoints, lengthOf, type Points } from "../../../ke
 import { BilliardTable } from "../../../kernels/billiards/tables.ts";
 import type { Point } from "../../../kernels/billiards/vectors.ts";
 import { Ensemble } from "../../../kernels/core/ensemble.ts";
-import { counted, DeviceError } from "../../../kernels/core/errors.ts";
+import { counted } from "../../../kernels/core/errors.ts";
 import { checkValue, POSITIVE, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { isParam, type Param, timeStep } from "../../../kernels/core/parameters.ts";
 import type { Precision } from "../../../kernels/core/precision.ts";
@@ -127,9 +127,7 @@ export async function billiard(options: BilliardOptions): Promise<Billiard> {
   }
 
   const device = await Device.open(given.device);
-  if (precision === "f64" && !device.hasF64) {
-    throw new DeviceError(`billiard: ${device.adapter.name} has no f64 here: use the precision "f32"`);
-  }
+  device.require(precision);
   const flightOf = (system: number): Flight => {
     const value: Resolve = (param) => ensemble.value(param, system);
     const ready = table?.build(value), own = lengths.length > 0 ? lengths.map(value) : cell as Point[] | undefined;

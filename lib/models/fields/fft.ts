@@ -1,6 +1,7 @@
 /** The generated FFT on arrays from the host. */
 import { product, range } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { isArrayData } from "../../../kernels/core/observer.ts";
 import { checkOptions, wholeNumber, z } from "../../../kernels/core/options.ts";
 import type { Precision } from "../../../kernels/core/precision.ts";
 import { wgsl } from "../../../kernels/core/wgsl.ts";
@@ -8,11 +9,11 @@ import type { Sign } from "../../../kernels/fields/fft/butterflies.ts";
 import { scratchArray } from "../../../kernels/fields/fft/long_axis.ts";
 import { planTransform } from "../../../kernels/fields/fft/plan.ts";
 import { isList, precision, requireFinite } from "../../../kernels/fields/grid.ts";
-import { isArrayData, NdArray } from "../../data/nd_array.ts";
+import { NdArray } from "../../data/nd_array.ts";
 import { Device } from "../../gpu/device.ts";
 import { Workspace } from "../../gpu/workspace.ts";
+import { deviceOption } from "../../run/model.ts";
 import { Launcher } from "./launcher.ts";
-import { deviceOption } from "./schemas.ts";
 
 /** Real numbers: a flat list, or `data` in row-major order with a `shape`, such as an `NdArray`. */
 export type RealArray = ArrayLike<number> | { readonly data: ArrayLike<number>; readonly shape: readonly number[] };

@@ -157,7 +157,6 @@ async function build(launcher: Launcher, space: FieldSpace, state: FieldOptions[
     ensemble,
     dt: space.dt,
     facts: { Size: describeGrid(grid), Stages: stages.map(({ name }) => name).join(", ") },
-    meshBox: grid.box,
     source: passes.map(({ kernel }) => link(kernel.code)).join("\n\n"),
     firstBlock: Math.min(64, 2 ** 18 / (systems * size * stages.length)),
     status: [{ buffer: buffers.clock, bytes: 8 }, { buffer: buffers.fault, bytes: 8 }],

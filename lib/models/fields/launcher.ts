@@ -1,5 +1,5 @@
 import { DeviceError } from "../../../kernels/core/errors.ts";
-import { BYTES, type Precision } from "../../../kernels/core/precision.ts";
+import { BYTES, type Precision, REALS } from "../../../kernels/core/precision.ts";
 import type { Launch } from "../../../kernels/fields/fft/pass.ts";
 import type { Target } from "../../../kernels/fields/fft/tile.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
@@ -16,12 +16,8 @@ export class Launcher {
   readonly #scratch = new Map<string, GPUBuffer>();
 
   constructor(readonly workspace: Workspace, readonly precision: Precision) {
-    const { raw: { limits }, hasF64, adapter } = workspace.device;
-    if (precision === "f64" && !hasF64) {
-      throw new DeviceError(
-        `precision "f64" needs 64-bit floats, which this device on ${adapter.name} lacks: use "f32"`,
-      );
-    }
+    workspace.device.require(precision);
+    const { limits } = workspace.device.raw;
     const threads = Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX);
     this.target = { precision, memory: limits.maxComputeWorkgroupStorageSize, threads };
   }
@@ -39,12 +35,12 @@ export class Launcher {
 
   /** Zeros, or a copy of `contents`, in this precision. */
   reals(contents: number | ArrayLike<number>): Reals {
-    return new (this.precision === "f32" ? Float32Array : Float64Array)(contents as ArrayLike<number>);
+    return new REALS[this.precision](contents as ArrayLike<number>);
   }
 
   /** The first `count` reals of what was read back. */
   view({ buffer, byteOffset }: DataView<ArrayBuffer>, count: number): Reals {
-    return new (this.precision === "f32" ? Float32Array : Float64Array)(buffer, byteOffset, count);
+    return new REALS[this.precision](buffer, byteOffset, count);
   }
 
   /** A buffer of reals: zeros, or a copy of `contents`. */

@@ -6,7 +6,7 @@ import { diblock, fieldLangevin } from "../../../kernels/fields/polymers/stages.
 import { readText, writeWhole } from "../../io/disk.ts";
 import { formatLfts, parseLfts } from "../../io/lfts.ts";
 import { formatColumns, joinPieces } from "../../io/words.ts";
-import { BlockAverage } from "./block_average.ts";
+import { BlockAverage } from "../../data/block_average.ts";
 import { MeltSimulation } from "./melt.ts";
 import type { LftsSchedule, MeltOptions } from "./melt_options.ts";
 

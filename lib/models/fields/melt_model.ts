@@ -153,10 +153,6 @@ export class MeltModel implements Model {
     return new RunError(`no saddle point was found ${when}${this.ensemble.describe(system)}: ${why}`);
   }
 
-  get meshBox(): readonly number[] {
-    return this.setup.options.grid.box;
-  }
-
   get facts(): Model["facts"] {
     const { grid, chain, saddle, integrator } = this.setup.options;
     return {

@@ -1,6 +1,6 @@
 import { product } from "../../../kernels/core/arrays.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
-import { BYTES, type Precision } from "../../../kernels/core/precision.ts";
+import { BYTES, type Precision, REALS } from "../../../kernels/core/precision.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import type { Saved } from "../../run/saved.ts";
 
@@ -13,7 +13,7 @@ export class MeshState {
   ) {}
 
   get #Reals(): Float32ArrayConstructor | Float64ArrayConstructor {
-    return this.layout.precision === "f32" ? Float32Array : Float64Array;
+    return REALS[this.layout.precision];
   }
 
   /** `places` gives each array's place, by name. */

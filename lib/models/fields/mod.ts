@@ -21,7 +21,5 @@ export { type PscfGrid, readPscf } from "../../io/pscf.ts";
 export { scft, scftSeries, type ScftSeriesOptions, spinodal } from "./scft.ts";
 export type { ScftOptions, ScftResult } from "./scft_options.ts";
 export { type SpectralStep, spectralStep, type SpectralStepOptions } from "../../../kernels/fields/spectral_step.ts";
-export type { BlockAverage, BlockAverageState } from "./block_average.ts";
-export { blockAverage } from "../block_average.ts";
 export { type ParticleStructureOptions, structureFactor } from "../shared_observers.ts";
 export { field, type FieldOptions, type FieldSimulation, type RandomField, randomField } from "./field.ts";

@@ -1,5 +1,6 @@
 /** What `scft` is given and what it returns. */
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { isArrayData } from "../../../kernels/core/observer.ts";
 import { checkOptions, numberIn, positive, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { isParam } from "../../../kernels/core/parameters.ts";
 import type { Precision } from "../../../kernels/core/precision.ts";
@@ -8,9 +9,10 @@ import { type Crystal, CRYSTALS, parameterCount, type Phase, PHASES } from "../.
 import type { Diblock } from "../../../kernels/fields/polymers/chain.ts";
 import { MAX_HISTORY } from "../../../kernels/fields/polymers/mixing.ts";
 import { diblock, MAX_BEADS } from "../../../kernels/fields/polymers/stages.ts";
-import { isArrayData, type NdArray } from "../../data/nd_array.ts";
+import type { NdArray } from "../../data/nd_array.ts";
 import type { PscfGrid } from "../../io/pscf.ts";
-import { deviceOption } from "./schemas.ts";
+import { deviceOption } from "../../run/model.ts";
+import { signalOption } from "../../run/run_options.ts";
 
 /** Options for {@linkcode scft}. Lengths are in units of R0 = a√N. */
 export interface ScftOptions {
@@ -113,7 +115,7 @@ export function checkScft(caller: string, given: unknown) {
     history: wholeNumber(0, MAX_HISTORY).default(20),
     precision,
     device: deviceOption,
-    signal: satisfying<AbortSignal>("an AbortSignal", (value) => value instanceof AbortSignal).optional(),
+    signal: signalOption,
   }, given);
   const refuse = (problem: string): never => {
     throw new InputError(`${caller}: ${problem}`);

@@ -1,7 +1,5 @@
 import { satisfying, type z } from "../../../kernels/core/options.ts";
 
-export const deviceOption = satisfying<GPUDevice>("a GPUDevice", (value) => value instanceof GPUDevice).optional();
-
 /** A part that one of the named functions returned. */
 export const madeBy = <T>(...names: string[]): z.ZodType<T, T> =>
   satisfying<T>(

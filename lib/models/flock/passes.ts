@@ -34,14 +34,9 @@ export async function withSettings(
   buffers: Bindings,
   settings: readonly (readonly number[])[],
 ): Promise<Dispatch[]> {
-  const stride = workspace.device.raw.limits.minUniformBufferOffsetAlignment;
-  const table = new Uint32Array(settings.length * stride / 4);
-  settings.forEach((setting, at) => table.set(setting, at * stride / 4));
-  const buffer = await workspace.buffer("a kernel's settings", table),
-    program = await compile(workspace.device, kernel);
-  return Promise.all(
-    settings.map((_, at) => program.bind({ ...buffers, setting: { buffer, offset: at * stride, size: 16 } }, groups)),
-  );
+  const records = await workspace.records("a kernel's settings", settings);
+  const program = await compile(workspace.device, kernel);
+  return Promise.all(records.map((setting) => program.bind({ ...buffers, setting }, groups)));
 }
 
 /** `state` holds the positions, clocks and parameters. */

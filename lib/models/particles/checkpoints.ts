@@ -7,7 +7,7 @@ import { type Field, type FieldArray, viewAs } from "../../../kernels/particles/
 import { joinOrigins, originPart, originParts } from "../../../kernels/particles/observers/origins.ts";
 import { fixedValues } from "../../../kernels/particles/starts/pack.ts";
 import type { System } from "../../../kernels/particles/system.ts";
-import type { Json } from "../../io/checkpoint.ts";
+import type { Json } from "../../data/checkpoint.ts";
 import type { Checkpoints } from "../../run/model.ts";
 import type { Saved } from "../../run/saved.ts";
 import type { ParticleModel } from "./model.ts";

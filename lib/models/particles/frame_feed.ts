@@ -3,8 +3,9 @@ import { counted, InputError } from "../../../kernels/core/errors.ts";
 import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
 import { Space } from "../../../kernels/particles/space.ts";
+import { flatten } from "../../../kernels/particles/starts/columns.ts";
 import { packStart } from "../../../kernels/particles/starts/pack.ts";
-import { CheckedStart, flatten, type Start } from "../../../kernels/particles/starts/start.ts";
+import { CheckedStart, type Start } from "../../../kernels/particles/starts/start.ts";
 import type { ParticleModel } from "./model.ts";
 
 /** A file's wrapped positions may lie this share of the box outside it. Farther out, they are taken for unwrapped. */

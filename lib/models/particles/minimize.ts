@@ -1,5 +1,5 @@
 import { brief, counted, RunError } from "../../../kernels/core/errors.ts";
-import { checkOptions, positive, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
+import { checkOptions, positive, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { wgsl } from "../../../kernels/core/wgsl.ts";
 import { fire } from "../../../kernels/particles/integrators/fire.ts";
 import { largestForce } from "../../../kernels/particles/integrators/largest_force.ts";
@@ -8,6 +8,7 @@ import { potentialEnergy } from "../../../kernels/particles/observers/thermodyna
 import { stageOption } from "../../../kernels/particles/stage.ts";
 import { NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../../io/frame.ts";
+import { signalOption } from "../../run/run_options.ts";
 import { type Particles, particles, type ParticlesOptions } from "./particles.ts";
 
 /** Options for {@linkcode minimize}. */
@@ -70,7 +71,7 @@ export async function minimize(options: MinimizeOptions): Promise<Minimum> {
     strict: z.boolean().default(true),
     dt: positive.default(0.005),
     maxMove: positive.optional(),
-    signal: satisfying<AbortSignal>("an AbortSignal", (value) => value instanceof AbortSignal).optional(),
+    signal: signalOption,
   }, options);
   const stride = Math.min(...stages.map(({ stride }) => stride ?? Infinity));
   await using sim = await particles({

@@ -1,5 +1,6 @@
 /** Compiles observers into as few kernels as their needs allow, and reads their results. */
 import { RunError } from "../../../kernels/core/errors.ts";
+import { isArrayData } from "../../../kernels/core/observer.ts";
 import { type Kernel, link } from "../../../kernels/core/wgsl.ts";
 import {
   handOver,
@@ -14,7 +15,6 @@ import { readCounters } from "../../../kernels/particles/observers/counters.ts";
 import { beyondReach, checkReach, meanSpacing } from "../../../kernels/particles/observers/reach.ts";
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
 import type { System } from "../../../kernels/particles/system.ts";
-import { isArrayData } from "../../data/nd_array.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import { compile } from "../../gpu/compile.ts";
 import { reduceRows } from "../../gpu/reduce.ts";

@@ -1,11 +1,11 @@
 /** From the long rows of a log to curves: one for each column and point of a sweep, averaged over replicas. */
-import { InputError, quoted } from "../../../kernels/core/errors.ts";
-import { checkOptions, checkValue, z } from "../../../kernels/core/options.ts";
-import { isArrayData } from "../../data/nd_array.ts";
-import { meanAndError } from "../../data/statistics.ts";
-import { cellText, type Rows } from "../table_view.ts";
-import { curves, PLOT_OPTIONS, type PlotOptions, type Swept } from "./curves.ts";
-import { Figure } from "./figure.ts";
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { isArrayData } from "../../kernels/core/observer.ts";
+import { checkOptions, checkValue, z } from "../../kernels/core/options.ts";
+import { meanAndError } from "./statistics.ts";
+import { type Cells, cellText, type Rows } from "./table_view.ts";
+import { curves, PLOT_OPTIONS, type PlotOptions, type Swept } from "../figures/curves.ts";
+import { Figure } from "../figures/figure.ts";
 
 /** Options for a table's `plot`. */
 export interface TablePlotOptions extends PlotOptions {
@@ -14,8 +14,6 @@ export interface TablePlotOptions extends PlotOptions {
   /** Columns whose values each get a curve of their own. Default: the swept parameters. `"replica"` averages nothing. */
   by?: string | readonly string[];
 }
-
-type Cells = Record<string, unknown>;
 
 const names = z.union([z.string(), z.array(z.string())], "must be a column's name or a list of them");
 const OPTIONS = { ...PLOT_OPTIONS, x: z.string().optional(), by: names.optional() };

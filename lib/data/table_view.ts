@@ -1,10 +1,12 @@
 /** A table's first and last rows, as text and as HTML. */
 import { brief, counted } from "../../kernels/core/errors.ts";
-import type { ArrayData } from "../../kernels/core/observer.ts";
-import { isArrayData } from "../data/nd_array.ts";
-import { extent } from "./colors.ts";
-import { type Markup, markup, PLAIN } from "./html.ts";
-import { Picture } from "./picture.ts";
+import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
+import { extent } from "../figures/colors.ts";
+import { type Markup, markup, PLAIN } from "../figures/html.ts";
+import { Picture } from "../figures/picture.ts";
+
+/** One row, by column. */
+export type Cells = Record<string, unknown>;
 
 export interface Rows {
   readonly columns: readonly string[];
@@ -29,7 +31,7 @@ export function cellText(value: unknown): string {
 }
 
 function excerpt({ columns, rows }: Rows): string[][] {
-  const line = (row: object): string[] => columns.map((name) => cellText((row as Record<string, unknown>)[name]));
+  const line = (row: object): string[] => columns.map((name) => cellText((row as Cells)[name]));
   if (rows.length <= SHOWN) return rows.map(line);
   return [...rows.slice(0, SHOWN / 2 - 1).map(line), columns.map(() => "⋮"), ...rows.slice(1 - SHOWN / 2).map(line)];
 }

@@ -1,6 +1,6 @@
 /** Chooses the points that a figure keeps, so that its size does not grow with the data. */
-import { range } from "../../../kernels/core/arrays.ts";
-import { extent } from "../colors.ts";
+import { range } from "../../kernels/core/arrays.ts";
+import { extent } from "./colors.ts";
 
 /** At most `most` indices, evenly spaced, with the first and the last. */
 export function evenly(length: number, most: number): number[] {

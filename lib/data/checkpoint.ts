@@ -1,7 +1,7 @@
 /** The checkpoint format, as docs/checkpoints.md describes it. Every later release must open version 1 whole. */
 import { InputError } from "../../kernels/core/errors.ts";
 import { checkValue, wholeNumber, z } from "../../kernels/core/options.ts";
-import { NdArray } from "../data/nd_array.ts";
+import { NdArray } from "./nd_array.ts";
 
 /** What JSON can hold. */
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };

@@ -1,11 +1,10 @@
 /** Figures of arrays: heat maps, points and paths in space, and surfaces of equal value. */
-import { product, range } from "../../../kernels/core/arrays.ts";
-import { InputError, quoted } from "../../../kernels/core/errors.ts";
-import type { ArrayData } from "../../../kernels/core/observer.ts";
-import { checkOptions, finite, positive, satisfying, z } from "../../../kernels/core/options.ts";
-import { isArrayData, type Nested } from "../../data/nd_array.ts";
-import { COLOR_OPTIONS, type ColorOptions, extent, scaleFor } from "../colors.ts";
-import { interpolated } from "../volume.ts";
+import { product, range } from "../../kernels/core/arrays.ts";
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { type ArrayData, isArrayData, type Nested } from "../../kernels/core/observer.ts";
+import { checkOptions, finite, positive, satisfying, z } from "../../kernels/core/options.ts";
+import { COLOR_OPTIONS, type ColorOptions, extent, scaleFor } from "./colors.ts";
+import { interpolated } from "./volume.ts";
 import { LABELS, type Labels } from "./chart.ts";
 import { Figure } from "./figure.ts";
 import { evenly, scattered } from "./thin.ts";
@@ -38,7 +37,7 @@ export interface HeatMapOptions extends Labels, ColorOptions {
  *
  * @example
  * ```ts
- * import { heatMap } from "../../../mod.ts";
+ * import { heatMap } from "../../mod.ts";
  *
  * const figure = heatMap([[0, 1, 2], [1, 2, 3]], { colorLabel: "density" });
  * ```
@@ -82,7 +81,7 @@ const isWhole = (point: number[]): boolean => point.every(Number.isFinite);
  *
  * @example
  * ```ts
- * import { scatter3d } from "../../../mod.ts";
+ * import { scatter3d } from "../../mod.ts";
  *
  * const figure = scatter3d([[0, 0, 0], [1, 2, 0], [2, 1, 3]], { color: [-6.1, -5.8, -4], colorLabel: "energy" });
  * ```
@@ -107,7 +106,7 @@ export function scatter3d(points: ArrayData | Nested[], options?: ScatterOptions
  *
  * @example
  * ```ts
- * import { paths3d } from "../../../mod.ts";
+ * import { paths3d } from "../../mod.ts";
  *
  * const helix = Array.from({ length: 100 }, (_, k) => [Math.cos(k / 5), Math.sin(k / 5), k / 50]);
  * const figure = paths3d([helix]);
@@ -133,7 +132,7 @@ export interface IsosurfaceOptions extends Labels {
  *
  * @example Schwarz's P surface
  * ```ts
- * import { isosurface } from "../../../mod.ts";
+ * import { isosurface } from "../../mod.ts";
  *
  * const waves = Array.from({ length: 16 }, (_, k) => Math.cos(2 * Math.PI * k / 16));
  * const figure = isosurface(waves.map((x) => waves.map((y) => waves.map((z) => x + y + z))), { level: 0 });

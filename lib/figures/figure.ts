@@ -1,9 +1,9 @@
-import { checkValue, z } from "../../../kernels/core/options.ts";
-import { dataUrl, DISPLAY, literal, type Markup, markup, type MediaBundle, PLAIN } from "../html.ts";
+import { checkValue, z } from "../../kernels/core/options.ts";
+import { dataUrl, DISPLAY, literal, type Markup, markup, type MediaBundle, PLAIN } from "./html.ts";
 import type { Chart } from "./chart.ts";
 import { type PlotlyFigure, toPlotly } from "./plotly.ts";
 
-/** Keep it equal to the version in plotly_bundle.ts. */
+/** Keep it equal to the version in lib/display/plotly_bundle.ts. */
 let plotlyUrl = "https://cdn.jsdelivr.net/npm/plotly.js-dist-min@4.3.1/plotly.min.js";
 
 /**
@@ -11,7 +11,7 @@ let plotlyUrl = "https://cdn.jsdelivr.net/npm/plotly.js-dist-min@4.3.1/plotly.mi
  *
  * @example A copy in the folder that JupyterLab serves
  * ```ts
- * import { setPlotlyUrl } from "../../../mod.ts";
+ * import { setPlotlyUrl } from "../../mod.ts";
  *
  * setPlotlyUrl("/files/plotly.min.js");
  * ```
@@ -25,7 +25,7 @@ export function setPlotlyUrl(url: string): void {
  *
  * @example
  * ```ts
- * import { Figure, plot } from "../../../mod.ts";
+ * import { Figure, plot } from "../../mod.ts";
  *
  * const figure: Figure = plot({ x: [1, 2, 3], y: [1, 4, 9] });
  * const image = await figure.svg(); // or: save("squares.svg", figure)

@@ -1,8 +1,8 @@
 /** Series and theory curves on common axes. */
-import { range } from "../../../kernels/core/arrays.ts";
-import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
-import { satisfying, z } from "../../../kernels/core/options.ts";
-import { CATEGORIES, extent, painter } from "../colors.ts";
+import { range } from "../../kernels/core/arrays.ts";
+import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
+import { satisfying, z } from "../../kernels/core/options.ts";
+import { CATEGORIES, extent, painter } from "./colors.ts";
 import { type Curves, LABELS, type Labels, type Trace } from "./chart.ts";
 import { evenly, thinLine, thinPoints } from "./thin.ts";
 

@@ -1,9 +1,11 @@
-import { sum } from "../../../kernels/core/arrays.ts";
-import { InputError, quoted } from "../../../kernels/core/errors.ts";
-import type { ArrayData } from "../../../kernels/core/observer.ts";
-import { isArrayData } from "../../data/nd_array.ts";
-import { meanAndError } from "../../data/statistics.ts";
-import { Table } from "../../data/table.ts";
+/** Error bars for samples that are correlated in time. */
+import { sum } from "../../kernels/core/arrays.ts";
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
+import { seriesIn, sweptKeys } from "./series.ts";
+import { meanAndError } from "./statistics.ts";
+import { averaged, Table } from "./table.ts";
+import type { Cells } from "./table_view.ts";
 
 const FEWEST_BLOCKS = 16;
 
@@ -24,7 +26,7 @@ export interface BlockAverageState {
  *
  * @example
  * ```ts
- * import { type BlockAverage, blockAverage } from "../../../mod.ts";
+ * import { type BlockAverage, blockAverage } from "../../mod.ts";
  *
  * const average: BlockAverage = blockAverage([0.9, 1.1]);
  * average.add(1.2);
@@ -98,4 +100,40 @@ export class BlockAverage {
   #byEntry(statistic: (sums: number[]) => number): Float64Array {
     return Float64Array.from(this.#sums[0] ?? [], (_, entry) => statistic(this.#sums.map((sums) => sums[entry])));
   }
+}
+
+function ofSamples(samples: Iterable<number | ArrayData>): BlockAverage {
+  const average = new BlockAverage();
+  for (const sample of samples) average.add(sample);
+  return average;
+}
+
+/** The replicas follow one another as one series, so that with many of them a block is a whole replica. */
+function ofLog(log: Table<Cells>): Table {
+  const estimate = (samples: readonly number[]): { mean: number; error: number } => {
+    const { mean: [mean = NaN], error: [error = NaN] } = ofSamples(samples.filter((x) => !Number.isNaN(x)));
+    return { mean, error };
+  };
+  return averaged(log, seriesIn(log).flat(2), sweptKeys(log), estimate);
+}
+
+/**
+ * The mean of every column of a log over time and replicas, with a row for each point of a sweep. Beside each column,
+ * `<name>Error` holds its standard error, from the scatter of 16 to 32 blocks. Arrays and records are averaged entry by
+ * entry, and an entry that is NaN, such as the velocity in an empty slab, is left out of its mean.
+ *
+ * @example
+ * ```ts
+ * import { blockAverage, Table } from "../../mod.ts";
+ *
+ * const log = new Table(["step", "T"], [{ step: 1, T: 0.9 }, { step: 2, T: 1.1 }], ["step"]);
+ * const [{ T, TError }] = blockAverage(log).rows;
+ * const { mean, error } = blockAverage(log.column("T"));
+ * ```
+ */
+export function blockAverage(log: Table<object>): Table;
+/** Averages one series of numbers or arrays, such as a column of `structureFactor()`. More can be added later. */
+export function blockAverage(samples?: Iterable<number | ArrayData>): BlockAverage;
+export function blockAverage(samples: Table<object> | Iterable<number | ArrayData> = []): Table | BlockAverage {
+  return samples instanceof Table ? ofLog(samples as Table<Cells>) : ofSamples(samples);
 }

@@ -1,7 +1,7 @@
 /** A chart as plotly.js wants it. */
-import { range } from "../../../kernels/core/arrays.ts";
-import { CATEGORIES, type ColorScale, extent, stops } from "../colors.ts";
-import { markup } from "../html.ts";
+import { range } from "../../kernels/core/arrays.ts";
+import { CATEGORIES, type ColorScale, extent, stops } from "./colors.ts";
+import { markup } from "./html.ts";
 import {
   type Chart,
   type Cloud,

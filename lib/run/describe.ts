@@ -1,8 +1,8 @@
 /** What a simulation says about itself. */
 import { brief, counted } from "../../kernels/core/errors.ts";
 import { megabytes } from "../gpu/workspace.ts";
-import type { Model } from "../run/model.ts";
-import type { Simulation } from "../run/simulation.ts";
+import type { Model } from "./model.ts";
+import type { Simulation } from "./simulation.ts";
 
 export function describe(sim: Simulation, model: Model): Record<string, string> {
   const { size, replicas, swept } = model.ensemble, { name, software } = sim.adapter;

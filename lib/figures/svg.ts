@@ -1,10 +1,10 @@
 /** The static image of a chart, for viewers that run no scripts. Plotly cannot draw without a browser. */
 // @ts-types="npm:@types/d3-scale@4.0.9"
 import { scaleLinear, scaleLog } from "npm:d3-scale@4.0.3";
-import { brief } from "../../../kernels/core/errors.ts";
-import { type ColorScale, extent, stops } from "../colors.ts";
-import { dataUrl, type Markup, markup } from "../html.ts";
-import type { Picture } from "../picture.ts";
+import { brief } from "../../kernels/core/errors.ts";
+import { type ColorScale, extent, stops } from "./colors.ts";
+import { dataUrl, type Markup, markup } from "./html.ts";
+import type { Picture } from "./picture.ts";
 import { type Chart, type Curves, dotSize, type Heat, HEIGHT, type Labels, type Trace, WIDTH } from "./chart.ts";
 import { along } from "./curves.ts";
 import { bandOf, toScale } from "./plotly.ts";

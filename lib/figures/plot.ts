@@ -1,7 +1,7 @@
-import { range } from "../../../kernels/core/arrays.ts";
-import { InputError, quoted } from "../../../kernels/core/errors.ts";
-import type { ArrayData } from "../../../kernels/core/observer.ts";
-import { checkOptions } from "../../../kernels/core/options.ts";
+import { range } from "../../kernels/core/arrays.ts";
+import { InputError, quoted } from "../../kernels/core/errors.ts";
+import type { ArrayData } from "../../kernels/core/observer.ts";
+import { checkOptions } from "../../kernels/core/options.ts";
 import { curves, PLOT_OPTIONS, type PlotOptions, SERIES, type Series } from "./curves.ts";
 import { Figure } from "./figure.ts";
 import { heatMap, isosurface, paths3d, scatter3d } from "./spatial.ts";
@@ -11,7 +11,7 @@ import { heatMap, isosurface, paths3d, scatter3d } from "./spatial.ts";
  *
  * @example Measured points against a law
  * ```ts
- * import { plot } from "../../../mod.ts";
+ * import { plot } from "../../mod.ts";
  *
  * const figure = plot({ x: [1, 2, 4], y: [1.1, 3.9, 16.2], error: [0.1, 0.2, 0.4] }, {
  *   theory: { ballistic: (t) => t ** 2 },

@@ -1,7 +1,7 @@
 /** What a figure holds, already thinned. Plotly and the static image are both made from this. */
-import type { ArrayData } from "../../../kernels/core/observer.ts";
-import { z } from "../../../kernels/core/options.ts";
-import type { ColorScale } from "../colors.ts";
+import type { ArrayData } from "../../kernels/core/observer.ts";
+import { z } from "../../kernels/core/options.ts";
+import type { ColorScale } from "./colors.ts";
 
 /** The words on a figure. They are shown as they are, with no markup. */
 export interface Labels {

@@ -1,8 +1,8 @@
 /** The parts of static images that are pixels rather than lines. */
-import { Camera } from "../../../kernels/render/camera.ts";
-import { category, extent, painter, rgb } from "../colors.ts";
-import { Picture } from "../picture.ts";
-import { interpolated, paintSurface } from "../volume.ts";
+import { Camera } from "../../kernels/render/camera.ts";
+import { category, extent, painter, rgb } from "./colors.ts";
+import { Picture } from "./picture.ts";
+import { interpolated, paintSurface } from "./volume.ts";
 import { type Cloud, dotSize, type Heat, type Isosurface, SURFACE_COLOR } from "./chart.ts";
 
 export function heatPicture({ values: { data, shape: [width, height] }, scale }: Heat): Picture {

@@ -1,2 +1,0 @@
-/** Checkpoints, as `sim.checkpoint()` gives them. */
-export type { Checkpoint, CheckpointDescription, Json } from "../io/checkpoint.ts";
