@@ -14,8 +14,9 @@ const code = (file) => Deno.readTextFileSync(PROJECT + file).replace(/^\s*\/\*\*
 const imports = sources.flatMap((file) => {
   const statements = code(file).matchAll(/(?:^(?:import|export)\b[^;=(]*?|\bimport\()"([^"]+)"/gm);
   return [...statements].filter(([text]) => /(from |import[ (])"/.test(text))
-    .map(([, specifier]) => ({
+    .map(([text, specifier]) => ({
       file,
+      eager: !/^(import\(|(import|export) type )/.test(text),
       specifier,
       target: specifier.startsWith(".") ? join(dirname(file), specifier) : "",
     }));
@@ -64,6 +65,17 @@ Deno.test("every specifier works when the library is imported by URL, and each p
     breaches((one) => packages.some(({ file, specifier }) => specifier === one.specifier && file !== one.file)),
     [],
   );
+});
+
+Deno.test("importing the library loads no node: module, no reader of particles and no frame for experiments", () => {
+  const loaded = new Set(["mod.ts"]);
+  for (const name of loaded) {
+    for (const { file, eager, target, specifier } of imports) {
+      if (eager && file === name) loaded.add(target || specifier);
+    }
+  }
+  assert(loaded.has("lib/io/save.ts"));
+  assert.deepEqual([...loaded].filter((name) => /^node:|^lib\/(cli\/\w+|io\/(gsd|xyz|vti))\//.test(name)), []);
 });
 
 Deno.test("kernels touch no device and no file", () => {

@@ -2,9 +2,7 @@ import { InputError, KickdriftError } from "../../kernels/core/errors.ts";
 import type { Showable } from "../display/page.ts";
 import type { Progress } from "../run/run_options.ts";
 import type { OptionValues, Schema } from "./flags.ts";
-import { conduct } from "./session.ts";
 import { Interruption } from "./signals.ts";
-import { runSweep } from "./sweep/sweep.ts";
 
 /** What an experiment's `run` is given beside its options. */
 export interface ExperimentContext {
@@ -76,9 +74,9 @@ export async function experiment<const S extends Schema>(script: Experiment<S>):
   const [first, ...rest] = Deno.args, named = { name: "experiment", description: "", ...script } as Script;
   try {
     if (typeof script?.run !== "function") throw new InputError("experiment: give it options and a run function");
-    await (first === "sweep"
-      ? runSweep(named, rest, interruption.signal)
-      : conduct(named, Deno.args, interruption.signal));
+    // Loaded here, so that a notebook or a plain script does not wait for them.
+    if (first === "sweep") await (await import("./sweep/sweep.ts")).runSweep(named, rest, interruption.signal);
+    else await (await import("./session.ts")).conduct(named, Deno.args, interruption.signal);
     if (interruption.exitCode) Deno.exitCode = interruption.exitCode;
   } catch (error) {
     if (!(error instanceof KickdriftError)) throw error;

@@ -1,12 +1,13 @@
 // @ts-types="npm:@types/d3-dsv@3.0.7"
 import { csvFormatRows, dsvFormat } from "npm:d3-dsv@3.0.1";
 import { isArrayData } from "../../kernels/core/observer.ts";
-import type { Table } from "../data/table.ts";
-import { joinPieces, ROWS_IN_A_PIECE } from "./words.ts";
+import { Table } from "../data/table.ts";
+import { ROWS_IN_A_PIECE } from "./text/columns.ts";
 
 /** A table as CSV. An array or a record in a cell takes one column for each entry: `P.xy`, `p[0]`, `D.error`. */
-export function formatCsv({ columns, rows: given }: Table<object>): Uint8Array {
-  const rows = given as readonly Record<string, unknown>[];
+export function formatCsv(table: unknown): string[] | undefined {
+  if (!(table instanceof Table)) return;
+  const { columns, rows } = table as Table;
   const nested = rows.some((row) => columns.some((name) => typeof row[name] === "object"));
   const flat = nested
     ? rows.map((row) => Object.fromEntries(columns.flatMap((name) => entries(name, row[name]))))
@@ -19,7 +20,7 @@ export function formatCsv({ columns, rows: given }: Table<object>): Uint8Array {
   for (let first = 0; first < flat.length; first += ROWS_IN_A_PIECE) {
     pieces.push(text(flat.slice(first, first + ROWS_IN_A_PIECE).map((row) => header.map((name) => row[name]))));
   }
-  return joinPieces(pieces);
+  return pieces;
 }
 
 export const parseRows = (text: string, separator: string): string[][] => dsvFormat(separator).parseRows(text);

@@ -1,6 +1,7 @@
 /** What the cells of a CSV file mean: numbers as people write them, truth values, gaps or text. */
 import { quoted } from "../../kernels/core/errors.ts";
-import { LineError, specialNumber } from "./words.ts";
+import { LineError } from "./text/line_error.ts";
+import { specialNumber } from "./text/numbers.ts";
 
 /** What stands before the decimals. */
 export type Mark = "." | ",";

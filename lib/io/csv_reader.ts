@@ -5,7 +5,7 @@ import { Table } from "../data/table.ts";
 import { parseRows } from "./csv.ts";
 import { asText, isNumeric, markOf, unguarded, valuesOf } from "./csv_cells.ts";
 import { readText } from "./disk.ts";
-import { LineError } from "./words.ts";
+import { LineError } from "./text/line_error.ts";
 
 /** What a CSV file may leave in doubt. */
 export interface CsvOptions {

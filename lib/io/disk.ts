@@ -1,12 +1,8 @@
 /** The only place where the library touches files. */
-import { Buffer } from "node:buffer";
-import { createReadStream } from "node:fs";
-import { pipeline, Readable } from "node:stream";
-import { createGunzip, createGzip } from "node:zlib";
 import { InputError } from "../../kernels/core/errors.ts";
 
 const FIRST_PIECE = 2 ** 12, LARGEST_PIECE = 2 ** 18;
-/** No gzip file unpacks to more than this many times its size. */
+/** Nothing that was deflated, in a gzip or a zip file, unpacks to more than this many times its size. */
 export const MOST_EXPANSION = 1032;
 
 function refusal(verb: string, path: string, cause: unknown): InputError {
@@ -24,12 +20,14 @@ async function trying<T>(verb: string, path: string, work: () => Promise<T>): Pr
 
 export const isGzipped = (path: string): boolean => /\.gz$/i.test(path);
 
-export function readBytes(path: string): Promise<Uint8Array<ArrayBuffer>> {
-  return trying("read", path, () => Deno.readFile(path));
+/** A whole file, unpacked if its name ends in `.gz`. */
+export async function readBytes(path: string): Promise<Uint8Array<ArrayBuffer>> {
+  if (!isGzipped(path)) return await trying("read", path, () => Deno.readFile(path));
+  return await new Blob(await Array.fromAsync(readPieces(path)) as BlobPart[]).bytes();
 }
 
 export async function readText(path: string): Promise<string> {
-  const bytes = isGzipped(path) ? Buffer.concat(await Array.fromAsync(readPieces(path))) : await readBytes(path);
+  const bytes = await readBytes(path);
   return await trying("read", path, () => Promise.resolve(new TextDecoder().decode(bytes)));
 }
 
@@ -45,9 +43,7 @@ export async function mostBytes(path: string): Promise<number> {
 /** A file's bytes in pieces, unpacked if its name ends in `.gz`. */
 export async function* readPieces(path: string): AsyncGenerator<Uint8Array, void> {
   try {
-    if (isGzipped(path)) {
-      return yield* pipeline(createReadStream(path), createGunzip({ chunkSize: LARGEST_PIECE }), () => {});
-    }
+    if (isGzipped(path)) return yield* (await import("./gzip.ts")).gunzipped(path, LARGEST_PIECE);
     using file = await Deno.open(path);
     for (let size = FIRST_PIECE;; size = Math.min(4 * size, LARGEST_PIECE)) {
       const piece = new Uint8Array(size), length = await file.read(piece);
@@ -86,7 +82,7 @@ export class OpenFile implements Disposable {
     return trying("write", this.path, async () => {
       this.file.seekSync(from, Deno.SeekMode.Start);
       for await (const piece of pieces) {
-        const bytes = bytesOf(piece);
+        const bytes = encoded(piece);
         for (let done = 0; done < bytes.length;) done += await this.file.write(bytes.subarray(done));
         from += bytes.length;
       }
@@ -114,11 +110,8 @@ export type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint
 /** What a file holds, or a function that has another program write it. */
 export type Contents = string | Uint8Array | Pieces | ((path: string) => Promise<void>);
 
-const bytesOf = (piece: string | Uint8Array): Uint8Array => typeof piece === "string" ? Buffer.from(piece) : piece;
-
-function gzipped(pieces: Pieces): AsyncIterable<Uint8Array> {
-  return pipeline(Readable.from(pieces), createGzip(), () => {});
-}
+const encoded = (piece: string | Uint8Array): Uint8Array =>
+  typeof piece === "string" ? new TextEncoder().encode(piece) : piece;
 
 /** For each growing file that is behind, the function that waits until all of it is on disk. */
 export const unsettled: Set<() => Promise<void>> = new Set();
@@ -141,7 +134,7 @@ export async function writeWhole(path: string, contents: Contents): Promise<void
       using file = await OpenFile.open(partial, { write: true, create: true });
       if (typeof contents !== "function") {
         const pieces = typeof contents === "string" || contents instanceof Uint8Array ? [contents] : contents;
-        await file.write(0, isGzipped(path) ? gzipped(pieces) : pieces);
+        await file.write(0, isGzipped(path) ? (await import("./gzip.ts")).gzipped(pieces) : pieces);
       }
       await file.sync();
     }

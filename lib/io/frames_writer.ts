@@ -1,7 +1,8 @@
 /** What `save` makes of a frame, or of many. */
 import { InputError, quoted } from "../../kernels/core/errors.ts";
+import { appenderFor, TEXTS } from "./appender.ts";
 import { type Contents, OpenFile } from "./disk.ts";
-import { appenderFor, FORMATS, type FrameFormat } from "./formats.ts";
+import type { FrameFormat } from "./formats.ts";
 import type { Frame } from "./frame.ts";
 import { centred } from "./gsd/writer.ts";
 import { formatDataFile } from "./lammps/data_writer.ts";
@@ -14,7 +15,7 @@ export function formatFrames(format: FrameFormat, value: unknown): Contents | un
   if (format === "lammps-data") return isFrameLike(value) ? formatDataFile(checkedFrame(value)) : undefined;
   const many = isFrameLike(value) ? [value] : value;
   if (!Array.isArray(many) && !(many instanceof Iterator) && !(Symbol.asyncIterator in Object(many))) return;
-  const frames = checked(many as Many), { text } = FORMATS[format];
+  const frames = checked(many as Many), text = TEXTS[format];
   if (text) {
     return (async function* () {
       for await (const frame of frames) yield* text(frame);

@@ -6,9 +6,11 @@
  *     n_eq n_st n_smpl save_freq loadType
  *     M values of w₋ and M of w₊, if loadType is 1
  */
-import { counted, InputError } from "../../kernels/core/errors.ts";
+import { counted } from "../../kernels/core/errors.ts";
 import { POSITIVE, whole } from "../../kernels/core/options.ts";
-import { formatColumns, Words } from "./words.ts";
+import { formatColumns } from "./text/columns.ts";
+import { LineError } from "./text/line_error.ts";
+import { Words } from "./text/words.ts";
 
 const HEADER = [
   {
@@ -25,18 +27,32 @@ const HEADER = [
 
 export type LftsHeader = Record<keyof typeof HEADER[0] | keyof typeof HEADER[1] | keyof typeof HEADER[2], number>;
 
-/** `fields` holds w₋ and then w₊, and is empty unless loadType is 1. */
-export function parseLfts(text: string, path: string): { header: LftsHeader; fields: Float64Array } {
-  const words = new Words(text, path), entries = HEADER.flatMap((line) => Object.entries(line));
-  const header = Object.fromEntries(entries.map(([name, domain]) => [name, words.number(name, domain)])) as LftsHeader;
+interface LftsFile {
+  readonly header: LftsHeader;
+  /** w₋ and then w₊; empty unless loadType is 1. */
+  readonly fields: Float64Array;
+}
+
+export function readLftsFile(path: string): Promise<LftsFile> {
+  return Words.reading(path, parse);
+}
+
+async function parse(words: Words): Promise<LftsFile> {
+  const header = {} as LftsHeader;
+  for (const [name, domain] of HEADER.flatMap((line) => Object.entries(line))) {
+    header[name as keyof LftsHeader] = await words.number(name, domain);
+  }
   const { N, NA, mx, my, mz, loadType } = header;
   if (NA < 1 || NA >= N) {
-    throw new InputError(`${path}: NA = ${NA} lies outside the chain of N = ${N} beads: it must be from 1 to ${N - 1}`);
+    throw new LineError(`NA = ${NA} lies outside the chain of N = ${N} beads: it must be from 1 to ${N - 1}`, 0);
   }
   // Users restart from random fields by changing loadType alone, so fields that are not asked for are passed over.
   if (loadType !== 1) return { header, fields: new Float64Array() };
   const size = mx * my * mz;
-  return { header, fields: words.rest(2 * size, `w₋ and w₊ on ${mx} × ${my} × ${mz} points, ${counted(size)} each`) };
+  return {
+    header,
+    fields: await words.rest(2 * size, `w₋ and w₊ on ${mx} × ${my} × ${mz} points, ${counted(size)} each`),
+  };
 }
 
 /** The fields one value a line, after the header if there is one. */

@@ -3,13 +3,11 @@ import { checkOptions, checkValue, satisfying, z } from "../../kernels/core/opti
 import type { NdArray } from "../data/nd_array.ts";
 import type { Table } from "../data/table.ts";
 import type { Checkpoint } from "../data/checkpoint.ts";
-import { type CsvOptions, readCsv } from "./csv_reader.ts";
+import type { CsvOptions } from "./csv_reader.ts";
 import { FORMATS, type FrameFormat, plainName } from "./formats.ts";
 import type { Frame } from "./frame.ts";
-import { type FramesOptions, oneFrame, READ_OPTIONS } from "./frames.ts";
-import { readNpy } from "./npy.ts";
-import { readNpz } from "./npz.ts";
-import { type MeshArrays, readVti } from "./vti/reader.ts";
+import { type FramesOptions, READ_OPTIONS } from "./frames.ts";
+import type { MeshArrays } from "./vti/reader.ts";
 
 /** Options for {@linkcode load}, for a file of particles. */
 export interface LoadOptions extends FramesOptions {
@@ -37,7 +35,13 @@ export type LoadedFrom<Path extends string> = Path extends `${infer Packed}.gz` 
   : Path extends `${string}.vti` ? Loaded["vti"]
   : Frame;
 
-const READERS = new Map(Object.entries({ csv: readCsv, npy: readNpy, npz: readNpz, vti: readVti }));
+/** Each is loaded when it is first needed. */
+const READERS = new Map<string, (path: string, options: CsvOptions) => Promise<unknown>>([
+  ["csv", async (path, options) => (await import("./csv_reader.ts")).readCsv(path, options)],
+  ["npy", async (path) => (await import("./npy.ts")).readNpy(path)],
+  ["npz", async (path) => (await import("./npz.ts")).readNpz(path)],
+  ["vti", async (path) => (await import("./vti/reader.ts")).readVti(path)],
+]);
 
 const OPTIONS = {
   ...READ_OPTIONS,
@@ -73,7 +77,7 @@ export async function load(path: string, options?: unknown): Promise<unknown> {
   const idle = Object.entries({ ...read && { ...rest, frame }, ...kind !== "csv" && { decimal, text } })
     .find(([, value]) => value !== undefined);
   if (idle) throw new InputError(`load: ${quoted(idle[0])} has no meaning for ${path}: leave it out`);
-  return await (read
-    ? read(path, { decimal, text })
-    : oneFrame(path, { ...rest, format: format as FrameFormat }, frame ?? -1));
+  if (read) return await read(path, { decimal, text });
+  const { oneFrame } = await import("./frames_reader.ts");
+  return await oneFrame(path, { ...rest, format: format as FrameFormat }, frame ?? -1);
 }

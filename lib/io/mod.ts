@@ -2,7 +2,7 @@ export type { CsvOptions } from "./csv_reader.ts";
 export type { FrameFormat } from "./formats.ts";
 export type { CoefficientRows, Frame } from "./frame.ts";
 export { frames, type FramesOptions } from "./frames.ts";
-export type { AtomStyle } from "./lammps/atoms.ts";
+export type { AtomStyle } from "./lammps/styles.ts";
 export { load, type Loaded, type LoadedFrom, type LoadOptions } from "./load.ts";
 export type { ReadOptions } from "./particles/reader.ts";
 export { save, type SaveOptions } from "./save.ts";

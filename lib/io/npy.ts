@@ -4,6 +4,7 @@ import { product } from "../../kernels/core/arrays.ts";
 import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
 import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { NdArray } from "../data/nd_array.ts";
+import { bytesOf } from "./bytes.ts";
 import { type Contents, isGzipped, readPieces, sizeOf } from "./disk.ts";
 
 /** What an .npy file holds: numbers, one text, or a flat list of texts. */
@@ -15,8 +16,6 @@ export type NpyPieces = readonly [header: Uint8Array, data: Uint8Array];
 // The most that NumPy itself accepts.
 const LONGEST_HEADER = 10_000;
 const MAGIC = "\x93NUMPY";
-
-const bytesOf = (view: ArrayBufferView): Uint8Array => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
 function pieces(data: ArrayBufferView, shape: readonly number[], dtype?: string): NpyPieces {
   const none = new (data.constructor as Float64ArrayConstructor)(0);

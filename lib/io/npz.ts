@@ -7,11 +7,9 @@ import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
 import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { Table } from "../data/table.ts";
 import { Checkpoint } from "../data/checkpoint.ts";
-import { type Contents, OpenFile, sizeOf } from "./disk.ts";
+import { type Contents, MOST_EXPANSION, OpenFile, sizeOf } from "./disk.ts";
 import { type NpyPieces, npyPieces, NpyReader, type NpyValue } from "./npy.ts";
 
-// Deflate cannot shrink data by more than this factor.
-const MOST_COMPRESSION = 1032;
 const PIECE_BYTES = 2 ** 22;
 
 async function loadZip() {
@@ -94,7 +92,7 @@ export async function readArrays(path: string): Promise<Record<string, NpyValue>
     for (const entry of entries) {
       if (entry.directory) continue;
       const { filename, compressedSize, uncompressedSize, compressionMethod } = entry;
-      if (uncompressedSize > compressedSize * (compressionMethod === 0 ? 1 : MOST_COMPRESSION)) {
+      if (uncompressedSize > compressedSize * (compressionMethod === 0 ? 1 : MOST_EXPANSION)) {
         throw new Error(`${quoted(filename)} claims ${counted(uncompressedSize)} bytes, more than it can hold`);
       }
       const reader = new NpyReader(`${quoted(filename)} in ${path}`, uncompressedSize);

@@ -1,9 +1,10 @@
 /** Trajectory files that grow in the background, while the GPU goes on. */
 import { counted, InputError } from "../../kernels/core/errors.ts";
+import { type Appender, appenderFor } from "./appender.ts";
+import { sameBytes } from "./bytes.ts";
 import { exists, OpenFile, unsettled } from "./disk.ts";
-import { type Appender, appenderFor, FORMATS, type FrameFormat } from "./formats.ts";
+import type { FrameFormat } from "./formats.ts";
 import type { Frame } from "./frame.ts";
-import { sameBytes } from "./gsd/layout.ts";
 import { isCutOff } from "./particles/reader.ts";
 
 // Syncing as a file grows leaves little to wait for when the run ends.
@@ -118,9 +119,10 @@ async function framesBefore(
   next: Frame,
   least: number,
 ): Promise<{ frames: number; end: number }> {
+  const { READERS } = await import("./frames_reader.ts");
   const kept = { frames: 0, end: 0 }, [particles] = next.id.shape;
   try {
-    for await (const { step, count, end = 0 } of FORMATS[format].read(path, {}, () => false)) {
+    for await (const { step, count, end = 0 } of READERS[format].read(path, {}, () => false)) {
       const sure = kept.frames < least;
       if (step === undefined || (count !== particles && !sure)) {
         const fault = step === undefined ? "no step" : `${counted(count)} particles, not ${counted(particles)}`;

@@ -1,38 +1,47 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { checkOptions, checkValue, z } from "../../kernels/core/options.ts";
-import { Table } from "../data/table.ts";
-import { formatGif, formatHtml, formatMp4, formatPng, formatSvg } from "../display/writers.ts";
-import { formatCsv } from "./csv.ts";
 import { type Contents, isGzipped, writeWhole } from "./disk.ts";
 import { FORMATS, type FrameFormat, frameFormatOf, plainName } from "./formats.ts";
-import { formatFrames } from "./frames_writer.ts";
-import { formatNpy } from "./npy.ts";
-import { formatNpz } from "./npz.ts";
 import { formatPscf } from "./pscf.ts";
-import { formatVti } from "./vti/writer.ts";
-import { formatVtk } from "./vtk.ts";
 
 interface Writer {
   readonly ending: string;
   /** What it holds, for messages. */
   readonly holds: string;
-  /** The file's contents, or nothing if `value` is of another kind. */
-  format(value: unknown): Contents | undefined | Promise<Contents | undefined>;
+  /** Loads it, which is put off until it is needed. */
+  formatter(): Formatter | Promise<Formatter>;
 }
 
+/** Gives a file's contents, or nothing if `value` is of another kind. */
+type Formatter = (value: unknown) => Contents | undefined | Promise<Contents | undefined>;
+
+const images = () => import("../display/writers.ts");
+
 const WRITERS: readonly Writer[] = [
-  { ending: ".csv", holds: "a table", format: (value) => value instanceof Table ? formatCsv(value) : undefined },
-  { ending: ".npy", holds: "an array", format: formatNpy },
-  { ending: ".npz", holds: "a checkpoint, a table or a record of arrays", format: formatNpz },
-  { ending: ".vti", holds: "arrays on a mesh", format: formatVti },
-  { ending: ".vtk", holds: "arrays on a mesh", format: formatVtk },
-  { ending: ".w.rf", holds: "the fields of an SCFT solution", format: (value) => formatPscf(value, "wA", "wB") },
-  { ending: ".c.rf", holds: "the densities of an SCFT solution", format: (value) => formatPscf(value, "phiA", "phiB") },
-  { ending: ".png", holds: "a picture", format: formatPng },
-  { ending: ".gif", holds: "a list of pictures", format: formatGif },
-  { ending: ".mp4", holds: "a list of pictures", format: formatMp4 },
-  { ending: ".svg", holds: "a figure", format: formatSvg },
-  { ending: ".html", holds: "figures, pictures and tables", format: formatHtml },
+  { ending: ".csv", holds: "a table", formatter: async () => (await import("./csv.ts")).formatCsv },
+  { ending: ".npy", holds: "an array", formatter: async () => (await import("./npy.ts")).formatNpy },
+  {
+    ending: ".npz",
+    holds: "a checkpoint, a table or a record of arrays",
+    formatter: async () => (await import("./npz.ts")).formatNpz,
+  },
+  { ending: ".vti", holds: "arrays on a mesh", formatter: async () => (await import("./vti/writer.ts")).formatVti },
+  { ending: ".vtk", holds: "arrays on a mesh", formatter: async () => (await import("./vtk.ts")).formatVtk },
+  {
+    ending: ".w.rf",
+    holds: "the fields of an SCFT solution",
+    formatter: () => (value) => formatPscf(value, "wA", "wB"),
+  },
+  {
+    ending: ".c.rf",
+    holds: "the densities of an SCFT solution",
+    formatter: () => (value) => formatPscf(value, "phiA", "phiB"),
+  },
+  { ending: ".png", holds: "a picture", formatter: async () => (await images()).formatPng },
+  { ending: ".gif", holds: "a list of pictures", formatter: async () => (await images()).formatGif },
+  { ending: ".mp4", holds: "a list of pictures", formatter: async () => (await images()).formatMp4 },
+  { ending: ".svg", holds: "a figure", formatter: async () => (await images()).formatSvg },
+  { ending: ".html", holds: "figures, pictures and tables", formatter: async () => (await images()).formatHtml },
 ];
 
 /** Options for {@linkcode save}. */
@@ -45,7 +54,8 @@ const FRAME_FORMATS = Object.keys(FORMATS) as FrameFormat[];
 
 function frameWriter(format: FrameFormat): Writer {
   const holds = format === "lammps-data" ? "a frame of particles" : "a frame of particles or a list of them";
-  return { ending: FORMATS[format].endings[0], holds, format: (value) => formatFrames(format, value) };
+  const formatter = async () => (await import("./frames_writer.ts")).formatFrames.bind(null, format);
+  return { ending: FORMATS[format].endings[0], holds, formatter };
 }
 
 /**
@@ -71,7 +81,7 @@ export async function save(path: string, value: unknown, options?: SaveOptions):
     const known = [...FRAME_FORMATS.map(frameWriter), ...WRITERS].map(({ ending, holds }) => `${ending} (${holds})`);
     throw new InputError(`save: ${path} has no known extension; use one of: ${known.join(", ")}`);
   }
-  const contents = await writer.format(value);
+  const contents = await (await writer.formatter())(value);
   if (contents === undefined) throw new InputError(`save: ${path} can hold ${writer.holds}, got ${quoted(value)}`);
   if (typeof contents === "function" && isGzipped(path)) {
     throw new InputError(`save: ${writer.ending} files are not gzipped: drop .gz from ${path}`);

@@ -1,4 +1,3 @@
-import { dirname, extname } from "node:path";
 import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
 import type { Observer } from "../../kernels/core/observer.ts";
 import { checkOptions, checkValue, satisfying, z } from "../../kernels/core/options.ts";
@@ -13,7 +12,7 @@ import type { Frame } from "./frame.ts";
 import { arrayOf, VECTORS } from "./particles/assemble.ts";
 import { checkedFrame } from "./particles/checked.ts";
 import { KINDS } from "./particles/kinds.ts";
-import { Recording } from "./recording.ts";
+import type { Recording } from "./recording.ts";
 
 /** Options for {@linkcode trajectory}. */
 export interface TrajectoryOptions {
@@ -64,7 +63,7 @@ export function trajectory(path: string, options?: TrajectoryOptions): Observer<
   const { columns, constants, append, overwrite, ...checked } = checkOptions("trajectory", OPTIONS, options);
   const format = writable(path, checked.format ?? frameFormatOf(path));
   if (append && overwrite) throw new InputError("trajectory: append and overwrite exclude each other: choose one");
-  let recording: Recording | undefined, resumed: Resumed | undefined;
+  let paths: string[] | undefined, recording: Recording | undefined, resumed: Resumed | undefined;
   const bases = new WeakMap<System, Frame>();
 
   const recorder = {
@@ -72,22 +71,29 @@ export function trajectory(path: string, options?: TrajectoryOptions): Observer<
     // This is called before a run takes its first step, which is the time to refuse.
     particles(system: System): Recipe<Measured> {
       const recipe = snapshot(system, { columns, centred: format === "gsd" }), { size } = system.ensemble;
-      if (recording && recording.paths.length !== size) {
+      if (paths && paths.length !== size) {
         throw new InputError(
-          `trajectory: ${path} is for ${counted(recording.paths.length)} system(s), not ${counted(size)}`,
+          `trajectory: ${path} is for ${counted(paths.length)} system(s), not ${counted(size)}`,
         );
       }
       if (!recording?.begun) {
-        const paths = Array.from({ length: size }, (_, index) => size > 1 ? numbered(path, index) : path);
-        checkFree(paths, append || overwrite, resumed);
-        recording = new Recording(paths, format, append ? "append" : overwrite ? "overwrite" : "create", resumed?.kept);
+        const wanted = Array.from({ length: size }, (_, index) => size > 1 ? numbered(path, index) : path);
+        checkFree(wanted, append || overwrite, resumed);
+        paths = wanted, recording = undefined;
       }
       if (!bases.has(system)) bases.set(system, baseFrame(system, constants));
       return { ...recipe, finish: (result): Measured => ({ system, taken: recipe.finish(result) }) };
     },
-    record(measured: unknown[], step: number): Promise<number[]> {
+    async record(measured: unknown[], step: number): Promise<number[]> {
+      const { Recording } = await import("./recording.ts");
+      recording ??= new Recording(
+        paths!,
+        format,
+        append ? "append" : overwrite ? "overwrite" : "create",
+        resumed?.kept,
+      );
       const all = measured as Measured[], [{ system }] = all;
-      return recording!.add(all.map(({ taken }) => frameOf(bases.get(system)!, taken, step)), system);
+      return await recording.add(all.map(({ taken }) => frameOf(bases.get(system)!, taken, step)), system);
     },
     flush: async (): Promise<void> => await recording?.flush(),
     carryOn: (run: Resumed): void => void (resumed = run),
@@ -105,14 +111,15 @@ function writable(path: string, format?: FrameFormat): FrameFormat {
 
 /** The name keeps the ending, or the beginning, that tells its format. */
 function numbered(path: string, system: number): string {
-  const ending = extname(path);
+  const ending = globalThis.process.getBuiltinModule("node:path").extname(path);
   return `${path.slice(0, path.length - ending.length)}.${system}${ending}`;
 }
 
 function checkFree(paths: readonly string[], mayExist: boolean, resumed?: Resumed): void {
   const isOwn = (path: string): boolean =>
     Boolean(resumed && (resumed.kept > 0 || changedSince(path, resumed.started)));
-  const folder = dirname(paths[0]), taken = mayExist ? undefined : paths.find((path) => exists(path) && !isOwn(path));
+  const folder = globalThis.process.getBuiltinModule("node:path").dirname(paths[0]);
+  const taken = mayExist ? undefined : paths.find((path) => exists(path) && !isOwn(path));
   if (!exists(folder)) {
     throw new InputError(`trajectory: there is no folder ${quoted(folder)} for ${paths[0]}: make it first`);
   }

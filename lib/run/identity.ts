@@ -1,9 +1,9 @@
 /** Names a simulation by what its user set, so that a checkpoint goes back only into the one that it came from. */
-import { crc32 } from "node:zlib";
 import type { Ensemble } from "../../kernels/core/ensemble.ts";
 import { isArrayData } from "../../kernels/core/observer.ts";
 import { Knob, Multiple, Ramp, Sweep } from "../../kernels/core/parameters.ts";
 import type { Json } from "../data/checkpoint.ts";
+import { crc32 } from "../data/checksum.ts";
 
 /** Longer lists are given by their length and a checksum. */
 const LONGEST_LIST = 256;

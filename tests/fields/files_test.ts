@@ -23,6 +23,14 @@ Deno.test("readLfts() reads a file however its lines end and its numbers are spe
   assert.deepEqual([lamellar.effectiveChiN, lamellar.start], [10, "lamellar"]);
 });
 
+Deno.test("readLfts() reads fields that stand on one long line, and counts that as one", async () => {
+  const values = Array.from({ length: 200_000 }, (_, at) => at + 0.125);
+  const text = `${HEADER.replace("2 1 1 2.4", "100 100 10 2.4")}${values.join(" ")}`;
+  const { start } = await readFrom(readLfts, text);
+  assert.deepEqual([...start.wMinus, ...start.wPlus], values);
+  await assertRefuses(() => readFrom(readLfts, `${text}\nend`), /line 5: a field value must be/);
+});
+
 Deno.test("readLfts() names the fault in a bad file", async () => {
   const refuses = (text, ...patterns) => assertRefuses(() => readFrom(readLfts, text), ...patterns);
   await refuses(`${HEADER}1\n2\n3\n`, /too few field values: found 3, expected 4/);

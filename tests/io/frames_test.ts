@@ -135,7 +135,7 @@ Deno.test("what cannot be saved is refused, and an earlier file stays whole", as
     ["dump", { ...MOLECULES, velocity: [1, 2, 3] }, /save: velocity has 3 numbers, but 5 particles need 15/],
     ["dump", { ...DISKS, extra: { "a\nb": DISKS.id } }, /named by one word/],
     ["dump", { ...DISKS, extra: { x: DISKS.id } }, /another use for the name "x"/],
-    ["gsd", { ...MOLECULES, bonds: [[0, 5]] }, /save: bond 0 joins particle 5, but they go from 0 to 4/],
+    ["gsd", { ...MOLECULES, bonds: [[0, 5]], bondType: 0 }, /save: bond 0 joins particle 5, but they go from 0 to 4/],
     ["gsd", fcc({ cells: 1, density: 1, kT: 1 }), /has no velocities yet/],
     ["data", { ...MOLECULES, typeNames: ["a b", "c", "d"] }, /no label such as "a b"/],
     ["data", [MOLECULES], /can hold a frame of particles/],

@@ -3,8 +3,8 @@
  * checkpoint. Earlier ones are appended to a file, of which a checkpoint records the length, so a kill at any moment
  * leaves a checkpoint and a journal that agree.
  */
-import { crc32 } from "node:zlib";
 import { InputError } from "../../../kernels/core/errors.ts";
+import { crc32 } from "../../data/checksum.ts";
 import { OpenFile } from "../../io/disk.ts";
 import { decode, encode } from "./codec.ts";
 

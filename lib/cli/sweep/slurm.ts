@@ -1,7 +1,7 @@
 /** A sweep as a Slurm job array, with a task for each batch. */
 import { join, resolve } from "node:path";
-import { crc32 } from "node:zlib";
 import { InputError } from "../../../kernels/core/errors.ts";
+import { crc32 } from "../../data/checksum.ts";
 import { writeWhole } from "../../io/disk.ts";
 import type { Plan } from "./plan.ts";
 

@@ -1,8 +1,8 @@
 /** Runs an experiment over a grid of options in batches, here or through Slurm, and merges their tables. */
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { crc32 } from "node:zlib";
 import { counted, InputError, RunError } from "../../../kernels/core/errors.ts";
+import { crc32 } from "../../data/checksum.ts";
 import type { Script } from "../experiment.ts";
 import { defaultsOf, flagHelp, flagOf, type OptionValues, parseValue, readFlags, type Schema } from "../flags.ts";
 import { readJson, settingsIn } from "../request.ts";

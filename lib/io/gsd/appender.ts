@@ -2,9 +2,10 @@
  * Adds frames to a GSD file. Data comes first and the index last, so a kill at any moment leaves whole frames. Where
  * everything lies follows from the frames alone, so a file that is cut back and carried on equals an unbroken one.
  */
+import { Buffer } from "node:buffer";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { bytesOf, sameBytes, viewOf } from "../bytes.ts";
 import type { OpenFile } from "../disk.ts";
-import { joinPieces } from "../words.ts";
 import { GsdFile } from "./file.ts";
 import * as gsd from "./layout.ts";
 import {
@@ -69,7 +70,7 @@ export class GsdAppender {
     this.#checkFollows(file, all);
     const chunks = all.filter(({ name, data }) => {
       const first = this.#frames > 0 && this.#first.get(name)?.data;
-      return !(first && gsd.sameBytes(first, data));
+      return !(first && sameBytes(first, data));
     });
     if (this.#used + chunks.length >= this.#index.capacity) await this.#growIndex(file, chunks.length);
     const fresh = chunks.map(({ name }) => name).filter((name) => !this.#names.includes(name));
@@ -82,8 +83,8 @@ export class GsdAppender {
       const rows = data.length / width;
       return { frame: this.#frames, rows, location: location - data.byteLength, width, id, type: typeOf(chunk) };
     }).sort((a, b) => a.id - b.id);
-    const pieces = chunks.map(({ data }) => gsd.bytesOf(data));
-    this.#end = await file.write(this.#end, location - this.#end < SMALL_FRAME ? [joinPieces(pieces)] : pieces);
+    const pieces = chunks.map(({ data }) => bytesOf(data));
+    this.#end = await file.write(this.#end, location - this.#end < SMALL_FRAME ? [Buffer.concat(pieces)] : pieces);
     // The index ends at its first empty entry, so writing that one last adds the frame at a stroke.
     const place = this.#index.location + ENTRY_BYTES * this.#used;
     await file.write(place + ENTRY_BYTES, [gsd.encodeEntries(entries.slice(1))]);
@@ -93,7 +94,7 @@ export class GsdAppender {
   }
 
   async #begin(file: OpenFile, chunks: readonly Chunk[]): Promise<void> {
-    const bytes = new Uint8Array(this.#end), header = gsd.viewOf(bytes);
+    const bytes = new Uint8Array(this.#end), header = viewOf(bytes);
     bytes.set(gsd.MAGIC);
     bytes.set(gsd.encodeBlock(this.#index), HEADER.index);
     bytes.set(gsd.encodeBlock(this.#nameBlock), HEADER.names);

@@ -1,5 +1,6 @@
 /** Reads the chunks of a GSD file of version 1 or 2, and trusts none of its numbers. */
 import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
+import { sameBytes, viewOf } from "../bytes.ts";
 import { type OpenFile, sizeOf } from "../disk.ts";
 import { cutOff } from "../particles/reader.ts";
 import * as gsd from "./layout.ts";
@@ -25,7 +26,7 @@ export class GsdFile {
       throw new InputError(`${path}: it does not begin as a GSD file does`);
     }
     if (bytes.length < HEADER_BYTES) throw cutOff(path, 0, "within the file's header");
-    const header = gsd.viewOf(bytes), [schema] = gsd.decodeSlots(bytes.subarray(HEADER.schema), NAME_BYTES);
+    const header = viewOf(bytes), [schema] = gsd.decodeSlots(bytes.subarray(HEADER.schema), NAME_BYTES);
     const [version, schemaVersion] = [HEADER.version, HEADER.schemaVersion].map((at) => header.getUint16(at + 2, true));
     if (version !== 1 && version !== 2) {
       throw new InputError(`${path}: it is of GSD version ${version}; 1 and 2 are read`);
@@ -65,7 +66,7 @@ export class GsdFile {
     let block = this.application === gsd.APPLICATION ? gsd.FIRST_INDEX : { location: HEADER_BYTES, capacity };
     if (!Number.isInteger(block.capacity) || block.capacity < 1 || block.capacity > ENTRIES_IN_A_PAGE) return found;
     while (block.location < this.index.location && this.#holds(block)) {
-      if (!gsd.sameBytes(start, await this.file.read(block.location, ENTRY_BYTES))) break;
+      if (!sameBytes(start, await this.file.read(block.location, ENTRY_BYTES))) break;
       found.push(block);
       let location = block.location + 1;
       for await (const entry of this.entries(block)) location = Math.max(location, gsd.endOf(entry));
@@ -93,7 +94,7 @@ export class GsdFile {
   async *entries({ location, capacity }: Block): AsyncGenerator<Entry> {
     for (let first = 0, frame = 0; first < capacity; first += ENTRIES_IN_A_PAGE) {
       const length = ENTRY_BYTES * Math.min(ENTRIES_IN_A_PAGE, capacity - first);
-      const page = gsd.viewOf(await this.file.read(location + ENTRY_BYTES * first, length));
+      const page = viewOf(await this.file.read(location + ENTRY_BYTES * first, length));
       for (let at = 0; at + ENTRY_BYTES <= page.byteLength; at += ENTRY_BYTES) {
         const entry = gsd.decodeEntry(page, at);
         if (entry.location === 0) return;

@@ -2,6 +2,7 @@
  * The file layer of GSD: a header of 256 bytes, which points to a list of names and to an index, which points to
  * chunks of data. All numbers are little-endian.
  */
+import { bytesOf, viewOf } from "../bytes.ts";
 
 export const HEADER_BYTES = 256, ENTRY_BYTES = 32, NAME_BYTES = 64;
 export const MAGIC: Uint8Array = Uint8Array.of(0xdf, 0x65, 0xdf, 0x65, 0xdf, 0x65, 0xdf, 0x65);
@@ -46,10 +47,6 @@ export interface Entry {
 
 export const bytesIn = ({ rows, width, type }: Entry): number => rows * width * ARRAYS[type - 1].BYTES_PER_ELEMENT;
 export const endOf = (entry: Entry): number => entry.location + bytesIn(entry);
-export const viewOf = (bytes: ArrayBufferView): DataView =>
-  new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-export const bytesOf = (data: ArrayBufferView): Uint8Array =>
-  new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 
 const long = (view: DataView, at: number): number => Number(view.getBigUint64(at, true));
 
@@ -81,15 +78,6 @@ export function encodeEntries(entries: readonly Entry[], capacity: number = entr
     view.setUint32(at + 24, width, true), view.setUint16(at + 28, id, true), view.setUint8(at + 30, type);
   });
   return bytes;
-}
-
-export function sameBytes(a: ArrayBufferView, b: ArrayBufferView): boolean {
-  if (a === b || a.byteLength !== b.byteLength) return a === b;
-  const [one, other] = [a, b].map(viewOf);
-  let at = 0;
-  while (at + 4 <= one.byteLength && one.getInt32(at) === other.getInt32(at)) at += 4;
-  while (at < one.byteLength && one.getInt8(at) === other.getInt8(at)) at++;
-  return at === one.byteLength;
 }
 
 const decoder = new TextDecoder();

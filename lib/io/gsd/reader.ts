@@ -3,6 +3,7 @@ import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { type Domain, FINITE, whole } from "../../../kernels/core/options.ts";
 import type { NdArray } from "../../data/nd_array.ts";
+import { bytesOf } from "../bytes.ts";
 import { OpenFile } from "../disk.ts";
 import type { Frame } from "../frame.ts";
 import { arrayOf, assemble } from "../particles/assemble.ts";
@@ -10,10 +11,10 @@ import { cellOf, halfDiagonal, inBasis } from "../particles/cell.ts";
 import { KINDS, withinLimit } from "../particles/kinds.ts";
 import type { ReadOptions, Visit } from "../particles/reader.ts";
 import { type Joint, jointEntries, JOINTS, MEMBERS } from "../particles/topology.ts";
+import { LineError } from "../text/line_error.ts";
 import type { Columns } from "../text/rows.ts";
-import { LineError } from "../words.ts";
 import { GsdFile } from "./file.ts";
-import { bytesOf, decodeSlots, type Entry } from "./layout.ts";
+import { decodeSlots, type Entry } from "./layout.ts";
 import { headingsOf } from "./orientation.ts";
 
 /** A frame's entries by the names of their chunks. The schema has no place for those under log/. */

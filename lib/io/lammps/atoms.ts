@@ -3,25 +3,9 @@ import { range } from "../../../kernels/core/arrays.ts";
 import { quoted } from "../../../kernels/core/errors.ts";
 import type { Ids } from "../particles/ids.ts";
 import { KINDS } from "../particles/kinds.ts";
+import { LineError } from "../text/line_error.ts";
 import type { Columns, Field, Kind, Rows } from "../text/rows.ts";
-import { LineError } from "../words.ts";
-
-/** The columns before x y z. Three image flags may follow those. */
-export const STYLES = {
-  atomic: ["id", "type"],
-  charge: ["id", "type", "charge"],
-  bond: ["id", "molecule", "type"],
-  angle: ["id", "molecule", "type"],
-  molecular: ["id", "molecule", "type"],
-  full: ["id", "molecule", "type", "charge"],
-  sphere: ["id", "type", "diameter", "density"],
-} as const;
-
-/** The LAMMPS atom styles that can be read. */
-export type AtomStyle = "atomic" | "charge" | "bond" | "angle" | "molecular" | "full" | "sphere";
-
-/** Mass over density in style `sphere`. For a point particle, LAMMPS takes the density column as the mass. */
-export const sphereVolume = (diameter: number): number => Math.PI / 6 * diameter ** 3 || 1;
+import { type AtomStyle, STYLES } from "./styles.ts";
 
 /** What the rows of a section hold. */
 export interface Layout {

@@ -8,20 +8,13 @@ import { arrayOf, assemble } from "../particles/assemble.ts";
 import { Ids } from "../particles/ids.ts";
 import { KINDS } from "../particles/kinds.ts";
 import { type Joint, jointEntries, JOINTS, MEMBERS } from "../particles/topology.ts";
+import { LineError } from "../text/line_error.ts";
 import { hasRoom, Rows } from "../text/rows.ts";
 import { Scanner } from "../text/scanner.ts";
-import { LineError } from "../words.ts";
-import {
-  atomLayout,
-  type AtomStyle,
-  guessStyle,
-  type Layout,
-  sphereVolume,
-  velocitiesOf,
-  velocityLayout,
-} from "./atoms.ts";
+import { atomLayout, guessStyle, type Layout, velocitiesOf, velocityLayout } from "./atoms.ts";
 import { Header, SHAPES } from "./header.ts";
 import { PairCoefficients } from "./pairs.ts";
+import { type AtomStyle, sphereVolume } from "./styles.ts";
 import { Types } from "./types.ts";
 
 export interface DataFileOptions {

@@ -5,9 +5,9 @@ import type { NdArray } from "../../data/nd_array.ts";
 import type { CoefficientRows, Frame } from "../frame.ts";
 import { cellOf, tiltOf } from "../particles/cell.ts";
 import { jointsIn, ownNames } from "../particles/topology.ts";
-import { type Column, columnsOf, formatRows } from "../words.ts";
-import { sphereVolume, STYLES } from "./atoms.ts";
+import { type Column, columnsOf, formatRows } from "../text/columns.ts";
 import { capitalized } from "./data.ts";
+import { sphereVolume, STYLES } from "./styles.ts";
 
 /** A checked frame with every digit, in the plainest atom style that holds it. */
 export function* formatDataFile(frame: Frame): Generator<string> {

@@ -9,9 +9,9 @@ import { anyNumber, KINDS } from "../particles/kinds.ts";
 import type { Reader, ReadOptions } from "../particles/reader.ts";
 import { Species } from "../particles/species.ts";
 import { ANY_ID, Ended, EXTRA, type Head, nextOfHead, particleCount, textFrames } from "../particles/text_frames.ts";
+import { LineError } from "../text/line_error.ts";
 import type { Columns, Field } from "../text/rows.ts";
 import type { Scanner } from "../text/scanner.ts";
-import { LineError } from "../words.ts";
 import { ascending } from "./header.ts";
 
 /** A frame's entries by the names of their columns, in which * stands for the axis. */

@@ -4,7 +4,7 @@ import type { NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
 import { cellOf, tiltOf } from "../particles/cell.ts";
 import { elementsOf } from "../particles/species.ts";
-import { type Column, columnsOf, formatRows } from "../words.ts";
+import { type Column, columnsOf, formatRows } from "../text/columns.ts";
 import { DUMP_COLUMNS, namesOf, overhang } from "./dump.ts";
 
 /** A checked frame, with every digit. */

@@ -5,8 +5,8 @@ import { MOST_TYPES } from "../../../kernels/particles/starts/columns.ts";
 import { type Cell, cellOf } from "../particles/cell.ts";
 import { withinLimit } from "../particles/kinds.ts";
 import { JOINTS, MOST_JOINT_TYPES } from "../particles/topology.ts";
+import { LineError } from "../text/line_error.ts";
 import type { Scanner } from "../text/scanner.ts";
-import { LineError } from "../words.ts";
 
 const BOUNDS = ["xlo xhi", "ylo yhi", "zlo zhi"], EDGES = ["avec", "bvec", "cvec"];
 const COUNTS = new Map([

@@ -1,5 +1,6 @@
 import type { Frame } from "../frame.ts";
-import { LineError, numberFrom } from "../words.ts";
+import { LineError } from "../text/line_error.ts";
+import { numberFrom } from "../text/numbers.ts";
 
 /** The `Pair Coeffs` and `PairIJ Coeffs` sections of a LAMMPS data file. */
 export class PairCoefficients {

@@ -1,8 +1,8 @@
 import { quoted } from "../../../kernels/core/errors.ts";
 import { whole } from "../../../kernels/core/options.ts";
+import { LineError } from "../text/line_error.ts";
 import type { Kind } from "../text/rows.ts";
 import type { Scanner } from "../text/scanner.ts";
-import { LineError } from "../words.ts";
 
 /** The types of a data file's atoms, bonds or the like. LAMMPS counts them from 1, and we from 0. */
 export class Types {

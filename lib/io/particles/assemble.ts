@@ -3,8 +3,8 @@ import { range } from "../../../kernels/core/arrays.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
+import { LineError } from "../text/line_error.ts";
 import type { Columns } from "../text/rows.ts";
-import { LineError } from "../words.ts";
 import { type Cell, inBasis, tiltOf, turnUpright } from "./cell.ts";
 
 /** The entries of a frame that have a component for each axis. */

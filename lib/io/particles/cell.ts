@@ -1,7 +1,7 @@
 /** The box as files give it: a lower corner and the edges a = (Lx, 0, 0), b = (xy, Ly, 0), c = (xz, yz, Lz). */
 import { range, sum } from "../../../kernels/core/arrays.ts";
 import { quoted } from "../../../kernels/core/errors.ts";
-import { LineError } from "../words.ts";
+import { LineError } from "../text/line_error.ts";
 
 export type Vector = readonly number[];
 

@@ -1,6 +1,6 @@
 import { extreme } from "../../../kernels/core/arrays.ts";
+import { LineError } from "../text/line_error.ts";
 import type { Rows } from "../text/rows.ts";
-import { LineError } from "../words.ts";
 
 /** The ids in a table, which may come in any order and with gaps. */
 export class Ids {

@@ -1,8 +1,9 @@
 /** What the columns of a table of particles may hold. */
 import { counted } from "../../../kernels/core/errors.ts";
 import { POSITIVE, whole } from "../../../kernels/core/options.ts";
+import { LineError } from "../text/line_error.ts";
+import { specialNumber } from "../text/numbers.ts";
 import type { Kind } from "../text/rows.ts";
-import { LineError, specialNumber } from "../words.ts";
 
 /** Twice as many as a simulation can hold. */
 const MOST_PARTICLES = 2 ** 27;

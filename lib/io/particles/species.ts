@@ -5,8 +5,8 @@ import { whole } from "../../../kernels/core/options.ts";
 import { MOST_TYPES } from "../../../kernels/particles/starts/columns.ts";
 import type { NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
+import { LineError } from "../text/line_error.ts";
 import type { Kind } from "../text/rows.ts";
-import { LineError } from "../words.ts";
 import { arrayOf } from "./assemble.ts";
 
 /** By atomic number, from X for no element. */

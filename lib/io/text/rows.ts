@@ -3,7 +3,7 @@ import { counted } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { type Domain, FINITE } from "../../../kernels/core/options.ts";
 import { NdArray } from "../../data/nd_array.ts";
-import { LineError } from "../words.ts";
+import { LineError } from "./line_error.ts";
 import type { Scanner } from "./scanner.ts";
 
 /** What a column may hold. */

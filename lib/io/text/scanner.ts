@@ -3,8 +3,9 @@ import { Buffer } from "node:buffer";
 import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
 import { type Domain, FINITE } from "../../../kernels/core/options.ts";
 import { mostBytes, readPieces } from "../disk.ts";
-import { LineError, numberFrom } from "../words.ts";
 import { scanDecimal } from "./decimal.ts";
+import { LineError } from "./line_error.ts";
+import { numberFrom } from "./numbers.ts";
 
 const TAB = 9, LF = 10, CR = 13, SPACE = 32, HASH = 35;
 const LONGEST_LINE = 2 ** 20;
@@ -38,14 +39,17 @@ export class Scanner implements AsyncDisposable {
   #limit = 0;
   #ended = false;
   #addedEnd = false;
+  /** The places in the file where a line that comes in parts goes on. */
+  readonly #folds = new Set<number>();
 
   /** The text has at `most` this many bytes. */
-  private constructor(readonly path: string, readonly most: number) {
+  private constructor(readonly path: string, readonly most: number, readonly folding: boolean) {
     this.#pieces = readPieces(path);
   }
 
-  static async open(path: string): Promise<Scanner> {
-    return new Scanner(path, await mostBytes(path));
+  /** With `folding`, a line may have any length, and a long one comes in parts that share its number. */
+  static async open(path: string, { folding = false } = {}): Promise<Scanner> {
+    return new Scanner(path, await mostBytes(path), folding);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -57,13 +61,14 @@ export class Scanner implements AsyncDisposable {
     const bytes = this.#bytes, { values } = this, starts = this.#starts, ends = this.#ends;
     for (let at = this.#at; at < this.#limit;) {
       let length = 0;
-      this.#lineStart = at, this.line++;
+      this.#lineStart = at;
+      if (!this.folding || !this.#folds.delete(this.#passed + at)) this.line++;
       for (let byte; !isEnd(byte = bytes[at]) && byte !== HASH;) {
         if (isGap(byte)) {
           at++;
           continue;
         }
-        if (length === MOST_WORDS) throw new LineError(`it has over ${counted(MOST_WORDS)} words`);
+        if (length === MOST_WORDS) return this.#foldAt(at);
         starts[length] = at;
         at = scanDecimal(bytes, at, values, length);
         if (!endsWord(bytes[at])) {
@@ -121,11 +126,6 @@ export class Scanner implements AsyncDisposable {
     return decoder.decode(this.#bytes.subarray(this.#lineStart, this.#at)).trim();
   }
 
-  /** Where the line begins in the file. */
-  get offset(): number {
-    return this.#passed + this.#lineStart;
-  }
-
   /** Where the next line begins. */
   get nextOffset(): number {
     return this.#passed + this.#at;
@@ -158,6 +158,12 @@ export class Scanner implements AsyncDisposable {
     return new InputError(`${this.path}${line ? `, line ${line}` : ""}: ${cause}`);
   }
 
+  #foldAt(at: number): true {
+    if (!this.folding) throw new LineError(`it has over ${counted(MOST_WORDS)} words`);
+    this.#at = at, this.#folds.add(this.#passed + at), this.length = MOST_WORDS;
+    return true;
+  }
+
   async #refill(): Promise<boolean> {
     if (this.#ended) return false;
     const rest = this.#bytes.subarray(this.#at), { value: piece } = await this.#pieces.next();
@@ -174,7 +180,14 @@ export class Scanner implements AsyncDisposable {
     this.#lineStart = this.#at = marked ? 3 : 0;
     // A carriage return at the very end waits for the next piece, which may begin with its line feed.
     this.#limit = bytes.findLastIndex((byte, at) => byte === LF || byte === CR && at + 1 < bytes.length) + 1;
+    if (this.folding && this.#limit === 0 && !bytes.includes(HASH)) this.#breakLine();
     return true;
+  }
+
+  /** Ends a line that is not all in memory at its last gap. */
+  #breakLine(): void {
+    const gap = this.#bytes.findLastIndex(isGap);
+    if (gap >= 0) this.#bytes[gap] = LF, this.#limit = gap + 1, this.#folds.add(this.#passed + gap + 1);
   }
 }
 

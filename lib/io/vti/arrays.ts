@@ -6,7 +6,8 @@ import { counted, quoted } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { MOST_EXPANSION } from "../disk.ts";
 import { scanDecimal } from "../text/decimal.ts";
-import { LineError, specialNumber } from "../words.ts";
+import { LineError } from "../text/line_error.ts";
+import { specialNumber } from "../text/numbers.ts";
 import type { Tag } from "./tags.ts";
 
 // Strings are limited.

@@ -4,9 +4,9 @@ import { product, range } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { whole } from "../../../kernels/core/options.ts";
 import { NdArray } from "../../data/nd_array.ts";
-import { readPieces } from "../disk.ts";
-import { reverseAxes } from "../vtk.ts";
-import { LineError } from "../words.ts";
+import { readBytes } from "../disk.ts";
+import { reverseAxes } from "../mesh.ts";
+import { LineError } from "../text/line_error.ts";
 import { decodeArray } from "./arrays.ts";
 import { type Tag, tagsOf } from "./tags.ts";
 import { HEXAGONAL } from "./writer.ts";
@@ -22,7 +22,7 @@ export type MeshArrays = Record<string, NdArray> & {
 const UPRIGHT = [1, 0, 0, 0, 1, 0, 0, 0, 1];
 
 export async function readVti(path: string): Promise<MeshArrays> {
-  const bytes = Buffer.concat(await Array.fromAsync(readPieces(path))), tags = [...tagsOf(bytes)];
+  const bytes = Buffer.from((await readBytes(path)).buffer), tags = [...tagsOf(bytes)];
   const named = (name: string): Tag[] => tags.filter((tag) => tag.name === name);
   const [[file], [image], pieces, [appended]] = ["VTKFile", "ImageData", "Piece", "AppendedData"].map(named);
   let present: Tag | undefined = tags.at(-1), array = "";

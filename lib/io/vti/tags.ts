@@ -2,7 +2,8 @@
 import type { Buffer } from "node:buffer";
 import { quoted } from "../../../kernels/core/errors.ts";
 import { type Domain, FINITE } from "../../../kernels/core/options.ts";
-import { LineError, numberFrom } from "../words.ts";
+import { LineError } from "../text/line_error.ts";
+import { numberFrom } from "../text/numbers.ts";
 
 const LONGEST_TAG = 4096;
 const TAG = /^<(\/?[\w:]+)((?:\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'))*)\s*(\/?)>/;

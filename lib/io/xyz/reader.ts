@@ -9,9 +9,10 @@ import { anyNumber, KINDS } from "../particles/kinds.ts";
 import type { Reader, ReadOptions } from "../particles/reader.ts";
 import { Species } from "../particles/species.ts";
 import { ANY_ID, EXTRA, type Head, nextOfHead, particleCount, textFrames } from "../particles/text_frames.ts";
+import { LineError } from "../text/line_error.ts";
+import { numberFrom } from "../text/numbers.ts";
 import type { Field } from "../text/rows.ts";
 import { MOST_WORDS, type Scanner } from "../text/scanner.ts";
-import { LineError, numberFrom } from "../words.ts";
 
 /** A frame's entries by the names that programs give their columns. The first is the one that we write. */
 export const XYZ_COLUMNS: Readonly<Record<string, readonly string[]>> = {

@@ -6,7 +6,7 @@ import type { Frame } from "../frame.ts";
 import { VECTORS } from "../particles/assemble.ts";
 import { cellOf } from "../particles/cell.ts";
 import { ELEMENTS, elementsOf } from "../particles/species.ts";
-import { type Column, columnsOf, formatRows } from "../words.ts";
+import { type Column, columnsOf, formatRows } from "../text/columns.ts";
 import { XYZ_COLUMNS } from "./reader.ts";
 
 const LETTERS: Record<string, string> = { label: "S", id: "I", type: "I", molecule: "I", image: "I" };

@@ -3,9 +3,8 @@ import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { checkOptions, checkValue, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { meshValues } from "../../../kernels/fields/observers.ts";
 import { diblock, fieldLangevin } from "../../../kernels/fields/polymers/stages.ts";
-import { readText, writeWhole } from "../../io/disk.ts";
-import { formatLfts, parseLfts } from "../../io/lfts.ts";
-import { formatColumns, joinPieces } from "../../io/words.ts";
+import { writeWhole } from "../../io/disk.ts";
+import { formatColumns } from "../../io/text/columns.ts";
 import { BlockAverage } from "../../data/block_average.ts";
 import { MeltSimulation } from "./melt.ts";
 import type { LftsSchedule, MeltOptions } from "./melt_options.ts";
@@ -23,7 +22,8 @@ import type { LftsSchedule, MeltOptions } from "./melt_options.ts";
  * ```
  */
 export async function readLfts(path: string): Promise<MeltOptions & { schedule: LftsSchedule }> {
-  const { header, fields } = parseLfts(await readText(checkValue("readLfts", "path", z.string(), path)), path);
+  const { readLftsFile } = await import("../../io/lfts.ts");
+  const { header, fields } = await readLftsFile(checkValue("readLfts", "path", z.string(), path));
   const { N, NA, XN, C, Ndt, isXeN, mx, my, mz, Lx, Ly, Lz, loadType } = header, size = mx * my * mz;
   const given = { wMinus: fields.subarray(0, size), wPlus: fields.subarray(size) };
   return {
@@ -65,7 +65,7 @@ export async function writeLfts(
 ): Promise<void> {
   checkValue("writeLfts", "path", z.string(), path);
   if (value instanceof BlockAverage && value.axis) {
-    return await writeWhole(path, joinPieces(formatColumns([new Float64Array(value.axis.values), value.mean], "\t")));
+    return await writeWhole(path, formatColumns([new Float64Array(value.axis.values), value.mean], "\t"));
   }
   if (!(value instanceof MeltSimulation)) {
     throw new InputError(`writeLfts: expected a melt or an average of structureFactor(), got ${quoted(value)}`);
@@ -96,5 +96,6 @@ export async function writeLfts(
     },
     loadType: 1,
   };
-  await writeWhole(path, joinPieces(formatLfts(arrays, fields === "w" ? header : undefined)));
+  const { formatLfts } = await import("../../io/lfts.ts");
+  await writeWhole(path, formatLfts(arrays, fields === "w" ? header : undefined));
 }
