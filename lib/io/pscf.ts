@@ -27,7 +27,18 @@ export interface PscfGrid {
 const COUNT = whole(1);
 const exactly = (n: number, why: string): Domain => ({ what: `${n} ${why}`, has: (x) => x === n });
 
-/** Reads the fields or densities of a two-monomer system from a PSCF grid file. `scft` takes the result as `start`. */
+/**
+ * Reads the fields or densities of a two-monomer system from a PSCF grid file. `scft` takes the result as `start`.
+ *
+ * @example
+ * ```ts
+ * import { readPscf, save, scft } from "../../mod.ts";
+ *
+ * const path = `${await Deno.makeTempDir()}/lamellae.w.rf`;
+ * await save(path, await scft({ f: 0.5, chiN: 15, N: 20, phase: "lamellar", points: [16] }));
+ * const { a, b, cellParameters } = await readPscf(path);
+ * ```
+ */
 export async function readPscf(path: string): Promise<PscfGrid> {
   const { Words } = await import("./text/words.ts");
   return await Words.reading(checkValue("readPscf", "path", z.string(), path), parse);
