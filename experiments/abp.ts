@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { summary, swimmers, varied, withLast } from "./common.ts";
+import { requirePositive, summary, swimmers, varied, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 const BOUNDARIES = {
@@ -38,7 +38,7 @@ await kd.experiment({
     const { seed, save, print } = context;
     const { count, fraction, diameter, boundary, replicas, dt, steps } = options, dimension = Number(options.dimension);
     const { stiffness, speed, rotationalDiffusion, chirality, tumbleRate, kT, friction } = options;
-    if (!(fraction > 0)) throw new kd.InputError(`--fraction must be positive, got ${fraction}`);
+    requirePositive({ fraction });
     const round = boundary.startsWith("round"), ballInCube = Math.PI / (2 * dimension);
     const edge = diameter * (count / fraction * (round ? 1 : ballInCube)) ** (1 / dimension);
     await using sim = await kd.particles({

@@ -1,6 +1,21 @@
-import { billiard, collisionPoints, escapeRate, experiment, lostParticles, lyapunovExponents } from "../mod.ts";
-import { meanFreePath, mushroomTable, poincareSection, polygonTable, sinaiTable, stadiumTable } from "../mod.ts";
-import { survival, Table, threeDisksTable, velocityAutocorrelation } from "../mod.ts";
+import {
+  billiard,
+  collisionPoints,
+  escapeRate,
+  experiment,
+  lostParticles,
+  lyapunovExponents,
+  meanFreePath,
+  mushroomTable,
+  poincareSection,
+  polygonTable,
+  sinaiTable,
+  stadiumTable,
+  survival,
+  Table,
+  threeDisksTable,
+  velocityAutocorrelation,
+} from "../mod.ts";
 import { orbitTable, withError } from "./billiard_report.ts";
 
 const TABLES = {

@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { summary, swimmers, varied, withLast } from "./common.ts";
+import { requirePositive, summary, swimmers, varied, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 const DIAMETER = 2, MOST_PICTURES = 64;
@@ -30,9 +30,7 @@ await kd.experiment({
   async run(options, context) {
     const { seed, save, print } = context;
     const { count, fraction, turning, drift, range, speed, rotationalDiffusion, kT, stiffness, dt, time } = options;
-    for (const [name, value] of Object.entries({ count, fraction, range: Math.min(...range), dt, time })) {
-      if (!(value > 0)) throw new kd.InputError(`--${name} must be positive, got ${value}`);
-    }
+    requirePositive({ count, fraction, range, dt, time });
     const density = fraction / Math.PI, edge = Math.sqrt(count / density), steps = Math.ceil(time / dt);
     const points = options.points ?? 2 ** Math.ceil(Math.log2(Math.max(16, 2 * edge / Math.min(...range))));
     await using sim = await kd.particles({

@@ -9,11 +9,23 @@ export function varied<Name extends string>(flags: Record<Name, number[]>): Reco
   return Object.fromEntries(entries);
 }
 
+export function requirePositive(flags: Record<string, number | readonly number[]>): void {
+  for (const [name, values] of Object.entries(flags)) {
+    const odd = [values].flat().find((value) => !(value > 0));
+    if (odd !== undefined) throw new InputError(`--${name} must be positive, got ${odd}`);
+  }
+}
+
+export function requireWhole(flags: Record<string, number>, least: number): void {
+  for (const [name, value] of Object.entries(flags)) {
+    if (Number.isInteger(value) && value >= least) continue;
+    throw new InputError(`--${name} must be a whole number of at least ${least}, got ${value}`);
+  }
+}
+
 /** Samples as `every` says, and after the last step too. */
 export function withLast(every: number | Schedule, steps: number): Schedule {
-  if (typeof every === "number" && !(Number.isInteger(every) && every >= 1)) {
-    throw new InputError(`--every must be a whole number of at least 1, got ${every}`);
-  }
+  if (typeof every === "number") requireWhole({ every }, 1);
   const next: Schedule = typeof every === "number" ? (step) => step + every - step % every : every;
   return (step) => step < steps ? Math.min(next(step), steps) : Infinity;
 }

@@ -1,7 +1,7 @@
 /** The trajectory that a particle task can write beside its log. */
 import { InputError, Table, trajectory } from "../mod.ts";
 import type { ExperimentContext, Frame, Observers, Particles, Row, RunOptions } from "../mod.ts";
-import { barOver } from "./common.ts";
+import { barOver, requireWhole } from "./common.ts";
 
 /** Spread this into a task's options. */
 export const FRAME_OPTIONS = {
@@ -25,9 +25,7 @@ export async function runWithFrames<O extends Observers>(
   { monitor, path }: ExperimentContext,
 ): Promise<Table<Row<O>>> {
   if (frameEvery !== undefined && !file) throw new InputError("--frame-every needs --trajectory");
-  if (frameEvery !== undefined && !(Number.isInteger(frameEvery) && frameEvery >= 1)) {
-    throw new InputError(`--frame-every must be a whole number of at least 1, got ${frameEvery}`);
-  }
+  if (frameEvery !== undefined) requireWhole({ "frame-every": frameEvery }, 1);
   if (!file || !(Number.isInteger(steps) && steps >= 0)) return await sim.run(steps, { ...options, ...monitor });
   if (/[/\\]/.test(file)) {
     throw new InputError(`--trajectory names a file in the output folder: drop the path from ${file}`);

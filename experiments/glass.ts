@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { summary, withLast } from "./common.ts";
+import { requirePositive, requireWhole, summary, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 const sigma = [[1, 0.8], [0.8, 0.88]], epsilon = [[1, 1.5], [1.5, 0.5]];
@@ -37,15 +37,11 @@ await kd.experiment({
   size: ({ count }) => count,
   async run({ count, density, kT, hot, dt, melting, cooling, equilibration, steps, every, k, ...options }, context) {
     const { seed, monitor, save, print, report } = context, { signal } = monitor;
-    for (const [name, value] of Object.entries({ density, kT, hot, dt, k })) {
-      if (!(value > 0)) throw new kd.InputError(`--${name} must be positive, got ${value}`);
-    }
+    requirePositive({ density, kT, hot, dt, k });
     // The box must hold two cutoffs.
-    const least: Record<string, number> = { count: Math.max(5, Math.floor(125 * density) + 1), steps: 1 };
-    for (const [name, value] of Object.entries({ count, melting, cooling, equilibration, steps })) {
-      if (Number.isInteger(value) && value >= (least[name] ?? 0)) continue;
-      throw new kd.InputError(`--${name} must be a whole number of at least ${least[name] ?? 0}, got ${value}`);
-    }
+    requireWhole({ count }, Math.max(5, Math.floor(125 * density) + 1));
+    requireWhole({ melting, cooling, equilibration }, 0);
+    requireWhole({ steps }, 1);
     const regular = withLast(every, steps), edge = Math.cbrt(count / density);
     print(`${count} particles in a cube of edge ${edge.toPrecision(5)}`);
 

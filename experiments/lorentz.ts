@@ -5,17 +5,19 @@ import {
   diffusionCoefficient,
   experiment,
   flightDistribution,
-} from "../mod.ts";
-import {
   InputError,
   logSpaced,
   lostParticles,
   lyapunovExponents,
   meanFreePath,
   meanSquaredDisplacement,
+  randomLorentzGas,
+  squareLorentzGas,
+  Table,
+  triangularLorentzGas,
+  uncollided,
+  velocityAutocorrelation,
 } from "../mod.ts";
-import { randomLorentzGas, squareLorentzGas, Table, triangularLorentzGas, uncollided } from "../mod.ts";
-import { velocityAutocorrelation } from "../mod.ts";
 import { orbitTable, withError } from "./billiard_report.ts";
 
 await experiment({

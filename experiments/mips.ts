@@ -1,4 +1,5 @@
 import * as kd from "../mod.ts";
+import { requirePositive } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 /** Variance over mean of the counts in boxes of about 44 disks. */
@@ -22,8 +23,7 @@ await kd.experiment({
   size: ({ side }) => side ** 2,
   async run({ fractions, persistences, side, stiffness, replicas, dt, time, ...frames }, context) {
     const { seed, save, print } = context;
-    const bad = [...fractions, ...persistences, time, dt].find((value) => value <= 0);
-    if (bad !== undefined) throw new kd.InputError(`fractions, persistences, time and dt must be positive, got ${bad}`);
+    requirePositive({ fractions, persistences, time, dt });
     // The systems of one run share a box. So the disks grow instead of the box shrinking, and their speed with them,
     // which is the same system in other units of length.
     const diameters = fractions.map((fraction) => Math.sqrt(4 * fraction / Math.PI)),

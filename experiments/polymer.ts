@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { summary, withLast } from "./common.ts";
+import { requireWhole, summary, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 /** The beads start on a lattice, with about 2 kT each in their bonds and contacts. A strong drag takes that heat out. */
@@ -43,16 +43,9 @@ await kd.experiment({
   size: ({ chains, length }) => chains * length,
   async run({ chains, length, density, bending, kT, equilibration, steps, every, ...options }, context) {
     const { seed, monitor, save, print, report } = context;
-    const leastOf = {
-      chains: [chains, 1],
-      length: [length, bending ? 3 : 2],
-      equilibration: [equilibration, 0],
-      steps: [steps, 1],
-    };
-    for (const [name, [value, least]] of Object.entries(leastOf)) {
-      if (Number.isInteger(value) && value >= least) continue;
-      throw new kd.InputError(`--${name} must be a whole number of at least ${least}, got ${value}`);
-    }
+    requireWhole({ chains, steps }, 1);
+    requireWhole({ length }, bending ? 3 : 2);
+    requireWhole({ equilibration }, 0);
     const [dt, friction] = [kd.knob(options.dt), kd.knob(options.friction)], regular = withLast(every, steps);
     await using sim = await kd.particles({
       start: { ...kd.chains({ count: chains, length, density, kT }), ...!bending && { angles: undefined } },

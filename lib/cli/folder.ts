@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { InputError } from "../../kernels/core/errors.ts";
 import { ensureFolder, exists, writeWhole } from "../io/disk.ts";
+import { Lock } from "./lock.ts";
 import { formatJson, type RunRecord } from "./request.ts";
 import { CHECKPOINT_FILE, JOURNAL_FILE } from "./resume/keeper.ts";
 
@@ -22,26 +23,6 @@ export function latestFolder(name: string): string {
     .filter((entry) => entry.startsWith(name) && STAMP.test(entry.slice(name.length)));
   if (runs.length > 0) return join(PARENT, runs.at(-1)!);
   throw new InputError(`there is no run of ${name} in ${PARENT}/ to resume: name its folder with --out`);
-}
-
-/** A lock on a folder, which ends with the process however that ends. */
-export class Lock implements Disposable {
-  #handle?: Deno.FsFile;
-
-  constructor(readonly folder: string) {}
-
-  async take(): Promise<boolean> {
-    try {
-      return await (this.#handle ??= await Deno.open(this.folder)).tryLock(true);
-    } catch {
-      // Windows and some network file systems cannot lock a folder.
-      return true;
-    }
-  }
-
-  [Symbol.dispose](): void {
-    this.#handle?.close();
-  }
 }
 
 export class OutputFolder implements Disposable {

@@ -6,63 +6,16 @@ import { Device } from "../gpu/device.ts";
 import { exists, writeWhole } from "../io/disk.ts";
 import { save } from "../io/save.ts";
 import { hooks } from "../run/hooks.ts";
+import { readCommand, settingsSchema } from "./command.ts";
 import type { ExperimentContext, Script } from "./experiment.ts";
-import { defaultsOf, flagHelp, type OptionValues, parseFlags, type Schema } from "./flags.ts";
+import { defaultsOf, type OptionValues, type Schema } from "./flags.ts";
 import { datedFolder, latestFolder, OutputFolder, RECORD_FILE } from "./folder.ts";
 import { ProgressBar } from "./progress_bar.ts";
 import { Report } from "./report.ts";
-import { readJson, resumedSettings, type RunRecord, SEED, type Settings, settingsIn } from "./request.ts";
+import { readJson, resumedSettings, type RunRecord, settingsIn } from "./request.ts";
 import { readArchive } from "./resume/archive.ts";
 import { CHECKPOINT_FILE, Interrupted, Keeper } from "./resume/keeper.ts";
 import { VERSION } from "./version.ts";
-
-const FIXED = {
-  out: { kind: "text", help: "Output folder (default out/<name>-<date and time>)" },
-  force: { default: false, help: "Write into an output folder that is not empty" },
-  help: { default: false, help: "Show this text" },
-} as const;
-
-/** A script's own option of one of these names goes first. */
-export const YIELDING = {
-  options: { kind: "text", help: "A JSON file of options, or the run.json of a run to repeat; flags go first" },
-  resume: { default: false, help: "Carry on with the run in --out, or else with the latest" },
-  checkpointEvery: { default: 600, help: "Seconds between checkpoints; 0 saves none" },
-} as const;
-
-type Controls = OptionValues<typeof FIXED & typeof YIELDING>;
-
-/** The script's options with the seed: all that decides the results. */
-export function settingsSchema({ options }: Script): Schema {
-  return { ...Object.fromEntries(Object.entries(options).filter(([name]) => !(name in FIXED))), ...SEED };
-}
-
-async function readCommand(
-  script: Script,
-  args: string[],
-): Promise<{ controls: Controls; asked: Settings } | undefined> {
-  const schema = settingsSchema(script), all = { ...schema, ...YIELDING, ...FIXED, ...schema };
-  // The folder may follow --resume directly.
-  const spelt = args.flatMap((arg, at) =>
-    args[at - 1] === "--resume" && !arg.startsWith("-") && !schema.resume ? ["--out", arg] : arg
-  );
-  const { values, given } = parseFlags(all as Schema, spelt),
-    flags = given.map((name) => [name, values[name]] as const);
-  const controls = {
-    ...defaultsOf({ ...YIELDING, ...FIXED }),
-    ...Object.fromEntries(flags.filter(([name]) => !(name in schema))),
-  } as Controls;
-  if (controls.help) {
-    return void console.log(
-      `${script.description}\n\nUsage: deno task ${script.name} [flags]\n\n${flagHelp(all)}`.trim(),
-    );
-  }
-  if (controls.checkpointEvery < 0) {
-    throw new InputError(`--checkpoint-every needs zero or more seconds, got ${controls.checkpointEvery}`);
-  }
-  if (controls.resume && controls.force) throw new InputError("--resume carries on and --force starts anew: give one");
-  const file = controls.options, filed = file ? settingsIn(await readJson(file), file, script.name, schema) : [];
-  return { controls, asked: new Map([...filed, ...flags.filter(([name]) => name in schema)]) };
-}
 
 export async function conduct(script: Script, args: string[], stop: AbortSignal): Promise<void> {
   const command = await readCommand(script, args);

@@ -27,16 +27,17 @@ export interface CheckpointDescription {
 /** The entry that holds the description as JSON text, and marks an .npz file as a checkpoint. */
 const ENTRY = "kickdrift";
 
-const object = z.record(z.string(), z.json());
-const DESCRIPTION = z.object({
-  version: z.literal(1),
-  simulation: object,
-  step: wholeNumber(0),
-  time: z.number(),
-  knobs: z.array(z.number()),
-  epochStep: wholeNumber(0),
-  values: object,
-});
+const json = () => z.record(z.string(), z.json());
+const descriptionSchema = () =>
+  z.object({
+    version: z.literal(1),
+    simulation: json(),
+    step: wholeNumber(0),
+    time: z.number(),
+    knobs: z.array(z.number()),
+    epochStep: wholeNumber(0),
+    values: json(),
+  });
 
 /**
  * All that decides a simulation's future. `sim.checkpoint()` makes one, and `save` writes it as an .npz file.
@@ -89,7 +90,7 @@ export class Checkpoint {
       );
     }
     const arrays = Object.entries(entries).filter((entry): entry is [string, NdArray] => entry[1] instanceof NdArray);
-    const description = checkValue(`cannot read ${path}`, "description", DESCRIPTION, stated);
+    const description = checkValue(`cannot read ${path}`, "description", descriptionSchema(), stated);
     return new Checkpoint(description as CheckpointDescription, Object.fromEntries(arrays));
   }
 }

@@ -36,7 +36,7 @@ export interface StressOptions extends CorrelationOptions {
 const BLOCKS = 8;
 /** Each lag is taken up to this one, and then they grow by the inverse of half of it. */
 const DENSE_LAGS = 32;
-const CORRELATION = { longest: positive.optional(), centered: z.boolean().optional() };
+const correlationOptions = () => ({ longest: positive.optional(), centered: z.boolean().optional() });
 
 /** The entries of each sample, whose products are summed, and a factor for that sum. */
 type Signal = (rows: Cells[]) => { samples: ArrayLike<number>[]; factor: number };
@@ -134,7 +134,7 @@ export function autocorrelation(
     samples: rows.map(({ [column]: cell }) => isArrayData(cell) ? cell.data : [cell as number]),
     factor: typeof first === "number" || first.labels ? 1 : 1 / first.shape[0],
   });
-  return correlationTable(name, table, ["C", "integral"], signal, checkOptions(name, CORRELATION, options));
+  return correlationTable(name, table, ["C", "integral"], signal, checkOptions(name, correlationOptions(), options));
 }
 
 /**
@@ -160,7 +160,7 @@ export function stressAutocorrelation(log: Table<object>, options: StressOptions
     tensor: z.string(),
     volume: given,
     kT: given,
-    ...CORRELATION,
+    ...correlationOptions(),
   }, options);
   const [first] = table.column(tensor), d = isArrayData(first) ? first.shape[0] : 0;
   if (!isArrayData(first) || ![2, 3].includes(d) || first.data.length !== d * d) {

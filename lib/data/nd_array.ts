@@ -41,10 +41,13 @@ export class NdArray implements ArrayData {
     if (axis) this.axis = axis;
   }
 
-  /** Joins arrays of one shape along a new first axis. */
+  /** Joins arrays of one shape along a new first axis. If their types differ, the result is of doubles. */
   static stack(parts: readonly ArrayData[]): NdArray {
     const [{ data: first, shape }] = parts;
-    const data = new (first.constructor as Float64ArrayConstructor)(first.length * parts.length);
+    const odd = parts.find((part) => `${part.shape}` !== `${shape}`);
+    if (odd) throw new InputError(`arrays of the shapes ${quoted(shape)} and ${quoted(odd.shape)} cannot be stacked`);
+    const alike = parts.every(({ data }) => data.constructor === first.constructor);
+    const data = new (alike ? first.constructor as Float64ArrayConstructor : Float64Array)(first.length * parts.length);
     parts.forEach((part, index) => data.set(part.data, index * first.length));
     return new NdArray({ data, shape: [parts.length, ...shape] });
   }

@@ -122,6 +122,9 @@ function statistic(kind: "mean" | "error", cells: readonly unknown[], estimate: 
     const entry = (at: number): number => estimate(cells.map((cell) => (cell as NdArray).data[at]))[kind];
     return new NdArray({ ...first, data: Float64Array.from(first.data, (_, at) => entry(at)) });
   }
+  if (Array.isArray(first)) {
+    return first.map((_, at) => statistic(kind, cells.map((cell) => (cell as unknown[])[at]), estimate));
+  }
   if (typeof first === "object" && first !== null && !(DISPLAY in first)) {
     const entry = (key: string): unknown => statistic(kind, cells.map((cell) => (cell as Cells)[key]), estimate);
     return Object.fromEntries(Object.keys(first).map((key) => [key, entry(key)]));

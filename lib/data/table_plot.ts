@@ -4,7 +4,7 @@ import { isArrayData } from "../../kernels/core/observer.ts";
 import { checkOptions, checkValue, z } from "../../kernels/core/options.ts";
 import { meanAndError } from "./statistics.ts";
 import { type Cells, cellText, type Rows } from "./table_view.ts";
-import { curves, PLOT_OPTIONS, type PlotOptions, type Swept } from "../figures/curves.ts";
+import { curves, type PlotOptions, plotOptions, type Swept } from "../figures/curves.ts";
 import { Figure } from "../figures/figure.ts";
 
 /** Options for a table's `plot`. */
@@ -15,8 +15,8 @@ export interface TablePlotOptions extends PlotOptions {
   by?: string | readonly string[];
 }
 
-const names = z.union([z.string(), z.array(z.string())], "must be a column's name or a list of them");
-const OPTIONS = { ...PLOT_OPTIONS, x: z.string().optional(), by: names.optional() };
+const names = () => z.union([z.string(), z.array(z.string())], "must be a column's name or a list of them");
+const tablePlotOptions = () => ({ ...plotOptions(), x: z.string().optional(), by: names().optional() });
 const CLOCK = ["step", "time"];
 
 /** Reads a column, or an entry of the records or labelled arrays in one: `modes.lead`, `P.xy`. */
@@ -101,13 +101,13 @@ function seriesOf(table: Rows, rows: Cells[], name: string, xName: string): Swep
 }
 
 export function tablePlot(table: Rows, columns: string | readonly string[] | undefined, given: unknown): Figure {
-  const { x = defaultX(table), by, ...options } = checkOptions("plot", OPTIONS, given);
+  const { x = defaultX(table), by, ...options } = checkOptions("plot", tablePlotOptions(), given);
   if (table.rows.length === 0) {
     throw new InputError("plot: the table has no rows: give the run an `every` within its steps");
   }
   const asked = columns === undefined
     ? measuredIn(table).filter((name) => name !== x)
-    : [checkValue("plot", "columns", names, columns)].flat();
+    : [checkValue("plot", "columns", names(), columns)].flat();
   const ys = asked.flatMap((name) => plottable(table, name));
   const unfit = columns && asked.find((name) => plottable(table, name).length === 0);
   if (unfit || ys.length === 0) {

@@ -13,7 +13,11 @@ export interface Labels {
   yLabel?: string;
 }
 
-export const LABELS = { title: z.string().optional(), xLabel: z.string().optional(), yLabel: z.string().optional() };
+export const labelOptions = () => ({
+  title: z.string().optional(),
+  xLabel: z.string().optional(),
+  yLabel: z.string().optional(),
+});
 
 export const WIDTH = 680, HEIGHT = 420;
 export const SURFACE_COLOR = "#4c9bd6";

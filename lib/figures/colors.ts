@@ -32,11 +32,10 @@ const MAPS: Record<Colormap, (t: number) => string> = {
   categories: (t) => CATEGORIES[Math.round(t * 255) % CATEGORIES.length],
 };
 
-const rangeOption = z.tuple([finite, finite]).refine(([low, high]) => low < high, "must go from low to high");
-export const COLOR_OPTIONS = {
+export const colorOptions = () => ({
   colormap: z.enum(Object.keys(MAPS) as Colormap[]).optional(),
-  range: rangeOption.optional(),
-};
+  range: z.tuple([finite, finite]).refine(([low, high]) => low < high, "must go from low to high").optional(),
+});
 
 /** Reads the two forms that d3 writes: `#rrggbb` and `rgb(r, g, b)`. */
 export function rgb(css: string): Rgb {

@@ -3,7 +3,7 @@ import { range } from "../../kernels/core/arrays.ts";
 import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
 import { satisfying, z } from "../../kernels/core/options.ts";
 import { CATEGORIES, extent, painter } from "./colors.ts";
-import { type Curves, LABELS, type Labels, type Trace } from "./chart.ts";
+import { type Curves, labelOptions, type Labels, type Trace } from "./chart.ts";
 import { evenly, thinLine, thinPoints } from "./thin.ts";
 
 /** One curve or set of points. */
@@ -46,30 +46,30 @@ export type Swept = Series & { swept?: Record<string, number> };
 const MOST_POINTS = 9000, MOST_SERIES = 100, MOST_NAMES = 12, THEORY_POINTS = 200;
 
 const isList = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.isView(value);
-const numbers = satisfying<ArrayLike<number>>("a list of numbers", isList);
-const marks = z.enum(["line", "points"]).optional();
-export const SERIES = {
+const numbers = () => satisfying<ArrayLike<number>>("a list of numbers", isList);
+const marksOption = () => z.enum(["line", "points"]).optional();
+export const seriesOptions = () => ({
   name: z.string().optional(),
-  x: numbers.optional(),
-  y: numbers,
-  error: numbers.optional(),
-  marks,
-};
+  x: numbers().optional(),
+  y: numbers(),
+  error: numbers().optional(),
+  marks: marksOption(),
+});
 
 const isTheory = (value: unknown): value is Theory =>
   typeof value === "number" || typeof value === "function" || isList(Object(value).y);
 
-export const PLOT_OPTIONS = {
-  ...LABELS,
+export const plotOptions = () => ({
+  ...labelOptions(),
   logX: z.boolean().optional(),
   logY: z.boolean().optional(),
   equalAxes: z.boolean().optional(),
-  marks,
+  marks: marksOption(),
   theory: satisfying<PlotOptions["theory"]>(
     "a number, a function of x or { x, y }, or several of them by name",
     (value) => isTheory(value) || (typeof value === "object" && Object.values(value ?? [null]).every(isTheory)),
   ).optional(),
-};
+});
 
 /** A value's place along an axis, which is not finite if it cannot be shown there. */
 export const along = (log?: boolean): (value: number) => number => log ? Math.log10 : Number;

@@ -2,7 +2,7 @@ import { range } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import type { ArrayData } from "../../kernels/core/observer.ts";
 import { checkOptions } from "../../kernels/core/options.ts";
-import { curves, PLOT_OPTIONS, type PlotOptions, SERIES, type Series } from "./curves.ts";
+import { curves, type PlotOptions, plotOptions, type Series, seriesOptions } from "./curves.ts";
 import { Figure } from "./figure.ts";
 import { heatMap, isosurface, paths3d, scatter3d } from "./spatial.ts";
 
@@ -28,8 +28,8 @@ export function plot(series: Series | readonly Series[], options?: PlotOptions):
     throw new InputError('plot: a table or an array plots itself, as in log.plot("T")');
   }
   const list = typeof Object(series)[0] === "number" ? [{ y: series }] : [series].flat();
-  const checked = list.map((each) => checkOptions("plot: a series", SERIES, each));
-  return new Figure(curves(checked, { xLabel: "x", yLabel: "y", ...checkOptions("plot", PLOT_OPTIONS, options) }));
+  const shape = seriesOptions(), checked = list.map((each) => checkOptions("plot: a series", shape, each));
+  return new Figure(curves(checked, { xLabel: "x", yLabel: "y", ...checkOptions("plot", plotOptions(), options) }));
 }
 
 /** The figure that suits an array's shape. A last axis of length 2 or 3 is taken for coordinates. */

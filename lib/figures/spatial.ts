@@ -3,9 +3,9 @@ import { product, range } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { type ArrayData, isArrayData, type Nested } from "../../kernels/core/observer.ts";
 import { checkOptions, finite, positive, satisfying, z } from "../../kernels/core/options.ts";
-import { COLOR_OPTIONS, type ColorOptions, extent, scaleFor } from "./colors.ts";
+import { type ColorOptions, colorOptions, extent, scaleFor } from "./colors.ts";
 import { interpolated } from "./volume.ts";
-import { LABELS, type Labels } from "./chart.ts";
+import { labelOptions, type Labels } from "./chart.ts";
 import { Figure } from "./figure.ts";
 import { evenly, scattered } from "./thin.ts";
 
@@ -43,7 +43,7 @@ export interface HeatMapOptions extends Labels, ColorOptions {
  * ```
  */
 export function heatMap(values: ArrayData | Nested[], options?: HeatMapOptions): Figure {
-  const shape = { ...LABELS, ...COLOR_OPTIONS, box: boxOf(2), colorLabel: z.string().default("") };
+  const shape = { ...labelOptions(), ...colorOptions(), box: boxOf(2), colorLabel: z.string().default("") };
   const { box, colorLabel, ...rest } = checkOptions("heatMap", shape, options);
   const whole = arrayOf("heatMap", values, [0, 0], "[nx, ny]"), [nx, ny] = whole.shape;
   const [mx, my] = whole.shape.map((n) => Math.min(n, MOST_HEAT_POINTS));
@@ -90,8 +90,8 @@ export function scatter3d(points: ArrayData | Nested[], options?: ScatterOptions
   const array = arrayOf("scatter3d", points, [0, 3], "[count, 3]"), [count] = array.shape;
   const listOf = (value: unknown): ArrayLike<number> => isArrayData(value) ? value.data : value as number[];
   const { color, colorLabel, colormap, range, ...labels } = checkOptions("scatter3d", {
-    ...LABELS,
-    ...COLOR_OPTIONS,
+    ...labelOptions(),
+    ...colorOptions(),
     color: satisfying(`a list of ${count} numbers`, (value) => listOf(value)?.length === count).optional(),
     colorLabel: z.string().default(""),
   }, options);
@@ -116,7 +116,7 @@ export function paths3d(paths: ArrayData | Nested[], options?: Labels): Figure {
   const array = arrayOf("paths3d", paths, [0, 0, 3], "[paths, points, 3]"), [count, length] = array.shape;
   const chosen = evenly(count, MOST_PATHS), kept = evenly(length, Math.floor(MOST_POINTS / chosen.length));
   const groups = chosen.map((path) => kept.map((k) => pointAt(array, path * length + k)).filter(isWhole));
-  return new Figure({ kind: "cloud", groups, joined: true, ...checkOptions("paths3d", LABELS, options) });
+  return new Figure({ kind: "cloud", groups, joined: true, ...checkOptions("paths3d", labelOptions(), options) });
 }
 
 /** Options for {@linkcode isosurface}. */
@@ -141,7 +141,7 @@ export interface IsosurfaceOptions extends Labels {
 export function isosurface(values: ArrayData | Nested[], options?: IsosurfaceOptions): Figure {
   const whole = arrayOf("isosurface", values, [0, 0, 0], "[nx, ny, nz]"), [low, high] = extent(whole.data);
   const { level = (low + high) / 2, box = whole.shape, ...labels } = checkOptions("isosurface", {
-    ...LABELS,
+    ...labelOptions(),
     level: finite.optional(),
     box: boxOf(3),
   }, options);

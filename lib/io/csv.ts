@@ -14,13 +14,18 @@ export function formatCsv(table: unknown): string[] | undefined {
     : rows;
   const names = new Set(nested ? [] : columns);
   for (const row of nested ? flat : []) for (const name in row) names.add(name);
-  const header = [...names],
-    text = (lines: unknown[][]): string => `${csvFormatRows(lines.map((line) => line.map(asCell)))}\n`;
-  const pieces = [text([header])];
-  for (let first = 0; first < flat.length; first += ROWS_IN_A_PIECE) {
-    pieces.push(text(flat.slice(first, first + ROWS_IN_A_PIECE).map((row) => header.map((name) => row[name]))));
+  const header = [...names];
+  return [
+    ...csvPieces([header], (cells) => cells.map(asCell)),
+    ...csvPieces(flat, (row) => header.map((name) => asCell(row[name]))),
+  ];
+}
+
+/** A line for each row, with quotes where they are needed. They come in pieces, as strings are limited. */
+export function* csvPieces<Row>(rows: readonly Row[], cellsOf: (row: Row) => string[]): Generator<string> {
+  for (let first = 0; first < rows.length; first += ROWS_IN_A_PIECE) {
+    yield `${csvFormatRows(rows.slice(first, first + ROWS_IN_A_PIECE).map(cellsOf))}\n`;
   }
-  return pieces;
 }
 
 export const parseRows = (text: string, separator: string): string[][] => dsvFormat(separator).parseRows(text);

@@ -19,7 +19,7 @@ export const unguarded = (cell: string): string => cell.replace(/^'(?='*[=+\-@\t
 export const asText = (cell: string): string | undefined => cell ? unguarded(cell) : undefined;
 
 /** Without a `mark`, only numbers that have neither are read. */
-export function numberOf(cell: string, mark?: Mark): number | undefined {
+function numberOf(cell: string, mark?: Mark): number | undefined {
   let text = /[^ -~]/.test(cell) ? cell.normalize("NFKC").replace("\u2212", "-").trim() : cell.trim();
   if (!mark && /[.,]/.test(text)) return;
   if (GROUPED[mark ?? "."].test(text)) text = text.replace(mark === "," ? /[. ']/g : /[, ']/g, "");

@@ -11,13 +11,13 @@ export interface FramesOptions extends ReadOptions {
   format?: FrameFormat;
 }
 
-export const READ_OPTIONS = {
+export const readOptions = () => ({
   format: z.enum(Object.keys(FORMATS) as FrameFormat[]).optional(),
   dimension: z.literal([2, 3]).optional(),
   atomStyle: z.enum(Object.keys(STYLES) as AtomStyle[]).optional(),
   box: boxOption.optional(),
   typeNames: z.array(z.string()).min(1).optional(),
-};
+});
 
 /**
  * Goes through a GSD, LAMMPS dump or XYZ trajectory, with one frame in memory at a time. A file that is cut off gives
@@ -37,7 +37,7 @@ export async function* frames(path: string, options?: FramesOptions): AsyncGener
   const visits = visitor(
     "frames",
     checkValue("frames", "path", z.string(), path),
-    checkOptions("frames", READ_OPTIONS, options),
+    checkOptions("frames", readOptions(), options),
   );
   let index = 0;
   for await (const { step = index, frame } of visits(() => true)) yield { ...frame!, step }, index++;

@@ -6,7 +6,7 @@ import type { Checkpoint } from "../data/checkpoint.ts";
 import type { CsvOptions } from "./csv_reader.ts";
 import { FORMATS, type FrameFormat, plainName } from "./formats.ts";
 import type { Frame } from "./frame.ts";
-import { type FramesOptions, READ_OPTIONS } from "./frames.ts";
+import { type FramesOptions, readOptions } from "./frames.ts";
 import type { MeshArrays } from "./vti/reader.ts";
 
 /** Options for {@linkcode load}, for a file of particles. */
@@ -43,13 +43,13 @@ const READERS = new Map<string, (path: string, options: CsvOptions) => Promise<u
   ["vti", async (path) => (await import("./vti/reader.ts")).readVti(path)],
 ]);
 
-const OPTIONS = {
-  ...READ_OPTIONS,
+const loadOptions = () => ({
+  ...readOptions(),
   format: z.enum([...Object.keys(FORMATS), ...READERS.keys()]).optional(),
   frame: satisfying<number>("a whole number", Number.isSafeInteger).optional(),
   decimal: z.enum([".", ","]).optional(),
   text: z.array(z.string()).optional(),
-};
+});
 
 /**
  * Reads a file in the format that its name tells: a frame of particles from `.gsd`, `.data`, `.lammpstrj` or `.xyz`, a
@@ -72,7 +72,7 @@ export function load<Format extends keyof Loaded>(
 ): Promise<Loaded[Format]>;
 export async function load(path: string, options?: unknown): Promise<unknown> {
   const name = plainName(checkValue("load", "path", z.string(), path));
-  const { format, frame, decimal, text, ...rest } = checkOptions("load", OPTIONS, options);
+  const { format, frame, decimal, text, ...rest } = checkOptions("load", loadOptions(), options);
   const kind = format ?? name.slice(name.lastIndexOf(".") + 1), read = READERS.get(kind);
   const idle = Object.entries({ ...read && { ...rest, frame }, ...kind !== "csv" && { decimal, text } })
     .find(([, value]) => value !== undefined);

@@ -38,13 +38,13 @@ interface Measured {
 
 const CONSTANTS = ["id", "charge", "diameter", "molecule", "typeNames", "bondTypeNames", "angleTypeNames"];
 
-const OPTIONS = {
+const trajectoryOptions = () => ({
   columns: z.array(z.string()).optional(),
   constants: satisfying<Partial<Frame>>("a frame", (value) => value instanceof Object).default({}),
   append: z.boolean().default(false),
   overwrite: z.boolean().default(false),
   format: z.enum(["gsd", "lammps-dump", "xyz"]).optional(),
-};
+});
 
 /**
  * An observer of particles that adds a frame to a GSD, LAMMPS dump or extended XYZ file at each sample. Its value is the
@@ -60,7 +60,11 @@ const OPTIONS = {
  */
 export function trajectory(path: string, options?: TrajectoryOptions): Observer<number> {
   checkValue("trajectory", "path", z.string(), path);
-  const { columns, constants, append, overwrite, ...checked } = checkOptions("trajectory", OPTIONS, options);
+  const { columns, constants, append, overwrite, ...checked } = checkOptions(
+    "trajectory",
+    trajectoryOptions(),
+    options,
+  );
   const format = writable(path, checked.format ?? frameFormatOf(path));
   if (append && overwrite) throw new InputError("trajectory: append and overwrite exclude each other: choose one");
   let paths: string[] | undefined, recording: Recording | undefined, resumed: Resumed | undefined;

@@ -47,3 +47,14 @@ Deno.test("a wrong column, extension or folder is named", async () => {
   await assertRefuses(() => save("log.csv", 3), /can hold a table, got 3/);
   await assertRefuses(() => save("no/such/folder/log.csv", log), /cannot write no\/such\/folder/);
 });
+
+Deno.test("arrays of several types are stacked without rounding, and those of several shapes are refused", async () => {
+  const counts = new NdArray({ data: Int32Array.of(1, 2), shape: [2] });
+  assert.deepEqual(NdArray.stack([counts, vector(0.5, 1e10)]).toArray(), [[1, 2], [0.5, 1e10]]);
+  await assertRefuses(() => NdArray.stack([counts, vector(1)]), /shapes \[2\] and \[1\] cannot be stacked/);
+});
+
+Deno.test("the mean of a column of lists is a list", () => {
+  const boxes = new Table(["replica", "box"], [{ replica: 0, box: [1, 4] }, { replica: 1, box: [3, 4] }], ["replica"]);
+  assert.deepEqual(boxes.average().rows, [{ box: [2, 4], boxError: [1, 0] }]);
+});

@@ -1,20 +1,18 @@
 /** Joins the batches' CSV files. Cells are copied as they stand, so no number is rounded and no text changed. */
 import { join } from "node:path";
 import { Table } from "../../data/table.ts";
-import { OpenFile, readText, writeWhole } from "../../io/disk.ts";
+import { csvPieces, parseRows } from "../../io/csv.ts";
+import { readText, writeWhole } from "../../io/disk.ts";
 import { save } from "../../io/save.ts";
 import type { Schema } from "../flags.ts";
 import { namesIn } from "../folder.ts";
 import { isSwept } from "./grid.ts";
 import type { Plan } from "./plan.ts";
 
-const INDEX_FILE = "batches.csv", ROWS_IN_A_PIECE = 10_000;
+const INDEX_FILE = "batches.csv";
 
-/** Commas and line ends between quotes separate nothing. */
-async function* rowsOf(path: string): AsyncGenerator<string[], undefined> {
-  for (const [line] of (await readText(path)).matchAll(/(?:[^"\n]+|"[^"]*")+/g)) {
-    yield line.includes('"') ? line.match(/(?<=^|,)(?:(?:"[^"]*")+|[^,]*)/g)! : line.split(",");
-  }
+async function rowsOf(path: string): Promise<string[][]> {
+  return parseRows(await readText(path), ",").filter((cells) => cells.length > 1 || cells[0]);
 }
 
 /** Writes the list of batches, and returns the cells of its varied options. */
@@ -27,7 +25,7 @@ async function labelsOf({ folder, record: { varied, batches } }: Plan): Promise<
     ...Object.fromEntries(varied.map((name, at) => [columns[at + 1], cell(options[name])])),
   }));
   await save(join(folder, INDEX_FILE), new Table(columns, rows));
-  return (await Array.fromAsync(rowsOf(join(folder, INDEX_FILE)))).slice(1).map((cells) => cells.slice(1));
+  return (await rowsOf(join(folder, INDEX_FILE))).slice(1).map((cells) => cells.slice(1));
 }
 
 /**
@@ -46,7 +44,7 @@ export async function merge(plan: Plan, schema: Schema): Promise<string[]> {
   );
   for (const [file, parts] of files) {
     const pathOf = (batch: number): string => join(plan.stem(batch), file), headers: string[][] = [];
-    for (const { batch } of parts) headers.push((await rowsOf(pathOf(batch)).next()).value ?? []);
+    for (const { batch } of parts) headers.push((await rowsOf(pathOf(batch)))[0] ?? []);
     const own = new Set(headers.flat());
     const names = varied.map((name) => {
       const option = schema[name], column = "sweep" in option && typeof option.sweep === "string" ? option.sweep : name;
@@ -54,20 +52,16 @@ export async function merge(plan: Plan, schema: Schema): Promise<string[]> {
       return isSwept(option) || !own.has(column) ? column : `option.${name}`;
     });
     const columns = [...new Set([...names, ...own])];
-    await writeWhole(join(plan.folder, file), async (partial) => {
-      using merged = await OpenFile.open(partial, { write: true, create: true });
-      let lines = [`${columns.join(",")}\n`], end = 0;
+    const pieces = async function* (): AsyncGenerator<string> {
+      yield* csvPieces([columns], (cells) => cells);
       for (const [at, { batch }] of parts.entries()) {
-        const places = columns.map((column) => headers[at].indexOf(column)), rows = rowsOf(pathOf(batch));
+        const places = columns.map((column) => headers[at].indexOf(column));
         const fixed = columns.map((column) => labels[batch][names.indexOf(column)] ?? "");
-        await rows.next();
-        for await (const cells of rows) {
-          lines.push(`${places.map((place, k) => place < 0 ? fixed[k] : cells[place]).join(",")}\n`);
-          if (lines.length >= ROWS_IN_A_PIECE) end = await merged.write(end, [lines.join("")]), lines = [];
-        }
+        const rows = (await rowsOf(pathOf(batch))).slice(1);
+        yield* csvPieces(rows, (cells) => places.map((place, k) => place < 0 ? fixed[k] : cells[place]));
       }
-      await merged.write(end, [lines.join("")]);
-    });
+    };
+    await writeWhole(join(plan.folder, file), pieces());
   }
   return [...files.keys()];
 }

@@ -2,7 +2,7 @@ import { InputError } from "../../../kernels/core/errors.ts";
 import { checkOptions, finite, positive, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { Wgsl } from "../../../kernels/core/wgsl.ts";
 import type { View } from "../../../kernels/render/camera.ts";
-import { COLOR_OPTIONS, type ColorOptions } from "../../figures/colors.ts";
+import { type ColorOptions, colorOptions } from "../../figures/colors.ts";
 
 /** Options for {@linkcode picture}. */
 export interface PictureOptions extends ColorOptions, View {
@@ -27,13 +27,13 @@ export interface PictureOptions extends ColorOptions, View {
 
 export type Checked = PictureOptions & { size: number };
 
-const OPTIONS = {
+const pictureOptions = () => ({
   size: wholeNumber(16, 4096).refine((size) => size % 2 === 0, "must be even").default(512),
   zoom: positive.optional(),
   azimuth: finite.optional(),
   elevation: finite.optional(),
   color: satisfying<string | Wgsl>("a name or wgsl`…`", (v) => typeof v === "string" || v instanceof Wgsl).optional(),
-  ...COLOR_OPTIONS,
+  ...colorOptions(),
   radius: positive.optional(),
   paths: wholeNumber(1, 1024).optional(),
   collisions: wholeNumber(1, 2 ** 16).optional(),
@@ -41,10 +41,10 @@ const OPTIONS = {
     axis: z.enum(["x", "y", "z"]),
     at: finite.refine((at) => at >= 0 && at <= 1, "must be from 0 to 1").optional(),
   }).optional(),
-};
+});
 
 export function checkPicture(options: unknown): Checked {
-  return checkOptions("picture", OPTIONS, options);
+  return checkOptions("picture", pictureOptions(), options);
 }
 
 /** Refuses the options that only other models use. */

@@ -71,7 +71,7 @@ const isCell = (cell: unknown): boolean =>
   Array.isArray(cell) && [2, 3].includes(cell.length) &&
   (cell.every(isParam) || cell.every((edge) => point.safeParse(edge).success && edge.length === cell.length));
 
-const OPTIONS = {
+const billiardOptions = () => ({
   table: satisfying<BilliardTable>("a table, such as stadiumTable()", (v) => v instanceof BilliardTable).optional(),
   cell: satisfying<(Param | Point)[]>("two or three lengths, or as many edge vectors", isCell).optional(),
   periodic: z.array(z.boolean()).optional(),
@@ -80,7 +80,7 @@ const OPTIONS = {
   start: z.strictObject({ position: points.optional(), direction: points.optional() }).default({}),
   dt: timeStep.default(1),
   precision: z.enum(["f32", "f64"]).default("f32"),
-};
+});
 
 /**
  * Point particles that fly at speed 1 and bounce off fixed obstacles, from one exact event to the next.
@@ -100,7 +100,7 @@ const OPTIONS = {
 export async function billiard(options: BilliardOptions): Promise<Billiard> {
   const { table, cell, periodic, obstacles, start, dt, precision, replicas, seed, ...given } = checkModelOptions(
     "billiard",
-    OPTIONS,
+    billiardOptions(),
     options,
   );
   if (table && cell) refuse(`${table.name}() has its own shape: give a table or a cell, not both`);

@@ -21,14 +21,14 @@ export interface VFormationOptions extends Partial<FlockParameters>, ModelOption
   spread?: number;
 }
 
-const OPTIONS = {
+const flockOptions = () => ({
   start: satisfying<FlockStart>(
     "a number of birds or a list of [x, y]",
     (value) => typeof value === "number" || Array.isArray(value) || isArrayData(value),
   ).default(25),
   spread: positive.optional(),
   ...PARAMETER_OPTIONS,
-};
+});
 
 /**
  * Flocks that follow the V-formation rule. Made by {@linkcode vFormation}.
@@ -81,7 +81,11 @@ export async function flockBy(
   choose: typeof chooseMethod,
   options?: VFormationOptions,
 ): Promise<Flock> {
-  const { start: given, spread, replicas, seed, device, ...rest } = checkModelOptions("vFormation", OPTIONS, options);
+  const { start: given, spread, replicas, seed, device, ...rest } = checkModelOptions(
+    "vFormation",
+    flockOptions(),
+    options,
+  );
   const parameters = { ...rest, lambda: rest.lambda ?? times(OVERLAP, rest.wingspan) };
   const ensemble = new Ensemble(named(parameters), replicas);
   const start = checkStart(given, ensemble, seed, spread), { count } = start;
