@@ -4,8 +4,15 @@ import { pipeline, Readable } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
 import type { Pieces } from "./disk.ts";
 
-export function gunzipped(path: string, chunkSize: number): AsyncIterable<Uint8Array, void> {
-  return pipeline(createReadStream(path), createGunzip({ chunkSize }), () => {});
+export async function* gunzipped(path: string, chunkSize: number): AsyncGenerator<Uint8Array, void> {
+  const stream = pipeline(createReadStream(path), createGunzip({ chunkSize }), () => {});
+  try {
+    yield* stream;
+  } catch (error) {
+    // The error overtakes what was unpacked before it, which may hold the last whole frames of a file that is cut off.
+    for (let piece; (piece = stream.read());) yield piece;
+    throw error;
+  }
 }
 
 export function gzipped(pieces: Pieces): AsyncIterable<Uint8Array> {

@@ -106,6 +106,13 @@ Deno.test("so does a gzipped one, and a GSD file that has lost its index", async
   const text = await withFile("run.dump.gz", packed, framesUntilError);
   assert.equal(text.whole.length, 1500);
   assert.match(text.error.message, /cut off in frame 1500, within its gzip data/);
+  await withFile("run.dump.gz", packed, async (path) => {
+    let whole = 0;
+    await assertRefuses(async () => {
+      for await (const _ of frames(path)) if (whole++ % 300 === 0) await new Promise((wake) => setTimeout(wake, 30));
+    }, /cut off in frame 1500/);
+    assert.equal(whole, 1500, "a slow reader gets as many");
+  });
 
   const long = await saved("run.gsd", Array.from({ length: 200 }, (_, step) => ({ ...DISKS, step })));
   const indexAt = Number(new DataView(long.buffer).getBigUint64(8, true));
