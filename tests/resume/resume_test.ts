@@ -93,7 +93,7 @@ Deno.test("a resumed trajectory keeps its earlier frames whatever its options, a
   await Deno.writeTextFile(
     path,
     `import * as kd from "${import.meta.resolve("../../mod.ts")}";
-    await kd.experiment({ options: {}, async run(_, { path }) {
+    const running = kd.experiment({ options: {}, async run(_, { path }) {
       const observe = {
         a: kd.trajectory(await path("a.gsd"), { overwrite: true }),
         b: kd.trajectory(await path("b.xyz")),
@@ -108,12 +108,15 @@ Deno.test("a resumed trajectory keeps its earlier frames whatever its options, a
         }
         await sim.measure({ last });
       }
-    } });`,
+    } });
+    if (Deno.env.get("HALT") === "at once") Deno.kill(Deno.pid, "SIGTERM");
+    await running;`,
   );
   await succeeds(script(path, "--out", `${folder.path}/whole`));
-  for (const HALT of ["1,1", "2,2"]) {
+  for (const HALT of ["at once", "1,1", "2,2"]) {
     const out = `${folder.path}/${HALT}`;
-    assert.equal((await launch(script(path, "--out", out, ...ALWAYS), { HALT }).ended).signal, "SIGKILL");
+    const { code } = await launch(script(path, "--out", out, ...ALWAYS), { HALT }).ended;
+    assert.equal(code, HALT === "at once" ? 143 : 137);
     await succeeds(script(path, "--resume", out));
     assert.deepEqual(filesOf(out), filesOf(`${folder.path}/whole`), HALT);
   }

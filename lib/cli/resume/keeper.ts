@@ -91,11 +91,10 @@ export class Keeper implements Hook {
     this.journal = new Journal(() => options.path(JOURNAL_FILE), options.archive?.journal);
     this.stored = options.archive?.checkpoints ?? new Map();
     this.#recording = options.seconds > 0;
-    // The script may be busy with something else than a call.
-    options.stop.addEventListener(
-      "abort",
-      () => void this.turn(() => this.pause()).catch((error) => this.#failure = error),
-    );
+    // The script may be busy with something else than a call, or not have begun.
+    const stop = (): void => void this.turn(() => this.pause()).catch((error) => this.#failure = error);
+    if (options.stop.aborted) stop();
+    else options.stop.addEventListener("abort", stop);
   }
 
   adopt(sim: Simulation, engine: Engine): KeptCalls {
