@@ -17,7 +17,7 @@ const blowUp = (system: System, finite: string): Wgsl =>
   wgsl`raiseHalt(${haltWord("blowUp")}); blame(system * ${uint(system.count)} + p.id, ${finite});`;
 
 /** Declares `moveParticle()`, which says whether the move was sound. */
-function moving(coefficients: Coefficients): Wgsl {
+function moving(coefficients: Coefficients, inBurst: boolean): Wgsl {
   const { system } = coefficients, { layout, search, space, form, stride } = system;
   const tooFar = [wgsl`any(abs(toQuanta(p.shift, boxShape)) > vec(${LONGEST_MOVE * 2 ** 32}))`];
   const exceeds = (vector: string, limit: number): Wgsl => wgsl`(dot(${vector}, ${vector}) > ${limit ** 2})`;
@@ -30,7 +30,7 @@ function moving(coefficients: Coefficients): Wgsl {
     let drift = fromAnchor();
     // Rounded up to four bits, so that the record is seldom broken and few threads touch the one shared word.
     let record = (bitcast<u32>(dot(drift, drift)) + 0x7ffffu) & 0xfff80000u;
-    if (record > clock.drift) { raiseDrift(record); }`;
+    if (record > clock.drift) { raiseDrift(record); ${inBurst && "announceDrift();"} }`;
 
   return wgsl`
     ${displacing(space, form)}
@@ -72,7 +72,7 @@ export function stepFunction(coefficients: Coefficients, task: "step" | "burst" 
       onOverstretch: steps ? wgsl`if (clock.halt == 0u) { ${blowUp(system, "true")} }` : wgsl``,
     })
   }
-    ${steps && moving(coefficients)}
+    ${steps && moving(coefficients, task === "burst")}
     ${controls && controlling(coefficients)}
 
     fn takeStep(group: u32, thread: u32) {
@@ -106,9 +106,14 @@ export function advanceKernel(coefficients: Coefficients, task: "step" | "settle
     ${stepFunction(coefficients, task)}
 
     @compute @workgroup_size(${uint(search.lanes * search.particles)})
-    fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    fn advance(
+      @builtin(workgroup_id) group: vec3u,
+      @builtin(num_workgroups) groups: vec3u,
+      @builtin(local_invocation_index) thread: u32,
+    ) {
       loadClock();
-      takeStep(group.x, thread);
+      // Odd steps go backwards, and so begin with what the step before has left in the cache.
+      takeStep(select(group.x, groups.x - 1u - group.x, clock.step.x % 2u == 1u), thread);
     }`;
   return { name: task === "step" ? "advance" : "settle", code };
 }

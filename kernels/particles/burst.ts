@@ -21,10 +21,15 @@ const on: OnStates = (statement) =>
 function meeting({ search, ensemble }: System): Wgsl {
   const groups = search.groups * ensemble.size;
   return wgsl`
-    /// Bit 0 calls the meetings off. Each arrival adds 2, and the first workgroup's as much more as makes a full round.
+    /// Bit 0 calls the meetings off, and the next four take turns to say that a step has raised the drift. The rest
+    /// counts arrivals, where the first workgroup adds as much more as makes a full round.
     var<storage, read_write> arrivals: atomic<u32>;
-    const ROUND = ${uint(2 ** 16)};
-    var<workgroup> allCame: bool;
+    const ARRIVAL = 32u;
+    const ROUND = ${uint(2 ** 20)};
+    var<workgroup> heard: u32;
+
+    fn driftNews(step: u32) -> u32 { return 2u << (step % 4u); }
+    fn announceDrift() { atomicOr(&arrivals, driftNews(clock.step.x)); }
 
     /// The next dispatch may start from either state.
     fn haltBoth(halt: u32) {
@@ -37,9 +42,10 @@ function meeting({ search, ensemble }: System): Wgsl {
       atomicOr(&arrivals, 1u);
     }
 
-    /// If \`completes\`, the others' coming makes the next state whole.
-    fn awaitOthers(group: u32, completes: bool) -> bool {
-      let share = select(2u, ROUND - ${uint(2 * (groups - 1))}, group == 0u);
+    /// Returns the word as last seen. If \`completes\`, the others' coming makes the next state whole.
+    fn awaitOthers(group: u32, completes: bool) -> u32 {
+      if (group == 0u) { atomicAnd(&arrivals, ~driftNews(clock.step.x + 1u)); }
+      let share = select(ARRIVAL, ROUND - ${uint(groups - 1)} * ARRIVAL, group == 0u);
       let ticket = atomicAdd(&arrivals, share);
       var seen = ticket + share;
       for (var polls = 0u; (seen ^ ticket) < ROUND && seen % 2u == 0u; polls++) {
@@ -49,17 +55,19 @@ function meeting({ search, ensemble }: System): Wgsl {
         }
         seen = atomicOr(&arrivals, 1u);
         if (seen % 2u == 0u) { haltBoth(${haltWord("stalled")} ^ u32(completes && (seen ^ ticket) >= ROUND)); }
-        return false;
+        return 1u;
       }
-      return seen % 2u == 0u;
+      return seen;
     }
 
     /// Says whether all came. The first barrier hands this workgroup's writes over, and the second takes the others'.
     fn meetOthers(group: u32, thread: u32, completes: bool) -> bool {
       storageBarrier();
-      if (thread == 0u) { allCame = awaitOthers(group, completes); }
+      if (thread == 0u) { heard = awaitOthers(group, completes); }
       storageBarrier();
-      return workgroupUniformLoad(&allCame);
+      let word = workgroupUniformLoad(&heard);
+      driftIsKnown = (word & driftNews(clock.step.x)) == 0u;
+      return word % 2u == 0u;
     }`;
 }
 
@@ -80,6 +88,8 @@ export function burstKernel(coefficients: Coefficients): Kernel {
     var<uniform> burst: vec2u;
     var<private> fromOdd: bool;
     var<private> stepsLeft: u32;
+    /// It seldom changes, and every thread asking for the one word would take a twentieth of a step.
+    var<private> driftIsKnown: bool;
     fn currentFour(place: u32) -> vec4u { ${on((current) => `return ${current}.planes[place];`)} }
     ${writing(on)}
     ${meeting(system)}
@@ -89,7 +99,8 @@ export function burstKernel(coefficients: Coefficients): Kernel {
     /// Says whether to go on.
     fn stepAndMeet(group: u32, thread: u32, odd: bool) -> bool {
       fromOdd = odd;
-      ${load("drift", ...form.moving ? ["squeeze"] : [])}
+      if (!driftIsKnown) { ${load("drift")} }
+      ${form.moving && load("squeeze")}
       takeStep(group, thread);
       ${totals.planes > 0 && control}
       stepsLeft--;

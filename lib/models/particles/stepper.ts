@@ -10,6 +10,9 @@ import type { Passes, PassHost } from "./passes.ts";
 /** On a software adapter the steps of a burst share one allowance of loop iterations. */
 const LONGEST_BURST = { gpu: 256, software: 16 };
 
+/** Any stretch up to the longest takes two bursts at most. */
+const LENGTHS = [...range(15).map((k) => k + 1), ...range(16).map((k) => 16 * (k + 1))];
+
 type BySlabs = () => Dispatch[];
 
 /** Takes steps from a given parity: one, or for bursts any number up to `longest`. */
@@ -31,7 +34,7 @@ export class Stepper {
     const { workspace, coefficients, bindings } = host, { search, totals, ensemble } = coefficients.system;
     if (search.bursts) {
       const program = await compile(workspace.device, burstKernel(coefficients));
-      const lengths = range(Math.log2(LONGEST_BURST.gpu) + 1).flatMap((power) => [[0, 2 ** power], [1, 2 ** power]]);
+      const lengths = LENGTHS.flatMap((length) => [[0, length], [1, length]]);
       return new Stepper(host, passes, program, [], {
         arrivals: await workspace.buffer("the workgroups' meeting", 4),
         lengths: await workspace.records("the lengths of bursts", lengths),
@@ -47,11 +50,11 @@ export class Stepper {
   /** Records the steps from `from` to `to`, between which nothing is binned. */
   advance(commands: Commands, from: number, to: number): void {
     for (let step = from; step < to;) {
-      const power = 31 - Math.clz32(Math.min(to - step, this.#longest));
+      const most = Math.min(to - step, this.#longest), choice = most < 16 ? most - 1 : 14 + (most >> 4);
       this.passes.record(commands, step);
-      commands.dispatch(this.#dispatches(step % 2, power));
+      commands.dispatch(this.#dispatches(step % 2, choice));
       if (this.controls.length > 0) commands.dispatch([this.controls[step % 2]]);
-      step += 2 ** power;
+      step += LENGTHS[choice];
     }
   }
 
@@ -61,8 +64,8 @@ export class Stepper {
     if (this.burst) await this.host.workspace.write(this.burst.arrivals, new Uint32Array(1));
   }
 
-  #dispatches(parity: number, power: number): Dispatch[] {
-    const key = 2 * power + parity, { host, burst } = this;
+  #dispatches(parity: number, choice: number): Dispatch[] {
+    const key = 2 * choice + parity, { host, burst } = this;
     if (!this.#steps.has(key)) {
       const buffers = !burst ? host.bindings[parity] : {
         ...host.bindings[0],
