@@ -171,8 +171,8 @@ Deno.test("large and small particles have their own cells, and lose no pair", as
 });
 
 Deno.test("lists of hundreds and of a thousand neighbors hold each pair once", async () => {
-  for (const box of [[3.2, 3.2, 3.2], [2.1, 2.1, 2.1]]) {
-    const start = kd.scattered({ count: 1300, box, kT: 1 }), neighbors = kd.verletList();
+  for (const [box, lanes] of [[[3.2, 3.2, 3.2], 2], [[2.1, 2.1, 2.1], 1]]) {
+    const start = kd.scattered({ count: 1300, box, kT: 1 }), neighbors = kd.verletList({ lanes });
     await using sim = await kd.particles({ start, stages: [census(1)], integrator: kd.velocityVerlet(), neighbors });
     await sim.run(3);
     assertEveryPair(await sim.measure(observe), box, 1);

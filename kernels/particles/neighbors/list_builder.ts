@@ -11,12 +11,11 @@ import type { System } from "../system.ts";
 import { anchorOf, cellWalk, onEachGrid, takeOwnGrid } from "./grid.ts";
 import { listFour, listRoom } from "./list.ts";
 import { books, plan } from "./plan.ts";
+import { LISTS } from "./search.ts";
 import { cutShort, placement } from "./threads.ts";
 
 /** Candidates that are tested in one turn of the loop. */
 const BATCH = 8;
-/** Lengths from which the masks of a whole search, and of one layer of cells, outgrow a thread's room. */
-const LISTS = { long: 200, veryLong: 900 };
 
 /** One particle in this many adds its list's length to the books. */
 export function censusStride({ total }: System): number {

@@ -6,12 +6,14 @@ import type { System } from "../system.ts";
 import { gridsFor } from "./grid.ts";
 import { censusStride } from "./list_builder.ts";
 import type { Books, Plan } from "./plan.ts";
-import { hasLists } from "./search.ts";
+import { hasLists, LISTS } from "./search.ts";
 
 /** Costs for one particle, in units of a list entry in the step, which is about 2 ps on an H200. */
 const COST = {
   /** For each neighbor found by walking the cells, in a step or for a list. */
   walk: 3,
+  /** For each neighbor more, where lists are so long that the builder unpacks them in parts. */
+  longLists: 5,
   /** A walk tests this many candidates for each neighbor, and a step runs the pair hooks on them all. */
   candidates: 2.4,
   /** Hooks that draw random numbers, or that look up tables, cost this much more than a plain force. */
@@ -65,6 +67,8 @@ export function nextPlan(
   const methods = search.method === "either" ? [true, false] : [hasLists(search)];
   const binning = COST.sort + (search.software ? 0 : COST.launch / Math.max(total, COST.busy));
   const walk = (skin: number): number => COST.rows * sizes.counts.length + COST.walk * density * volume(skin);
+  const build = (skin: number): number =>
+    walk(skin) + (search.listed > LISTS.long ? COST.longLists * density * volume(skin) : 0);
   const hooks = 1 +
     sum(
       system.stages.map(({ pair, tables }) =>
@@ -75,7 +79,7 @@ export function nextPlan(
     periods.map((period) => {
       const skin = search.skin ?? skinFor(period);
       const finding = listed
-        ? hooks * density * volume(skin) + walk(skin) / period
+        ? hooks * density * volume(skin) + build(skin) / period
         : walk(0.35 * skin) + (hooks - 1) * COST.candidates * density * volume(0.35 * skin);
       return { listed, period, skin, cost: finding + binning / period };
     })

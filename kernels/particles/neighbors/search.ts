@@ -104,6 +104,9 @@ export const MOST_FOR_ALL_PAIRS = 2 ** 17;
 /** For each step, since a burst takes up to 256 in one dispatch. */
 const MOST_PAIRS_IN_A_BURST = 2 ** 24;
 
+/** Lengths from which the list builder's masks of a whole search, and of one layer of cells, outgrow a thread's room. */
+export const LISTS = { long: 200, veryLong: 900 };
+
 const GROUP_THREADS = 128;
 /** With fewer threads than this, a large GPU waits for memory rather than computing. */
 const THREADS_TO_FILL = 2 ** 17;
@@ -148,9 +151,12 @@ export function chooseSearch(wish: Neighbors | undefined, workload: Workload): S
   }
   const listed = 1.7 * neighbors + 4, candidates = method === "all" ? count : 1.5 * mostNeighbors;
   const enough = mayBurst && method === "all" ? BURST.groupsWithLanes * GROUP_THREADS : THREADS_TO_FILL;
-  const useful = software || mostThreads < GROUP_THREADS
-    ? 1
-    : Math.min(enough / (count * systems), candidates / LEAST_CANDIDATES_IN_A_LANE, 32);
+  // With long lists, two lanes halve the neighborhood that a processor must keep in its cache.
+  const useful = software || mostThreads < GROUP_THREADS ? 1 : Math.min(
+    Math.max(enough / (count * systems), method !== "all" && listed > LISTS.long ? 2 : 1),
+    candidates / LEAST_CANDIDATES_IN_A_LANE,
+    32,
+  );
   const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
   if (lanes > 1 && lanes > mostThreads) {
     throw new InputError(
