@@ -4,6 +4,7 @@
  * @module
  */
 export { DeviceError, InputError, KickdriftError, RunError } from "./kernels/core/errors.ts";
+export type { Random } from "./kernels/core/host_random.ts";
 export type { Domain } from "./kernels/core/options.ts";
 export type { ArrayData, Nested, Observer } from "./kernels/core/observer.ts";
 export { knob, ramp, sweep, times } from "./kernels/core/parameters.ts";

@@ -19,7 +19,16 @@ export function philoxInPlace(counter: Uint32Array, key0: number, key1: number):
   counter[0] = a, counter[1] = b, counter[2] = c, counter[3] = d;
 }
 
-/** A seeded stream of random numbers for drawing starting states on the host. */
+/**
+ * A seeded stream of random numbers for drawing starting states on the host.
+ *
+ * @example
+ * ```ts
+ * import type { Random } from "../../mod.ts";
+ *
+ * const point = (random: Random): number[] => [random.uniform(), random.normal()];
+ * ```
+ */
 export class Random {
   readonly #block = new Uint32Array(4);
   readonly #stream: number;

@@ -94,7 +94,7 @@ function drawTrace(trace: Trace, x: Axis, y: Axis, logY?: boolean): Markup {
 function curves(chart: Curves): Markup {
   const { traces, logX, logY, yRange } = chart, named = traces.filter(({ name }) => name);
   const names = named.map(({ name }) => name!.length > LONGEST_NAME ? `${name!.slice(0, LONGEST_NAME - 1)}…` : name!);
-  const right = Math.round(WIDTH - Math.max(24, ...names.map(({ length }) => 52 + 0.85 * LETTER * length)));
+  const right = Math.round(WIDTH - Math.max(24, ...names.map(({ length }) => 56 + 0.95 * LETTER * length)));
   const values = [
     traces.flatMap(({ x }) => x),
     traces.flatMap((trace) => trace.error ? bandOf(trace, logY).flat() : trace.y),

@@ -90,11 +90,13 @@ export function trajectory(path: string, options?: TrajectoryOptions): Observer<
     },
     async record(measured: unknown[], step: number): Promise<number[]> {
       const { Recording } = await import("./recording.ts");
+      // A run that was killed before its first frame has not yet replaced the file that it was to overwrite.
+      const unbegun = !recording && overwrite && !paths!.some((path) => exists(path) && isOwn(path, resumed));
       recording ??= new Recording(
         paths!,
         format,
         append ? "append" : overwrite ? "overwrite" : "create",
-        resumed?.kept,
+        unbegun ? undefined : resumed?.kept,
       );
       const all = measured as Measured[], [{ system }] = all;
       return await recording.add(all.map(({ taken }) => frameOf(bases.get(system)!, taken, step)), system);
@@ -119,11 +121,14 @@ function numbered(path: string, system: number): string {
   return `${path.slice(0, path.length - ending.length)}.${system}${ending}`;
 }
 
+/** Whether the run that is being resumed wrote this file. */
+function isOwn(path: string, resumed?: Resumed): boolean {
+  return Boolean(resumed && (resumed.kept > 0 || changedSince(path, resumed.started)));
+}
+
 function checkFree(paths: readonly string[], mayExist: boolean, resumed?: Resumed): void {
-  const isOwn = (path: string): boolean =>
-    Boolean(resumed && (resumed.kept > 0 || changedSince(path, resumed.started)));
   const folder = globalThis.process.getBuiltinModule("node:path").dirname(paths[0]);
-  const taken = mayExist ? undefined : paths.find((path) => exists(path) && !isOwn(path));
+  const taken = mayExist ? undefined : paths.find((path) => exists(path) && !isOwn(path, resumed));
   if (!exists(folder)) {
     throw new InputError(`trajectory: there is no folder ${quoted(folder)} for ${paths[0]}: make it first`);
   }

@@ -208,3 +208,17 @@ Deno.test("after going back to a checkpoint, the same observer with append write
     assert.deepEqual([log.column(ending), await stepsIn(`${folder.path}/run.${ending}`)], [[2, 3], [1, 2, 3, 4]]);
   }
 });
+
+Deno.test("a resumed run that had not begun its trajectory still replaces the one that it was to overwrite", async () => {
+  const path = `${scratchFolder()}/run.gsd`;
+  await using earlier = await gas();
+  await earlier.run(3, { every: 1, observe: { frame: trajectory(path) } });
+  Deno.utimeSync(path, 0, 0);
+
+  await using sim = await gas();
+  await sim.run(5);
+  const frame = trajectory(path, { overwrite: true });
+  frame.carryOn({ started: new Date(), kept: 0 });
+  await sim.run(2, { every: 1, observe: { frame } });
+  assert.deepEqual(await stepsIn(path), [6, 7]);
+});

@@ -110,8 +110,9 @@ export async function solveScft(
   await workspace.write(buffers.findings, launcher.reals([problem.shift]));
   await workspace.write(buffers.control, initialControl(1, 0, ACTION.start));
   await workspace.run((commands) => commands.dispatch(update));
-  // Enough rounds to hide a readback on a GPU, and few enough that a software adapter wastes little.
-  const batch = workspace.device.adapter.software ? 2 : Math.ceil(10_000 / evaluate.length);
+  // Enough rounds to hide a readback, and few enough that an interrupt is soon heard, however large the mesh.
+  const dispatches = workspace.device.adapter.software ? 2e6 / size : Math.min(10_000, 5e8 / size);
+  const batch = Math.min(Math.ceil(dispatches / evaluate.length), workspace.device.adapter.software ? 2 : Infinity);
   const [status] = await rounds.solve(batch, solver.signal);
   if (status.state !== STATE.converged) return { status };
 
