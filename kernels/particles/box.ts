@@ -9,6 +9,9 @@ import { construct, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { Field } from "./layout.ts";
 import { AXES, QUANTA, type Space } from "./space.ts";
 
+/** As a share of a period, for bonds that set no limit of their own. */
+export const LONGEST_BOND = 0.47;
+
 /** How much a kernel must allow for. What is not needed costs nothing. */
 export interface BoxForm {
   /** Read from the state, rather than compiled in. */
@@ -118,6 +121,11 @@ export function boxDeclarations(space: Space, form: BoxForm): Wgsl {
 
     /// Whether two opposite periodic faces are nearer than \`width\`.
     fn narrowerThan(width: f32, shape: BoxShape) -> bool { return any(${periodic} & (boxWidths(shape) < vec(width))); }
+
+    /// Whether a vector is well short of half a period, past which the minimum image would be another one.
+    fn hasOneImage(x: vec) -> bool {
+      return !any(${periodic} & (abs(toQuanta(x, boxShape)) >= vec(${LONGEST_BOND * QUANTA})));
+    }
 
     fn boxVolume() -> f32 { return ${space.box.map((_, axis) => `box[${axis}]`).join(" * ")}; }
 

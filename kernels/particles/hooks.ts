@@ -73,8 +73,10 @@ function callOf(coefficients: Coefficients, stage: Stage, hook: Hook, call: stri
   const tests = types ? kinds.map((kind) => `(${types.map((type) => `(${kind} == ${uint(type)})`).join(" | ")})`) : [];
   if (hook === "pair") return pairCall(coefficients, stage, call, tests);
   const limit = hook === "bond" && range !== undefined && coefficients.expression(range, "joint");
-  const statement = limit
-    ? wgsl`if (r2 < ${limit} * ${limit}) { ${call}; } else { outcome = false; }`
+  const statement = hook === "bond"
+    ? wgsl`if (${
+      limit ? wgsl`r2 < ${limit} * ${limit}` : "hasOneImage(separation)"
+    }) { ${call}; } else { outcome = false; }`
     : wgsl`${hook === "angle" && "outcome += "}${call};`;
   return tests.length > 0 ? wgsl`if (${tests.join(" & ")}) { ${statement} }` : statement;
 }

@@ -210,7 +210,8 @@ Deno.test("after going back to a checkpoint, the same observer with append write
 });
 
 Deno.test("a resumed run that had not begun its trajectory still replaces the one that it was to overwrite", async () => {
-  const path = `${scratchFolder()}/run.gsd`;
+  await using folder = await scratchFolder();
+  const path = `${folder.path}/run.gsd`;
   await using earlier = await gas();
   await earlier.run(3, { every: 1, observe: { frame: trajectory(path) } });
   Deno.utimeSync(path, 0, 0);

@@ -175,3 +175,13 @@ Deno.test("a melt of new chains runs at once, and conserves energy", async () =>
   const { rows } = await sim.run(300, { every: 300, initial: true, observe: { E: kd.totalEnergy() } });
   assertClose(rows[1].E / 250, rows[0].E / 250, { absolute: 2e-3 });
 });
+
+Deno.test("a spring that stretches to half the box stops the run, rather than pull on another image", async () => {
+  await using sim = await kd.particles({
+    start: { box: [10, 10], position: [[4, 5], [5, 5]], velocity: [[-5, 0], [5, 0]], bonds: [[0, 1]] },
+    stages: [kd.harmonicBond({ stiffness: 0.1 })],
+    integrator: kd.velocityVerlet(),
+  });
+  await assertRefuses(() => sim.run(200), /overstretched in step 7\d: particle 0 and particle 1 are 4\.7\d* apart/);
+  await assertRefuses(() => sim.read("force"), /the bond between particle \d and particle \d is overstretched/);
+});

@@ -1,6 +1,7 @@
 /** The words for a run that cannot go on. */
 import { brief, counted, extents, RunError } from "../../../kernels/core/errors.ts";
 import { isParam } from "../../../kernels/core/parameters.ts";
+import { LONGEST_BOND } from "../../../kernels/particles/box.ts";
 import type { Clock } from "../../../kernels/particles/clock.ts";
 import { entriesOf } from "../../../kernels/particles/coefficient.ts";
 import { LONGEST_MOVE } from "../../../kernels/particles/images.ts";
@@ -69,17 +70,20 @@ export function blowUp(
 
 function overstretched(
   { stages, ensemble, topology: { bond: { members, type } }, start: { nameOf } }: System,
-  { index, step }: Scene,
+  { index, step, space }: Scene,
   culprit: number,
   distanceTo: (particle: number) => number,
 ): string | undefined {
   for (let place = members.indexOf(culprit); place >= 0; place = members.indexOf(culprit, place + 1)) {
     const other = members[place ^ 1], own = type[place >> 1], length = distanceTo(other);
     for (const { name, bond, range, types } of stages) {
-      if (!bond || range === undefined || types?.includes(own) === false) continue;
-      const limit = ensemble.value(isParam(range) ? range : entriesOf(range)[own], index, step);
+      if (!bond || types?.includes(own) === false) continue;
+      const limit = range === undefined
+        ? LONGEST_BOND * Math.min(...space.widths.filter((_, axis) => !space.closed[axis]))
+        : ensemble.value(isParam(range) ? range : entriesOf(range)[own], index, step);
       if (length < limit * (1 - 1e-6)) continue;
-      return `${nameOf(culprit)} and ${nameOf(other)} are ${brief(length)} apart, and ${name} ends at ${brief(limit)}`;
+      const end = range === undefined ? "which is nearly half the box" : `and ${name} ends at ${brief(limit)}`;
+      return `${nameOf(culprit)} and ${nameOf(other)} are ${brief(length)} apart, ${end}`;
     }
   }
 }
