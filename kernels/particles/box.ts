@@ -22,6 +22,9 @@ export interface BoxForm {
   readonly moving: boolean;
 }
 
+/** The form for kernels that hold for any box, and so outlast `setBox`. */
+export const anyBox = (form: BoxForm): BoxForm => ({ ...form, stored: true, tilted: true });
+
 /** What the state holds of each system's box. Under shear xy / Lx is `slide`, in fixed point, plus `flips`. */
 export const BOX_FIELDS: readonly Field[] = [
   { name: "skew", type: "vec3f" },

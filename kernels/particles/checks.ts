@@ -13,7 +13,7 @@ export function checkSystem(system: System, space: Space = system.space): void {
   checkBox(system, space);
   for (const stage of stages) {
     const kinds = system.kindsOf(stage), missing = stage.types?.find((type) => type >= kinds.count);
-    const joint = stage.bond ? "bond" : stage.angle && "angle";
+    const { joint } = kinds;
     if (joint && topology[joint].type.length === 0) {
       throw new InputError(`${stage.name}: the start has no ${joint}s: load a file that has some, or build chains`);
     }
@@ -45,8 +45,7 @@ function checkBox({ stages, range, form: { sheared } }: System, space: Space): v
         `${name[0]} and ${name[1]}: ${axes[1] < box.length ? "take the walls away" : "a 2D box has only the tilt xy"}`,
     );
   }
-  // Shear takes the box through every tilt up to half of Lx, either way.
-  const shapes = sheared ? [-1, 1].map((sign) => space.with(box, [sign * box[0] / 2, ...tilt.slice(1)])) : [space];
+  const shapes = sheared ? space.fullySheared : [space];
   const widths = box.map((_, axis) => Math.min(...shapes.map(({ widths }) => widths[axis])));
   for (const { name, range, pair } of stages) {
     const axis = pair ? widths.findIndex((width, axis) => !closed[axis] && most(range!) > width / 2) : -1;

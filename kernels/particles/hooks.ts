@@ -3,7 +3,7 @@ import { InputError } from "../core/errors.ts";
 import { isParam } from "../core/parameters.ts";
 import { attributed, construct, type Splice, uint, Wgsl, wgsl } from "../core/wgsl.ts";
 import { isMatrix } from "./coefficient.ts";
-import { BUILT_IN_SUMS, textOf } from "./members.ts";
+import { BUILT_IN_SUMS, isOneOf, textOf } from "./members.ts";
 import { drawAs } from "./noise.ts";
 import { type Coefficients, lookUp } from "./parameter_table.ts";
 import type { Stage } from "./stage.ts";
@@ -70,7 +70,7 @@ function callOf(coefficients: Coefficients, stage: Stage, hook: Hook, call: stri
   const { types, range } = stage;
   const kinds = hook === "control" ? [] : hook === "bond" || hook === "angle" ? ["jointType"] : ["p.kind"];
   if (hook === "pair" || hook === "tail") kinds.push("q.kind");
-  const tests = types ? kinds.map((kind) => `(${types.map((type) => `(${kind} == ${uint(type)})`).join(" | ")})`) : [];
+  const tests = types ? kinds.map((kind) => isOneOf(kind, types)) : [];
   if (hook === "pair") return pairCall(coefficients, stage, call, tests);
   const limit = hook === "bond" && range !== undefined && coefficients.expression(range, "joint");
   const statement = hook === "bond"

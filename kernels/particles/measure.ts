@@ -2,7 +2,7 @@
 import { range } from "../core/arrays.ts";
 import { acrossGroup } from "../core/reduce.ts";
 import { construct, define, groupIndex, type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { BOX_FIELDS, type BoxForm, spaceFrom } from "./box.ts";
+import { anyBox, BOX_FIELDS, spaceFrom } from "./box.ts";
 import { reading } from "./clock.ts";
 import { evaluation, visitor } from "./evaluation.ts";
 import { withKind } from "./hooks.ts";
@@ -73,9 +73,6 @@ export function resultPlaces({ form, ensemble: { size } }: System, recipes: read
   const firstCounters = [0, ...recipes.map(({ counters = 0 }) => counter += counters)];
   return { words, counters: word, firstCounters, length: word + 2 * counter * size };
 }
-
-/** A measurement holds for any box, so that it outlasts `setBox`. */
-export const anyBox = ({ form }: System): BoxForm => ({ ...form, stored: true, tilted: true });
 
 const note = (name: keyof typeof NOTES): string => `&results[${uint(NOTES[name])}]`;
 
@@ -172,7 +169,7 @@ export function measureKernel(coefficients: Coefficients, recipes: readonly Reci
 
   const code = wgsl`
     ${reading()}
-    ${particleDeclarations(coefficients, anyBox(system))}
+    ${particleDeclarations(coefficients, anyBox(system.form))}
     ${resultDeclarations(places, threads, MOST_IN_A_GROUP[forces ? "besideLanes" : "alone"])}
     ${fours > 0 && "var<storage, read_write> partials: array<vec4f>;"}
     ${neighbors}
@@ -214,7 +211,7 @@ export function passKernel(system: System, recipe: Recipe, { items, code }: Pass
     name: "measuring pass",
     groups: groups * system.ensemble.size,
     code: wgsl`${reading()}
-      ${globalDeclarations(system, anyBox(system))}
+      ${globalDeclarations(system, anyBox(system.form))}
       ${resultDeclarations(places, PASS_THREADS, MOST_IN_A_GROUP.alone)}
 
       @compute @workgroup_size(${uint(PASS_THREADS)})

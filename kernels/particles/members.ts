@@ -1,5 +1,5 @@
 /** The members of the particle `p` that the engine knows, and how to tell which ones a hook mentions. */
-import { link, type Wgsl } from "../core/wgsl.ts";
+import { link, uint, type Wgsl } from "../core/wgsl.ts";
 
 /** The type of a per-particle value. `"vec"` has as many components as the box has edges. */
 export type FieldType = "f32" | "i32" | "u32" | "vec";
@@ -40,3 +40,8 @@ export const overwrittenOf = (variable: Variable, code?: Wgsl): string[] =>
 export const readOf = (variable: Variable, code?: Wgsl): string[] => found(variable, code, `(?!${PARTS}[-+]=)`);
 
 export const drawsRandomly = (code?: Wgsl): boolean => /\brandom\w*\(/.test(textOf(code));
+
+/** The WGSL test that `kind` is among `types`. Without a list, every type is. */
+export function isOneOf(kind: string, types?: readonly number[]): string {
+  return `(${types?.map((type) => `(${kind} == ${uint(type)})`).join(" | ") ?? "true"})`;
+}

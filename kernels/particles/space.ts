@@ -44,6 +44,11 @@ export class Space {
     return widths.slice(0, this.dimension);
   }
 
+  /** The box at its narrowest under shear, which takes it through every tilt up to half of Lx, either way. */
+  get fullySheared(): Space[] {
+    return [-1, 1].map((sign) => this.with(this.box, [sign * this.box[0] / 2, ...this.tilt.slice(1)]));
+  }
+
   with(box: readonly number[], tilt: readonly number[]): Space {
     return new Space(box, this.origin, this.closed, tilt);
   }

@@ -195,9 +195,11 @@ export class System {
   }
 
   /** What a stage's lists and `types` go by. */
-  kindsOf(stage: Stage): { count: number; name: string } {
+  kindsOf(stage: Stage): { count: number; name: string; joint?: "bond" | "angle" } {
     const joint = stage.bond ? "bond" : stage.angle && "angle";
-    return joint ? { count: this.topology[joint].types, name: `${joint} type` } : { count: this.types, name: "type" };
+    return joint
+      ? { count: this.topology[joint].types, name: `${joint} type`, joint }
+      : { count: this.types, name: "type" };
   }
 
   #declare(stage: Stage): void {
@@ -228,7 +230,7 @@ export class System {
   /** Checks a coefficient's size, and names the field that selects its value. */
   #fieldBehind(stage: Stage, name: string, value: Coefficient): string | undefined {
     if (isParam(value)) return;
-    const kinds = this.kindsOf(stage), joint = stage.bond || stage.angle;
+    const kinds = this.kindsOf(stage), { joint } = kinds;
     if (value.length === kinds.count && Array.isArray(value) && !(joint && isMatrix(value))) return "kind";
     const size = isMatrix(value) ? `is a ${value.length} × ${value.length} matrix` : `has ${value.length} entries`;
     const fault = `${stage.name}: ${name} ${size}, but the start has ${kinds.count} ${kinds.name}` +

@@ -1,6 +1,7 @@
 import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
 import type { Observer } from "../../kernels/core/observer.ts";
 import { checkOptions, checkValue, satisfying, z } from "../../kernels/core/options.ts";
+import { topologyEntries } from "../../kernels/particles/bonds/topology.ts";
 import type { Recipe } from "../../kernels/particles/observers/recipe.ts";
 import { type Snapshot, snapshot } from "../../kernels/particles/observers/snapshot.ts";
 import type { System } from "../../kernels/particles/system.ts";
@@ -140,13 +141,10 @@ function checkFree(paths: readonly string[], mayExist: boolean, resumed?: Resume
 
 /** What is the same in every frame. */
 function baseFrame(system: System, constants: Partial<Frame>): Frame {
-  const { space: { box }, count, types, mass, topology: { molecule, ...joints } } = system;
-  const joined = Object.entries(joints).flatMap((
-    [joint, own],
-  ) => [[`${joint}s`, own.members], [`${joint}Type`, own.type], [`${joint}Types`, own.types]]);
+  const { space: { box }, count, types, mass, topology } = system;
   const frame = checkedFrame({
-    ...Object.fromEntries(joined),
-    molecule,
+    ...Object.fromEntries(topologyEntries(topology)),
+    molecule: topology.molecule,
     ...Object.fromEntries(CONSTANTS.filter((name) => constants[name]).map((name) => [name, constants[name]])),
     box,
     position: new Float32Array(count * box.length),

@@ -1,6 +1,7 @@
 /** Which particles are joined, as the start gives it. */
 import { extreme } from "../../core/arrays.ts";
 import { counted, InputError, quoted } from "../../core/errors.ts";
+import type { ArrayData } from "../../core/observer.ts";
 import { checkValue, wholeNumber } from "../../core/options.ts";
 import { flatten, MOST_TYPES } from "../starts/columns.ts";
 
@@ -20,6 +21,18 @@ export interface Topology {
 }
 
 export const JOINED = { bond: 2, angle: 3 } as const;
+
+/** The bonds and angles as a start or a frame names them. The arrays are copies. */
+export function topologyEntries(topology: Topology): [string, ArrayData | number][] {
+  return (["bond", "angle"] as const).flatMap((kind): [string, ArrayData | number][] => {
+    const { members, type, types } = topology[kind];
+    return types === 0 ? [] : [
+      [`${kind}s`, { data: members.slice(), shape: [type.length, JOINED[kind]] }],
+      [`${kind}Type`, { data: type.slice(), shape: [type.length] }],
+      [`${kind}Types`, types],
+    ];
+  });
+}
 
 /** Checks a start's `bonds`, `bondType` and `bondTypes`, or the same for another `kind` that joins `width` particles. */
 export function jointsOf(

@@ -1,4 +1,5 @@
 /** How kernels follow a particle's links. On the GPU a link holds the other particle's present place in the arrays. */
+import { range } from "../../core/arrays.ts";
 import { construct, define, groupIndex, type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { reading } from "../clock.ts";
 import { type Field, structMembers } from "../layout.ts";
@@ -37,7 +38,7 @@ function link(system: System): Wgsl {
 
 /** Declares `loadExclusions()`, and `interacts(j)`, which is false for the particle itself and those excluded. */
 export function exclusions(system: System): Wgsl {
-  const most = system.links?.mostExcluded ?? 0, kept = [...Array(Math.min(most, MOST_IN_REGISTERS)).keys()];
+  const most = system.links?.mostExcluded ?? 0, kept = range(Math.min(most, MOST_IN_REGISTERS));
   const count = wgsl`(${linkCounts}.x + ${linkCounts}.y)`;
   return wgsl`
     ${kept.map((k) => `var<private> excluded${k}: u32;`)}

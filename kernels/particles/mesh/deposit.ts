@@ -10,6 +10,7 @@ import { construct, define, groupIndex, uint, type Wgsl, wgsl } from "../../core
 import type { Launch } from "../../fields/fft/pass.ts";
 import { extremeEntries } from "../coefficient.ts";
 import { structMembers } from "../layout.ts";
+import { isOneOf } from "../members.ts";
 import type { Mesh } from "./mesh.ts";
 import { flatIndex, overLayers, stencil } from "./spline.ts";
 
@@ -49,7 +50,7 @@ export function depositPass(mesh: Mesh): Launch {
   const { system, stage, coefficients, settings, order, size } = mesh, { layout, count, ensemble, dimension } = system;
   const source = stage.params[settings.source], groups = Math.ceil(count / THREADS);
   const fields = [layout.find("fixed"), layout.find("kind"), system.perParticle.get(source)].flatMap((f) => f ?? []);
-  const chosen = stage.types?.map((type) => `(p.kind == ${uint(type)})`).join(" | ") ?? "true";
+
   const wanted = Math.max(THREADS, Math.min(size, Math.min(count, THREADS) * order ** dimension));
   const slots = Math.min(MOST_SLOTS, 2 ** Math.ceil(Math.log2(wanted)));
   // Rows start at multiples of the golden ratio, which keeps those of one workgroup apart.
@@ -109,7 +110,7 @@ export function depositPass(mesh: Mesh): Launch {
       ${layout.load("p", fields, `system * ${uint(count)} + min(index, ${uint(count - 1)})`)}
       let weight = ${coefficients.expression(source)};
       let units = weight / ${largestWeight(mesh)} * ${UNIT};
-      let takesPart = (index < ${uint(count)}) & (${chosen});
+      let takesPart = (index < ${uint(count)}) & ${isOneOf("p.kind", stage.types)};
       ${stencil(mesh)}
 
       if (takesPart) { ${overLayers(mesh, (nodes) => nodes.map(({ indices }) => wgsl`claim(${indices});`))} }

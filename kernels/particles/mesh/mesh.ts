@@ -2,6 +2,7 @@
 import { product } from "../../core/arrays.ts";
 import type { Param } from "../../core/parameters.ts";
 import { define, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { anyBox } from "../box.ts";
 import { reading } from "../clock.ts";
 import type { Coefficients } from "../parameter_table.ts";
 import { systemDeclarations } from "../particle.ts";
@@ -47,7 +48,7 @@ export class Mesh implements Lattice {
     const enterSystem = define(
       "enterSystem",
       wgsl`${reading()}
-      ${systemDeclarations(this.coefficients, { ...this.system.form, stored: true, tilted: true })}
+      ${systemDeclarations(this.coefficients, anyBox(this.system.form))}
 
       fn enterSystem(index: u32) {
         system = index;

@@ -10,14 +10,13 @@ import type { BoxForm } from "../box.ts";
 import { haltWord, State } from "../clock.ts";
 import type { System } from "../system.ts";
 import type { Grid } from "./grid.ts";
-import { MOST_SIZES } from "./sizes.ts";
+import { MOST_SIZES, type Ranges } from "./sizes.ts";
 
 export interface Plan {
   /** The step at which it was made. */
   readonly start: number;
   readonly period: number;
-  /** Between each two classes of size. */
-  readonly ranges: readonly (readonly number[])[];
+  readonly ranges: Ranges;
   readonly skin: number;
   /** Room in each particle's list, by class; zero for no lists. */
   readonly fours: readonly number[];

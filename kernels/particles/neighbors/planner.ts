@@ -7,6 +7,7 @@ import { gridsFor } from "./grid.ts";
 import { censusStride } from "./list_builder.ts";
 import type { Books, Plan } from "./plan.ts";
 import { hasLists, LISTS } from "./search.ts";
+import type { Ranges } from "./sizes.ts";
 
 /** Costs for one particle, in units of a list entry in the step, which is about 2 ps on an H200. */
 const COST = {
@@ -33,15 +34,18 @@ const PERIODS = [...new Set(Array.from({ length: 171 }, (_, k) => Math.round(1.0
 const LONGEST_WINDOW = 64;
 
 /** The volume from which a particle's list is drawn, on average. */
-const listVolume = ({ sizes, dimension }: System, skin: number): number => sizes.mean(sizes.volumes(dimension, skin));
+const listVolume = ({ sizes, dimension }: System, ranges: Ranges, skin: number): number =>
+  sizes.mean(sizes.volumes(dimension, skin, ranges));
 
-const typicalRange = (system: System): number =>
-  (listVolume(system, 0) / ballVolume(1, system.dimension)) ** (1 / system.dimension);
+const typicalRange = (system: System, ranges: Ranges): number =>
+  (listVolume(system, ranges, 0) / ballVolume(1, system.dimension)) ** (1 / system.dimension);
 
 /** A plan with a thin skin, which the GPU has replaced as soon as it knows the pace. */
 export function firstPlan(system: System, space: Space, capacities: readonly number[], start: number): Plan {
-  const { search, count, sizes } = system, skin = search.skin ?? 0.12 * typicalRange(system);
-  const known = { start, ranges: sizes.ranges(), pace: 0, density: count / space.volume, window: 1 };
+  const { search, count, sizes } = system,
+    ranges = sizes.ranges(),
+    skin = search.skin ?? 0.12 * typicalRange(system, ranges);
+  const known = { start, ranges, pace: 0, density: count / space.volume, window: 1 };
   return complete(system, space, capacities, { ...known, skin, period: 4 }, hasLists(search), []);
 }
 
@@ -53,7 +57,7 @@ export function nextPlan(
   last: Plan,
   { start, pace, books }: { start: number; pace: number; books: Books },
 ): Plan {
-  const { search, total, sizes } = system, volume = (skin: number): number => listVolume(system, skin);
+  const { search, total, sizes } = system, volume = (skin: number): number => listVolume(system, last.ranges, skin);
   const sampled = Math.ceil(total / censusStride(system));
   // Short lists understate the density, since they are mostly the hole that a particle's core keeps clear.
   const counted = last.fours[0] > 0 ? books.census / sampled / volume(last.skin) : last.density;
@@ -62,7 +66,7 @@ export function nextPlan(
   // Once the fastest particle has covered half the skin, the next fastest walk the cells. That pays for the last step
   // or so of a period, where few are that far.
   const skinFor = (period: number): number => pace * Math.max((period - 1) / 0.56, (period - 1.7) / 0.49);
-  const thickest = search.skin ?? typicalRange(system),
+  const thickest = search.skin ?? typicalRange(system, last.ranges),
     periods = PERIODS.filter((period) => skinFor(period) <= thickest);
   const methods = search.method === "either" ? [true, false] : [hasLists(search)];
   const binning = COST.sort + (search.software ? 0 : COST.launch / Math.max(total, COST.busy));
@@ -102,8 +106,8 @@ function complete(
   listed: boolean,
   needed: readonly number[],
 ): Plan {
-  const { skin, density } = chosen;
-  const rooms = system.sizes.volumes(system.dimension, skin).map((volume, size) => {
+  const { skin, density, ranges } = chosen;
+  const rooms = system.sizes.volumes(system.dimension, skin, ranges).map((volume, size) => {
     // A few crowded particles walk the cells rather than have every list made as long as theirs.
     // A small system has memory to spare, and a halt for more costs it thousands of steps.
     const mean = density * volume, usual = mean + 2 * Math.sqrt(mean) + (system.total > COST.busy ? 4 : 12);

@@ -13,6 +13,9 @@ export const MOST_SIZES = 4;
 /** What searching one more class costs a particle, in neighbors. */
 const COST_OF_A_CLASS = 4;
 
+/** Between each two classes. */
+export type Ranges = readonly (readonly number[])[];
+
 export class Sizes {
   /**
    * `counts` has the particles of each class, the largest first. `ranges()` gives the farthest that two classes
@@ -21,8 +24,8 @@ export class Sizes {
   constructor(readonly counts: readonly number[], readonly ranges: () => number[][], readonly classOf?: Uint8Array) {}
 
   /** For each class, the volume that holds its neighbors out to `skin` beyond their range, at the mean composition. */
-  volumes(dimension: number, skin = 0): number[] {
-    return this.ranges().map((row) => this.mean(row.map((reach) => ballVolume(reach + skin, dimension))));
+  volumes(dimension: number, skin = 0, ranges: Ranges = this.ranges()): number[] {
+    return ranges.map((row) => this.mean(row.map((reach) => ballVolume(reach + skin, dimension))));
   }
 
   /** The mean over the particles of a value for each class. */

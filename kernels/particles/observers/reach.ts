@@ -11,7 +11,7 @@ const MOST_PAIRS = 2 ** 36;
 export const meanSpacing = (space: Space, count: number): number => (space.volume / count) ** (1 / space.dimension);
 
 /** Along each axis, the distance within which the nearest image is the only one. */
-export const halfWidths = ({ widths, closed }: Space): number[] =>
+const halfWidths = ({ widths, closed }: Space): number[] =>
   widths.map((width, axis) => closed[axis] ? Infinity : width / 2);
 
 /** What is wrong with searching this box so far, if anything. */
@@ -25,9 +25,7 @@ export function beyondReach({ what, range, search }: PairSearch, space: Space): 
 
 /** Refuses what can be known to fail before the run. A barostat's box is known only with each sample. */
 export function checkReach(pair: PairSearch, { space, form, count, total, dimension }: System): void {
-  const { box, tilt: [, ...others] } = space;
-  const leaning = [-1, 1].map((sign) => space.with(box, [sign * box[0] / 2, ...others]));
-  for (const shape of form.sheared ? leaning : form.moving ? [] : [space]) {
+  for (const shape of form.sheared ? space.fullySheared : form.moving ? [] : [space]) {
     const complaint = beyondReach(pair, shape);
     if (complaint) throw new InputError(complaint + (form.sheared ? ", which is narrowest when fully tilted" : ""));
   }

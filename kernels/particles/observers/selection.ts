@@ -3,7 +3,8 @@ import { sum } from "../../core/arrays.ts";
 import { InputError, quoted } from "../../core/errors.ts";
 import type { Observer } from "../../core/observer.ts";
 import { checkOptions, type z } from "../../core/options.ts";
-import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { isOneOf } from "../members.ts";
 import { typesOption } from "../stage.ts";
 import type { System } from "../system.ts";
 import { particleObserver, type Recipe } from "./recipe.ts";
@@ -35,7 +36,7 @@ export class Selection {
 
   /** Whether it holds the particle `p` or `q`. */
   holds(particle: "p" | "q" = "p"): Wgsl {
-    return wgsl`(${this.types?.map((type) => `(${particle}.kind == ${uint(type)})`).join(" | ") ?? "true"})`;
+    return wgsl`${isOneOf(`${particle}.kind`, this.types)}`;
   }
 
   /** A term of a sum over it. */

@@ -138,11 +138,7 @@ function accept(model: ParticleModel, saved: Saved): () => Promise<void> {
 
   return async () => {
     const state = storage.states[step % 2], planes = new Uint32Array(layout.length);
-    await model.reshape(system.space.with(box.edges, box.tilt), {
-      ...system.form,
-      stored: box.wasSet,
-      tilted: box.wasTilted,
-    });
+    await model.reshape(system.space.with(box.edges, box.tilt), { stored: box.wasSet, tilted: box.wasTilted });
     await model.writeParameters();
     await workspace.write(state, clock);
     await model.clearHalt(step);

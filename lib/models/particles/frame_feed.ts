@@ -1,7 +1,6 @@
 /** Puts one frame after another into the same compiled model. */
 import { counted, InputError } from "../../../kernels/core/errors.ts";
 import { checkSystem } from "../../../kernels/particles/checks.ts";
-import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
 import { Space } from "../../../kernels/particles/space.ts";
 import { flatten } from "../../../kernels/particles/starts/columns.ts";
 import { packStart } from "../../../kernels/particles/starts/pack.ts";
@@ -25,7 +24,7 @@ export class FrameFeed {
   }
 
   async load(frame: Start): Promise<void> {
-    const { system, storage, binning, workspace } = this.model;
+    const { system } = this.model;
     let start = new CheckedStart(frame);
     this.#checkSameParticles(start);
     const lost = Object.keys(this.#first.given).find((name) => system.state.has(name) && frame[name] === undefined);
@@ -37,13 +36,8 @@ export class FrameFeed {
     if (flips !== 0) await this.#flipOrigins(this.#flips += flips);
 
     Object.assign(system, { start });
-    await this.model.reshape(space, { ...system.form, stored: true, tilted: system.form.tilted || space.tilted });
-    const { planes, travelled } = packStart(system);
-    await workspace.write(storage.states[0], planes, HEADER_BYTES);
-    await workspace.write(storage.buffers.travelled, travelled);
-    await storage.writeBox(new Uint32Array(system.globals.length));
-    await binning?.numberInOrder();
-    await binning?.restart(0);
+    await this.model.reshape(space);
+    await this.model.load(packStart(system));
   }
 
   #checkSameParticles({ count, box, type, mass }: CheckedStart): void {

@@ -22,7 +22,7 @@ import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
 import { Coefficients } from "../../../kernels/particles/parameter_table.ts";
 import type { Space } from "../../../kernels/particles/space.ts";
 import { stageText } from "../../../kernels/particles/stage.ts";
-import { packStart } from "../../../kernels/particles/starts/pack.ts";
+import { type PackedStart, packStart } from "../../../kernels/particles/starts/pack.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import type { Commands } from "../../gpu/commands.ts";
 import { compile } from "../../gpu/compile.ts";
@@ -67,16 +67,23 @@ export class ParticleModel implements Model {
     const bindings = own.map((buffers) => ({ ...buffers, ...passes.buffers }));
     const stepper = await Stepper.create({ workspace, coefficients, slabs, bindings }, passes);
 
-    const packed = packStart(system);
+    const model = new ParticleModel(storage, binning, stepper);
     // At step 0 no earlier step is left to settle.
     await workspace.write(storage.states[0], encodeClock({ step: 0, settled: true, drift: 0, squeeze: 0 }));
-    await workspace.write(storage.states[0], packed.planes, HEADER_BYTES);
-    await workspace.write(storage.buffers.travelled, packed.travelled);
+    const packed = packStart(system);
     await storage.writeOrigins(packed.origins());
+    await model.load(packed);
+    return model;
+  }
+
+  /** Puts these particles into the system's box, as the state at step 0. */
+  async load({ planes, travelled }: PackedStart): Promise<void> {
+    const { workspace, storage, binning, system } = this;
+    await workspace.write(storage.states[0], planes, HEADER_BYTES);
+    await workspace.write(storage.buffers.travelled, travelled);
     await storage.writeBox(new Uint32Array(system.globals.length));
     await binning?.numberInOrder();
     await binning?.restart(0);
-    return new ParticleModel(storage, binning, stepper);
   }
 
   get source(): string {
@@ -155,17 +162,18 @@ export class ParticleModel implements Model {
 
   /** Gives every system this box, and carries the particles along. */
   async setBox(step: number, space: Space): Promise<void> {
-    const { form } = this.system;
     await this.#check(step, space);
     await this.#settle(step);
-    await this.reshape(space, { ...form, stored: true, tilted: form.tilted || space.tilted });
+    await this.reshape(space);
     await this.storage.writeBox(await this.storage.readGlobals(step));
     await this.binning?.restart(step);
   }
 
-  /** Compiles anew what depends on the form of the box, if that changes. */
-  async reshape(space: Space, form: BoxForm): Promise<void> {
-    const { system } = this, same = form.stored === system.form.stored && form.tilted === system.form.tilted;
+  /** Compiles anew what depends on the form of the box, if that changes. By default it widens to hold `space`. */
+  async reshape(space: Space, wish?: Pick<BoxForm, "stored" | "tilted">): Promise<void> {
+    const { system } = this;
+    const form = { ...system.form, ...wish ?? { stored: true, tilted: system.form.tilted || space.tilted } };
+    const same = form.stored === system.form.stored && form.tilted === system.form.tilted;
     system.space = space, system.form = form;
     if (same) return;
     this.#stepper = await Stepper.create(this.#stepper.host, this.#stepper.passes);

@@ -2,7 +2,7 @@ import { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { counted, DeviceError, InputError, quoted } from "../../../kernels/core/errors.ts";
 import { checkOptions, checkValue, positive, satisfying, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { isParam, timeStep } from "../../../kernels/core/parameters.ts";
-import { JOINED, type Topology } from "../../../kernels/particles/bonds/topology.ts";
+import { topologyEntries } from "../../../kernels/particles/bonds/topology.ts";
 import { periodic } from "../../../kernels/particles/boundaries/periodic.ts";
 import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
@@ -97,7 +97,11 @@ export class Particles extends Simulation {
       Object.entries(values).map(([name, value]) => [name, Array.isArray(value) ? value[system] : value]),
     );
     const id = new NdArray({ data: new Uint32Array(count).map((_, i) => i + 1), shape: [count] });
-    return { ...box, types, id, ...topologyEntries(topology), ...own } as Frame;
+    const joints = topologyEntries(topology).map((
+      [name, value],
+    ) => [name, typeof value === "number" ? value : new NdArray(value)]);
+    const molecule = topology.molecule && new NdArray({ data: Uint32Array.from(topology.molecule), shape: [count] });
+    return { ...box, types, id, ...Object.fromEntries(joints), ...molecule && { molecule }, ...own } as Frame;
   }
 
   /**
@@ -172,12 +176,13 @@ export async function particleModel(options: ParticlesOptions): Promise<Particle
 
   const device = await Device.open(checked.device);
   const density = count / space.volume, sizes = chooseSizes(start, stages, density);
+  const volumes = sizes.volumes(box.length);
   const buffers = device.raw.limits.maxStorageBuffersPerShaderStage;
   const search = chooseSearch(neighbors, {
     count,
     systems: ensemble.size,
-    neighbors: density * sizes.mean(sizes.volumes(box.length)),
-    mostNeighbors: density * sizes.volumes(box.length)[0],
+    neighbors: density * sizes.mean(volumes),
+    mostNeighbors: density * volumes[0],
     inertial: membersOf("p", integrator.move).includes("velocity"),
     software: device.adapter.software,
     memory: device.raw.limits.maxComputeWorkgroupStorageSize,
@@ -198,20 +203,6 @@ function spaceOf({ box, origin, tilt: [xy, ...others] }: CheckedStart, stages: r
   const shears = stages.filter(({ shears }) => shears !== undefined).length;
   if (shears > 1) throw new InputError("particles: only one boundary can shear the box; use periodic() for the others");
   return new Space(box, origin, closed, [xy - shears * box[0] * Math.round(xy / box[0]), ...others]);
-}
-
-/** The entries of a frame for bonds, angles and molecules. */
-function topologyEntries({ molecule, ...joints }: Topology): Record<string, NdArray | number> {
-  const array = (values: ArrayLike<number>, ...rest: number[]): NdArray =>
-    new NdArray({ data: Uint32Array.from(values), shape: [values.length / (rest[0] ?? 1), ...rest] });
-  const entries = Object.entries(joints).filter(([, { types }]) => types > 0).flatMap((
-    [kind, { members, type, types }],
-  ) => [
-    [`${kind}s`, array(members, JOINED[kind as keyof typeof JOINED])],
-    [`${kind}Type`, array(type)],
-    [`${kind}Types`, types],
-  ]);
-  return { ...Object.fromEntries(entries), ...molecule && { molecule: array(molecule) } };
 }
 
 /** In a list, each boundary acts along its own axis only. */

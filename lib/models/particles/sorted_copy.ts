@@ -2,7 +2,8 @@
  * Observers of pairs search a copy of the state, sorted into cells that suit their own range. The simulation's cells may
  * be far too coarse or too fine for that, or missing, and sorting its own particles would change its trajectory.
  */
-import { anyBox, openGateKernel } from "../../../kernels/particles/measure.ts";
+import { anyBox } from "../../../kernels/particles/box.ts";
+import { openGateKernel } from "../../../kernels/particles/measure.ts";
 import { encodePlan } from "../../../kernels/particles/neighbors/plan.ts";
 import { cellList, chooseSearch } from "../../../kernels/particles/neighbors/search.ts";
 import { oneSize } from "../../../kernels/particles/neighbors/sizes.ts";
@@ -28,7 +29,7 @@ function searching(system: System, range: number): System {
     range,
     sizes: oneSize(count, () => range),
     search: { ...chooseSearch(cellList({ lanes: 1 }), workload), skin: 0 },
-    form: anyBox(system),
+    form: anyBox(system.form),
     shared: layout.fields.filter(({ name }) => name === "fixed" || name === "kind"),
     links: undefined,
   };
