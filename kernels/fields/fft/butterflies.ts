@@ -1,14 +1,12 @@
 /** Transforms of a few points, written out so that they run in registers: X_k = Σ_j x_j exp(sign 2πi jk/n). */
 import { product, range } from "../../core/arrays.ts";
+import { complexProduct } from "../../core/complex.ts";
 import { construct, define, type Wgsl, wgsl } from "../../core/wgsl.ts";
 
 /** −1 for the forward transform and +1 for the inverse, which is not normalised. */
 export type Sign = -1 | 1;
 
-export const times: Wgsl = define(
-  "times",
-  wgsl`fn times(a: complex, b: complex) -> complex { return a.x * b + a.y * complex(-b.y, b.x); }`,
-);
+export const times: Wgsl = complexProduct("complex");
 
 export const conjugate: Wgsl = define(
   "conjugate",

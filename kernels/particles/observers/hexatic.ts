@@ -4,12 +4,13 @@
  *     ψ₆ = ⟨exp(6 i θ)⟩ over a particle's neighbors
  */
 import { range } from "../../core/arrays.ts";
+import { complexProduct } from "../../core/complex.ts";
 import { InputError } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, wholeNumber } from "../../core/options.ts";
 import { wgsl } from "../../core/wgsl.ts";
 import { viewAs } from "../layout.ts";
-import { checkNeighborhood, complexProduct, NEIGHBORHOOD, neighborhood } from "./neighborhood.ts";
+import { checkNeighborhood, NEIGHBORHOOD, neighborhood } from "./neighborhood.ts";
 import type { NeighborhoodOptions } from "./neighborhood.ts";
 import { particleObserver } from "./recipe.ts";
 
@@ -47,7 +48,7 @@ export function psi6(options?: HexaticOptions): Observer<HexaticOrder | ArrayDat
     options,
   );
   checkNeighborhood("psi6", near);
-  const power = range(symmetry - 1).reduce((lower) => wgsl`${complexProduct}(${lower}, direction)`, wgsl`direction`);
+  const power = range(symmetry - 1).reduce((lower) => wgsl`${complexProduct()}(${lower}, direction)`, wgsl`direction`);
   const order = { terms: 1, add: wgsl`bondSums[0] += ${power};`, value: wgsl`bondSums[0] / bondCount`, width: 2 };
   return particleObserver<HexaticOrder | ArrayData>("psi6", (system) => {
     if (system.dimension === 3) {

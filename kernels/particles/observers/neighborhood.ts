@@ -38,11 +38,6 @@ export interface BondOrder {
   readonly width: number;
 }
 
-export const complexProduct: Wgsl = define(
-  "complexProduct",
-  wgsl`fn complexProduct(a: vec2f, b: vec2f) -> vec2f { return vec2f(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }`,
-);
-
 /** A sorted list in registers. The search widens until the list is full, so a particle in a vapour gets its own too. */
 function nearest(k: number, { space, dimension }: System, chosen: Selection, addBond: Wgsl): Omit<Pair, "what"> {
   const list = define("", wgsl`${range(k).map((at) => `var<private> gap${at}: f32;\nvar<private> near${at}: u32;`)}`);

@@ -6,12 +6,13 @@
  * For a unit vector, √(4π / (2l + 1)) Y_lm = ±Q_lm(z) (x + i y)^m with a polynomial Q_lm, so no angle is needed.
  */
 import { product, range } from "../../core/arrays.ts";
+import { complexProduct } from "../../core/complex.ts";
 import { InputError } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, wholeNumber } from "../../core/options.ts";
 import { type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { viewAs } from "../layout.ts";
-import { checkNeighborhood, complexProduct, NEIGHBORHOOD, neighborhood } from "./neighborhood.ts";
+import { checkNeighborhood, NEIGHBORHOOD, neighborhood } from "./neighborhood.ts";
 import type { NeighborhoodOptions } from "./neighborhood.ts";
 import { particleObserver } from "./recipe.ts";
 
@@ -34,7 +35,7 @@ function harmonic(l: number, m: number): Wgsl {
     Q = vec2f(${Math.sqrt(product(range(m).map((k) => (2 * k + 1) / (2 * k + 2))))}, 0);
     ${range(l - m).map((k) => step(m + 1 + k))}
     bondSums[${`${m}`}] += Q.x * around;
-    around = ${complexProduct}(around, direction.xy);`;
+    around = ${complexProduct()}(around, direction.xy);`;
 }
 
 /**
