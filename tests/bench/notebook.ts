@@ -1,63 +1,110 @@
-/**
- * What a notebook's user waits for: the import, and a live view in the real kernel at ten pictures a second.
- * deno run -A tests/bench/notebook.ts [particles] [seconds]
- */
+/** What a user waits for before the first step, and in Deno's own Jupyter kernel. */
+import { notebookNames, NOTEBOOKS } from "../notebooks/jupyter.ts";
 import { runDeno } from "../support/program.ts";
-import { PROJECT } from "../support/task.ts";
+import { PROJECT, scratchFolder } from "../support/task.ts";
+import { MODELS } from "./first_run.ts";
 import { startKernel } from "./kernel_client.ts";
 
-const [size = 2 ** 20, seconds = 4] = Deno.args.map(Number);
-
-async function fastestRun(script) {
-  let least = Infinity;
-  for (let k = 0; k < 5; k++) {
-    const start = performance.now();
-    await runDeno(["eval", script]);
-    least = Math.min(least, performance.now() - start);
-  }
-  return least;
-}
-console.log(`import: ${Math.round(await fastestRun('import "./mod.ts"') - await fastestRun(""))} ms`);
-
-const SYSTEMS = {
-  "Lennard-Jones": [
-    1000,
-    "speed",
-    `
-    start: kd.fcc({ cells: ${Math.round(Math.cbrt(size / 4))}, density: 0.8442, kT: 1.44 }),
-    stages: [kd.lennardJones({ cutoff: 2.5 })],
-    integrator: kd.velocityVerlet({ dt: 0.005 })`,
-  ],
-  "active disks": [
-    6000,
-    "heading",
-    `
-    start: kd.square({ cells: ${Math.round(Math.sqrt(size))}, density: 0.5 / Math.PI }),
-    stages: [kd.softSpheres(), kd.selfPropulsion()],
-    integrator: kd.brownian({ dt: 0.001 })`,
-  ],
-};
-
-await using kernel = await startKernel(PROJECT);
-await kernel.run('import * as kd from "./mod.ts"; import { secondsPerStep } from "./tests/bench/timing.ts";');
-
-async function timed(code) {
-  const start = performance.now(), messages = await kernel.run(code);
-  return { time: (performance.now() - start) / 1000, pictures: messages.filter(({ data }) => data?.["image/png"]) };
+/** Several workloads report on one measurement. */
+function shared(measure) {
+  let result;
+  return () => result ??= measure();
 }
 
-for (const [name, [warm, color, options]] of Object.entries(SYSTEMS)) {
-  await kernel.run(`
-    const sim = await kd.particles({ ${options} }), observe = { frame: kd.picture({ color: "${color}" }) };
-    await kd.show((await sim.run(${warm}, { observe })).rows[0].frame);
-    const every = Math.ceil(0.1 / await secondsPerStep(sim, {}, 0.5)), steps = ${Math.ceil(5 * seconds)} * every;`);
-  // Half as many steps without pictures before and after, since a system's speed drifts.
-  const before = await timed("void await sim.run(steps);");
-  const live = await timed(
-    "for await (const { frame } of sim.stream(2 * steps, { every, observe })) await kd.show(frame);",
+async function timed(work) {
+  const start = performance.now(), value = await work();
+  return { seconds: (performance.now() - start) / 1000, value };
+}
+
+const waited = (seconds, note) => ({ microseconds: 1e6 * seconds, rate: 1 / seconds, unit: "a second", note });
+const inSeconds = (seconds) => `${seconds.toFixed(2)} s`;
+
+const firstRunsCode = (running) => `
+  const begun = performance.now(), { firstRuns } = await import("./tests/bench/first_run.ts");
+  console.log(JSON.stringify({ import: (performance.now() - begun) / 1000, ...await firstRuns(${running}) }));`;
+
+/** Two scripts, one after the other, with a shader cache of NVIDIA's or Mesa's driver that starts empty. */
+const scripts = shared(async () => {
+  await using cache = await scratchFolder();
+  const env = { __GL_SHADER_DISK_CACHE_PATH: cache.path, MESA_SHADER_CACHE_DIR: cache.path };
+  const script = async (running) => JSON.parse(await runDeno(["eval", firstRunsCode(running)], PROJECT, env));
+  return { cold: await script(false), warm: await script(true) };
+});
+
+const cell = shared(async () => {
+  await using kernel = await startKernel(PROJECT);
+  return JSON.parse((await kernel.run(firstRunsCode(true))).find(({ name }) => name === "stdout").text);
+});
+
+async function startUp() {
+  const { warm } = await scripts();
+  return waited(warm.import + warm.device, `import ${inSeconds(warm.import)}, device ${inSeconds(warm.device)}`);
+}
+
+async function firstStep(model) {
+  const { cold, warm } = await scripts();
+  return waited(
+    warm[model].first,
+    `${inSeconds(warm[model].first)}; with a cold cache ${inSeconds(cold[model].first)}`,
   );
-  const after = await timed("await sim.run(steps); sim.dispose();");
-  const slower = 100 * (live.time / (before.time + after.time) - 1), rate = live.pictures.length / live.time;
-  const kilobytes = Math.round(live.pictures.at(-1).bytes / 1000);
-  console.log(`${name}: ${rate.toFixed(1)} pictures a second, ${slower.toFixed(1)}% slower, ${kilobytes} kB each`);
 }
+
+async function runInCell(model) {
+  const script = (await scripts()).warm[model].run, { run } = (await cell())[model], { steps } = MODELS[model];
+  const note = `${run.toFixed(3)} s; in a script ${script.toFixed(3)} s`;
+  return { microseconds: 1e6 * run / steps, rate: steps / run, unit: "steps/s", note };
+}
+
+/** The seconds of each cell of the tutorial notebooks. They run side by side, so they share the GPU. */
+const tutorials = shared(() =>
+  Promise.all(
+    notebookNames().map(async (name) => {
+      const { cells } = JSON.parse(await Deno.readTextFile(`${NOTEBOOKS}/${name}`)), times = [];
+      await using kernel = await startKernel(NOTEBOOKS);
+      for (const { source } of cells.filter(({ cell_type }) => cell_type === "code")) {
+        times.push((await timed(() => kernel.run([source].flat().join("")))).seconds);
+      }
+      return times;
+    }),
+  )
+);
+
+async function tutorial(index) {
+  const times = (await tutorials())[index], all = times.reduce((sum, seconds) => sum + seconds);
+  return waited(all, `${inSeconds(all)}; by cell ${times.map((seconds) => seconds.toFixed(1)).join(", ")}`);
+}
+
+/** A million particles, shown ten times a second. */
+async function liveView() {
+  await using kernel = await startKernel(PROJECT);
+  await kernel.run(`
+    import * as kd from "./mod.ts";
+    import { secondsPerStep } from "./tests/bench/timing.ts";
+    const sim = await kd.particles({
+      start: kd.fcc({ cells: 64, density: 0.8442, kT: 1.44 }),
+      stages: [kd.lennardJones({ cutoff: 2.5 })],
+      integrator: kd.velocityVerlet({ dt: 0.005 }),
+    });
+    const observe = { frame: kd.picture({ color: "speed" }) };
+    await kd.show((await sim.run(1000, { observe })).rows[0].frame);
+    const every = Math.ceil(0.1 / await secondsPerStep(sim, {}, 0.2)), steps = 12 * every;`);
+  const plain = await timed(() => kernel.run("void await sim.run(steps);"));
+  const live = await timed(() =>
+    kernel.run("for await (const { frame } of sim.stream(steps, { every, observe })) await kd.show(frame);")
+  );
+  const pictures = live.value.filter(({ data }) => data?.["image/png"]), rate = pictures.length / live.seconds;
+  const slower = 100 * (live.seconds / plain.seconds - 1), megabytes = pictures.at(-1).bytes / 1e6;
+  const note = `${slower.toFixed(1)}% slower than a plain run, ${megabytes.toFixed(1)} MB each`;
+  return { microseconds: 1e6 / rate, rate, unit: "pictures/s", note };
+}
+
+const byModel = (prefix, run) =>
+  Object.entries(MODELS).map(([model, { size }]) => ({ name: `${prefix} ${model}`, size, run: () => run(model) }));
+
+export const workloads = [
+  { name: "start up", size: 1, run: startUp },
+  ...byModel("start", firstStep),
+  ...byModel("notebook", runInCell),
+  { name: "notebook live view", size: 1_048_576, run: liveView },
+  ...notebookNames().map((_, index) => ({ name: "notebook tutorial", size: index + 1, run: () => tutorial(index) })),
+].map((workload) => ({ ...workload, extra: true }));
