@@ -18,6 +18,7 @@ const SYSTEMS = [
   "observers",
   "mesh",
   "checkpoints",
+  "tasks",
 ];
 
 const schema = {
