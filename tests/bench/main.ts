@@ -19,6 +19,7 @@ const SYSTEMS = [
   "mesh",
   "checkpoints",
   "tasks",
+  "notebook",
 ];
 
 const schema = {
