@@ -116,9 +116,7 @@ export function clusterSizes(options?: ClusterOptions): Observer<ClusterSizes> {
       let size = atomicLoad(&${sizes}[${tree} + item]);
       if (size > 0u) {
         tally(firstCounter + firstLeadingBit(size));
-        // The square's high word follows from an f32, which is off by far less than 2³¹.
-        let high = round((f32(size) * f32(size) - f32(size * size)) * ${2 ** -32});
-        addTo(firstCounter + ${uint(bins)}, vec2u(size * size, u32(high)));
+        addSquare(firstCounter + ${uint(bins)}, size);
         if (size > atomicLoad(&results[first])) { atomicMax(&results[first], size); }
       }`;
     return {

@@ -28,7 +28,7 @@ export interface CounterPlace {
 }
 
 /**
- * Declares `tally(counter)`, which adds one, `addTo(counter, amount)`, `accumulate(counter, x)`, which adds x in fixed
+ * Declares `tally(counter)`, which adds one, `addSquare(counter, n)`, `accumulate(counter, x)`, which adds x in fixed
  * point, `requireFinite(x)`, which objects to any other value, and `flushCounters(thread)`, which all threads call last.
  */
 export function counters({ offset, length, threads, onUnfit }: CounterPlace): Wgsl {
@@ -52,6 +52,11 @@ export function counters({ offset, length, threads, onUnfit }: CounterPlace): Wg
     fn tally(counter: u32) { ${
     threads ? "atomicAdd(&groupCounters[2u * counter], 1u);" : "addTo(counter, vec2u(1u, 0u));"
   } }
+
+    // The high word follows from an f32, which is off by far less than 2³¹.
+    fn addSquare(counter: u32, n: u32) {
+      addTo(counter, vec2u(n * n, u32(round((f32(n) * f32(n) - f32(n * n)) * ${2 ** -32}))));
+    }
 
     fn requireFinite(x: f32) { if (!${isFinite}(x)) { ${onUnfit} } }
 

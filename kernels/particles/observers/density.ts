@@ -3,7 +3,7 @@ import { product } from "../../core/arrays.ts";
 import { counted, InputError } from "../../core/errors.ts";
 import type { ArrayData, Observer } from "../../core/observer.ts";
 import { checkOptions, positive, wholeNumber, z } from "../../core/options.ts";
-import { construct, uint, wgsl } from "../../core/wgsl.ts";
+import { construct, define, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { System } from "../system.ts";
 import { curve, particleObserver, type Recipe } from "./recipe.ts";
 import { Selection, TYPES, type TypesOptions } from "./selection.ts";
@@ -28,30 +28,40 @@ const GRID = {
   ...TYPES,
 };
 
-function counting<T>(
-  name: string,
-  system: System,
-  { cells, types }: GridOptions,
-  finish: (counts: Uint32Array, mean: number, boxVolume: number) => T,
-): Recipe<T> {
-  const { space, dimension } = system, chosen = new Selection(name, system, types);
+interface BoxCounts {
+  readonly boxes: number;
+  /** The mean number of particles in a box. */
+  readonly mean: number;
+  /** The part of a recipe that counts the particles, and then runs `code` for each box with its number `n`. */
+  forEach(code: Wgsl): Omit<Recipe, "finish">;
+}
+
+function boxCounts(name: string, system: System, { cells, types }: GridOptions): BoxCounts {
+  const { space, dimension, ensemble } = system, chosen = new Selection(name, system, types);
   const edge = (40 * space.volume / chosen.count) ** (1 / dimension);
   const shape = typeof cells === "object" ? cells : space.box.map((length) => cells ?? Math.ceil(length / edge));
-  const words = product(shape);
-  if (shape.length !== dimension || words > MOST_BOXES) {
+  const boxes = product(shape);
+  if (shape.length !== dimension || boxes > MOST_BOXES) {
     throw new InputError(
       `${name}: cells needs ${dimension} numbers whose product is at most ${counted(MOST_BOXES)}, got ${shape}`,
     );
   }
-  const strides = shape.map((_, axis) => uint(product(shape.slice(0, axis))));
+  const strides = construct("uvec", shape.map((_, axis) => uint(product(shape.slice(0, axis)))));
+  const occupancy = define("occupancy", wgsl`var<storage, read_write> occupancy: array<atomic<u32>>;`);
+  const countIn = (box: Splice): Wgsl => wgsl`&${occupancy}[system * ${uint(boxes)} + ${box}]`;
+  const each = wgsl`
+    let cells = ${construct("vec", shape)};
+    let cell = uvec(min(placeInBox() * cells, cells - 1));
+    if (${chosen.holds()}) { atomicAdd(${countIn(wgsl`dot(cell, ${strides})`)}, 1u); }`;
   return {
-    words,
-    zeroed: true,
-    each: wgsl`
-      let cells = ${construct("vec", shape)};
-      let cell = uvec(min(placeInBox() * cells, cells - 1));
-      if (${chosen.holds()}) { atomicAdd(&results[first + dot(cell, ${construct("uvec", strides)})], 1u); }`,
-    finish: (result) => finish(result.words, chosen.count / words, result.space.volume / words),
+    boxes,
+    mean: chosen.count / boxes,
+    forEach: (code) => ({
+      buffers: { occupancy: 4 * boxes * ensemble.size },
+      zeroed: true,
+      each,
+      passes: [{ items: boxes, code: wgsl`let n = atomicLoad(${countIn("item")});\n${code}` }],
+    }),
   };
 }
 
@@ -68,13 +78,14 @@ function counting<T>(
  */
 export function numberFluctuations(options?: GridOptions): Observer<number> {
   const grid = checkOptions("numberFluctuations", GRID, options);
-  return particleObserver(
-    "numberFluctuations",
-    (system) =>
-      counting("numberFluctuations", system, grid, (counts, mean) => {
-        return counts.reduce((sum, n) => sum + (n - mean) ** 2, 0) / counts.length / mean;
-      }),
-  );
+  return particleObserver("numberFluctuations", (system) => {
+    const { boxes, mean, forEach } = boxCounts("numberFluctuations", system, grid);
+    return {
+      ...forEach(wgsl`addSquare(firstCounter, n);`),
+      counters: 1,
+      finish: ({ counters: [squares] }) => squares / boxes / mean - mean,
+    };
+  });
 }
 
 /**
@@ -93,17 +104,18 @@ export function densityHistogram(options?: DensityHistogramOptions): Observer<Ar
     max: positive.optional(),
     bins: wholeNumber(1, 10_000).default(50),
   }, options);
-  return particleObserver(
-    "densityHistogram",
-    (system) =>
-      counting("densityHistogram", system, grid, (counts, mean, boxVolume) => {
-        // Bins that held unequal numbers of possible counts would show as a comb.
-        const span = Math.floor(max ? max * system.space.volume / counts.length : 4 * mean) + 1;
-        const width = Math.ceil(span / bins), data = new Float64Array(Math.ceil(span / width));
-        for (const n of counts) {
-          data[Math.min(Math.floor(n / width), data.length - 1)] += boxVolume / width / counts.length;
-        }
+  return particleObserver("densityHistogram", (system) => {
+    const { boxes, mean, forEach } = boxCounts("densityHistogram", system, grid);
+    // Bins that held unequal numbers of possible counts would show as a comb.
+    const span = Math.floor(max ? max * system.space.volume / boxes : 4 * mean) + 1;
+    const width = Math.ceil(span / bins), used = Math.ceil(span / width);
+    return {
+      ...forEach(wgsl`tally(firstCounter + min(n / ${uint(Math.min(width, system.count + 1))}, ${uint(used - 1)}));`),
+      counters: used,
+      finish({ counters, space }) {
+        const boxVolume = space.volume / boxes, data = counters.map((found) => found / boxes * boxVolume / width);
         return curve(data, "density", (bin) => (bin * width + (width - 1) / 2) / boxVolume);
-      }),
-  );
+      },
+    };
+  });
 }
