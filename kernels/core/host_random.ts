@@ -1,18 +1,20 @@
 import { PHILOX } from "./random.ts";
 
-const [M0, M1] = PHILOX.multipliers;
-const [W0, W1] = PHILOX.keySteps;
+const [M0, M1, W0, W1] = Int32Array.of(...PHILOX.multipliers, ...PHILOX.keySteps), ROUNDS = PHILOX.rounds;
 
+/** The upper half of a 64-bit product. From 16-bit halves it takes half as long as through a double. */
 function mulHigh(a: number, b: number): number {
-  // The f64 product is off by far less than 2³¹, so rounding recovers the upper half exactly.
-  return Math.round((a * b - (Math.imul(a, b) >>> 0)) / 2 ** 32);
+  const low = Math.imul(a >>> 16, b & 0xffff) + (Math.imul(a & 0xffff, b & 0xffff) >>> 16) | 0;
+  const middle = Math.imul(a & 0xffff, b >>> 16) + (low & 0xffff) | 0;
+  return Math.imul(a >>> 16, b >>> 16) + (low >>> 16) + (middle >>> 16) | 0;
 }
 
 /** Philox4x32-10 on the host: replaces the four words of `counter` by random bits. */
 export function philoxInPlace(counter: Uint32Array, key0: number, key1: number): void {
-  let a = counter[0], b = counter[1], c = counter[2], d = counter[3];
-  for (let round = 0; round < PHILOX.rounds; round++) {
-    const nextA = (mulHigh(c, M1) ^ b ^ key0) >>> 0, nextC = (mulHigh(a, M0) ^ d ^ key1) >>> 0;
+  let a = counter[0] | 0, b = counter[1] | 0, c = counter[2] | 0, d = counter[3] | 0;
+  key0 |= 0, key1 |= 0;
+  for (let round = 0; round < ROUNDS; round++) {
+    const nextA = mulHigh(c, M1) ^ b ^ key0, nextC = mulHigh(a, M0) ^ d ^ key1;
     b = Math.imul(c, M1), d = Math.imul(a, M0), a = nextA, c = nextC;
     key0 = (key0 + W0) | 0, key1 = (key1 + W1) | 0;
   }

@@ -2,6 +2,7 @@
  * How state lies in memory. An item's words are packed four to a plane, and a plane holds those four words for every
  * item. For particles, what neighbors read comes first, so that a neighbor mostly costs one 16-byte load.
  */
+import { range } from "../core/arrays.ts";
 import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { FieldType } from "./members.ts";
 
@@ -24,6 +25,32 @@ export type FieldArray = Float32Array<ArrayBuffer> | Int32Array<ArrayBuffer> | U
 
 export function viewAs(type: Field["type"], words: Uint32Array<ArrayBuffer>): FieldArray {
   return new ARRAYS[type](words.buffer, words.byteOffset, words.length);
+}
+
+const wordsOf = ({ buffer, byteOffset, length }: FieldArray): Uint32Array =>
+  new Uint32Array(buffer, byteOffset, length);
+
+/** Word k of item i is `words[offsets[k] + stride * i]`. With `places`, `places[i]` stands for i. */
+export interface Items {
+  readonly words: Uint32Array;
+  readonly offsets: readonly number[];
+  readonly stride: number;
+  readonly places?: Uint32Array;
+}
+
+/** Items of `width` words that follow one another. */
+export function itemsIn(values: FieldArray, width: number, places?: Uint32Array): Items {
+  return { words: wordsOf(values), offsets: range(width), stride: width, places };
+}
+
+/** Items have up to three words. All packing goes through this loop, which stays fast as it sees one kind of array. */
+export function copyItems(count: number, from: Items, to: Items): void {
+  const { words: source, offsets: [a, b = a, c = b], stride: fromStride, places: fromPlaces } = from;
+  const { words: target, offsets: [x, y = x, z = y], stride: toStride, places: toPlaces } = to;
+  for (let i = 0; i < count; i++) {
+    const read = fromStride * (fromPlaces ? fromPlaces[i] : i), write = toStride * (toPlaces ? toPlaces[i] : i);
+    target[write + x] = source[read + a], target[write + y] = source[read + b], target[write + z] = source[read + c];
+  }
 }
 
 export class Layout {
@@ -63,29 +90,24 @@ export class Layout {
     return this.fields.find((field) => field.name === name);
   }
 
-  /** Where a component of item 0 lies among the planes' words. Each further item lies 4 words on. */
-  offset(field: Field, component: number): number {
-    const word = this.#firstWord.get(field.name)! + component;
-    return 4 * this.total * (word >> 2) + word % 4;
+  /** Where a field lies among the planes' `words`, for the items from `from` on. */
+  items(words: Uint32Array, field: Field, from = 0): Items {
+    const offsets = this.#words(field).map((word) => 4 * (this.total * (word >> 2) + from) + word % 4);
+    return { words, offsets, stride: 4 };
   }
 
-  /** Writes a field's `values` into the planes' `words`, for the items from `from` on. */
-  write(words: Uint32Array<ArrayBuffer>, field: Field, values: ArrayLike<number>, from = 0): void {
-    const view = viewAs(field.type, words), width = this.width(field), count = values.length / width;
-    for (let component = 0; component < width; component++) {
-      const offset = this.offset(field, component) + 4 * from;
-      for (let i = 0; i < count; i++) view[offset + 4 * i] = values[i * width + component];
-    }
+  /** Writes a field's `values` into the planes' `words`, for the items from `from` on. Item i takes entry `order[i]`. */
+  write(words: Uint32Array, field: Field, values: ArrayLike<number>, from = 0, order?: Uint32Array): void {
+    const array = ARRAYS[field.type], width = this.width(field);
+    const typed = values instanceof array ? values as FieldArray : new array(values);
+    copyItems(values.length / width, itemsIn(typed, width, order), this.items(words, field, from));
   }
 
   /** The inverse of `write`. */
-  read(words: Uint32Array<ArrayBuffer>, field: Field, from = 0, count: number = this.total): FieldArray {
-    const width = this.width(field), values = new Uint32Array(count * width);
-    for (let component = 0; component < width; component++) {
-      const offset = this.offset(field, component) + 4 * from;
-      for (let i = 0; i < count; i++) values[i * width + component] = words[offset + 4 * i];
-    }
-    return viewAs(field.type, values);
+  read(words: Uint32Array, field: Field, from = 0, count: number = this.total, order?: Uint32Array): FieldArray {
+    const width = this.width(field), values = new ARRAYS[field.type](count * width);
+    copyItems(count, this.items(words, field, from), itemsIn(values, width, order));
+    return values;
   }
 
   /** The place of an item's plane among the state's fours. */

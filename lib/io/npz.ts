@@ -7,10 +7,11 @@ import { counted, InputError, quoted } from "../../kernels/core/errors.ts";
 import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { Table } from "../data/table.ts";
 import { Checkpoint } from "../data/checkpoint.ts";
+import { crc32 } from "../data/checksum.ts";
 import { type Contents, MOST_EXPANSION, OpenFile, sizeOf } from "./disk.ts";
 import { type NpyPieces, npyPieces, NpyReader, type NpyValue } from "./npy.ts";
 
-const PIECE_BYTES = 2 ** 22;
+const PIECE_BYTES = 2 ** 20;
 
 async function loadZip() {
   const zip = await import("npm:@zip.js/zip.js@2.25.1/lib/zip-core-native.js");
@@ -66,8 +67,10 @@ export function formatNpz(value: unknown): Contents | undefined {
     for (const [name, [header, data]] of arrays) {
       const pieces = [header];
       for (let at = 0; at < data.length; at += PIECE_BYTES) pieces.push(data.subarray(at, at + PIECE_BYTES));
-      const source = { readable: ReadableStream.from(pieces), size: header.length + data.length };
-      await archive.add(`${name}.npy`, source);
+      const size = header.length + data.length, checksum = pieces.reduce((sum, piece) => crc32(piece, sum), 0);
+      // zlib's checksum is over ten times as fast as the archive's own.
+      const stored = { passThrough: true, compressionMethod: 0, uncompressedSize: size, crc32: checksum };
+      await archive.add(`${name}.npy`, { readable: ReadableStream.from(pieces), size }, stored);
     }
     await archive.close();
   };
@@ -86,7 +89,7 @@ export async function readArrays(path: string): Promise<Record<string, NpyValue>
     ) as Promise<Uint8Array>;
   try {
     const source = Object.assign(new Reader(path), { size, readUint8Array });
-    const entries = await new ZipReader(source, { checkSignature: true }).getEntries();
+    const entries = await new ZipReader(source).getEntries();
     const claimed = entries.reduce((sum, { compressedSize }) => sum + compressedSize, 0);
     if (claimed > size) throw new Error(`its entries claim ${counted(claimed)} bytes, and it has ${counted(size)}`);
     for (const entry of entries) {
@@ -96,7 +99,10 @@ export async function readArrays(path: string): Promise<Record<string, NpyValue>
         throw new Error(`${quoted(filename)} claims ${counted(uncompressedSize)} bytes, more than it can hold`);
       }
       const reader = new NpyReader(`${quoted(filename)} in ${path}`, uncompressedSize);
-      await entry.getData(new WritableStream({ write: (piece) => reader.write(piece) }));
+      let checksum = 0;
+      const write = (piece: Uint8Array): void => (checksum = crc32(piece, checksum), reader.write(piece));
+      await entry.getData(new WritableStream({ write }));
+      if (checksum !== entry.crc32) throw new Error(`${quoted(filename)} does not match its checksum`);
       arrays.push([filename.replace(/\.npy$/, ""), reader.finish()]);
     }
   } catch (cause) {

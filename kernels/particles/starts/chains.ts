@@ -25,6 +25,7 @@ export interface ChainsOptions {
   kT?: Param;
 }
 
+const LETTER_A = "A".charCodeAt(0);
 const MOST_BEADS = 2 ** 26;
 /** Up to this many beads in a cube of edge `spacing`, a growing chain seldom meets a dead end. */
 const DILUTE = 0.1;
@@ -63,15 +64,17 @@ export function chains(options: ChainsOptions): Start {
   if (fault) throw new InputError(`chains: ${fault}`);
 
   const place = beads / product(box) * spacing ** box.length > DILUTE ? packedChains : grownChains;
-  const eachBead = (value: (bead: number) => number): Uint32Array => new Uint32Array(beads).map((_, i) => value(i));
+  const molecule = new Uint32Array(beads), type = sequence && new Uint32Array(beads);
+  for (let chain = 0; chain < count; chain++) molecule.fill(chain + 1, chain * length, (chain + 1) * length);
+  for (let bead = 0; type && bead < beads; bead++) type[bead] = sequence.charCodeAt(bead % sequence.length) - LETTER_A;
   return {
     box,
     count: beads,
     position: (context) => place({ count, length, box, bondLength, spacing }, context),
     bonds: consecutive(2, count, length),
     angles: consecutive(3, count, length),
-    molecule: eachBead((bead) => 1 + Math.floor(bead / length)),
-    ...sequence && { type: eachBead((bead) => sequence.charCodeAt(bead % sequence.length) - "A".charCodeAt(0)) },
+    molecule,
+    ...type && { type },
     kT,
   };
 }
@@ -79,8 +82,8 @@ export function chains(options: ChainsOptions): Start {
 /** Every run of `width` beads along a chain. */
 function consecutive(width: number, count: number, length: number): Uint32Array {
   const runs = Math.max(length - width + 1, 0), members = new Uint32Array(count * runs * width);
-  for (let run = 0; run < count * runs; run++) {
-    for (let k = 0; k < width; k++) members[run * width + k] = Math.floor(run / runs) * length + run % runs + k;
+  for (let chain = 0, at = 0; chain < count; chain++) {
+    for (let run = 0; run < runs; run++) for (let k = 0; k < width; k++) members[at++] = chain * length + run + k;
   }
   return members;
 }

@@ -1,6 +1,7 @@
 /** The forms in which a start may give a number or a vector for each particle. */
 import { InputError, quoted } from "../../core/errors.ts";
 import type { ArrayData } from "../../core/observer.ts";
+import type { Domain } from "../../core/options.ts";
 
 export const MOST_TYPES = 1024;
 
@@ -17,5 +18,34 @@ export function flatten(name: string, value: unknown, width: number): ArrayLike<
   if (typeof value[0] !== "object") return value;
   const odd = value.findIndex((vector) => vector?.length !== width);
   if (odd >= 0) throw wrongWidth(`${quoted(value[odd])} for particle ${odd}`);
-  return value.flatMap((vector) => Array.from<number>(vector));
+  const flat = Array<number>(value.length * width);
+  for (let at = 0; at < flat.length; at++) flat[at] = value[Math.floor(at / width)][at % width];
+  return flat;
+}
+
+/** `values` in this kind of array, and not copied if they are already. */
+export function asArray<T>(array: new (values: ArrayLike<number>) => T, values: ArrayLike<number>): T {
+  return values instanceof array ? values : new array(values);
+}
+
+/** The place of the first entry that is not a number of `domain`, or −1. The domain must be a span, or its whole numbers. */
+export function firstOutside(values: ArrayLike<unknown>, domain: Domain): number {
+  const fits = (value: unknown): boolean => typeof value === "number" && domain.has(value);
+  const numbers = values instanceof Float64Array || values instanceof Float32Array || values instanceof Int32Array ||
+    values instanceof Uint32Array;
+  if (numbers && likeliestOutside(values).every(fits)) return -1;
+  return Array.prototype.findIndex.call(values, (value) => !fits(value));
+}
+
+/** The least, the most, and one that is not whole if any is. Asking the domain about each takes five times as long. */
+function likeliestOutside(values: ArrayData["data"]): number[] {
+  let least = values[0], most = least, broken = least;
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
+    if (value !== value) return [value];
+    if (value < least) least = value;
+    if (value > most) most = value;
+    if (value !== Math.floor(value)) broken = value;
+  }
+  return [least, most, broken];
 }

@@ -14,18 +14,19 @@ const SWEEPS = [0, 0, 40, 8];
 export class LatticeWalk {
   /** For each site, bit 2k says that it has a bond up axis k, and bit 2k + 1 that it has one down. */
   readonly #bonds: Uint8Array;
-  /** For each of those directions, every site's neighbor, or -1 at a wall. */
+  /** For each of those directions, every site's neighbor, which beyond a wall is one more site that has no bonds. */
   readonly #next: Int32Array[];
 
   constructor(readonly sites: readonly number[], { random, closed }: StartContext) {
     const count = product(sites);
-    this.#bonds = new Uint8Array(count);
+    this.#bonds = new Uint8Array(count + 1);
     this.#next = sites.flatMap((n, axis) => {
       const stride = product(sites.slice(0, axis)), wraps = !closed[axis] && n > 2;
-      const up = new Int32Array(count).fill(-1), down = up.slice();
-      for (let site = 0; site < count; site++) {
-        const last = Math.floor(site / stride) % n === n - 1;
-        if (wraps || !last) down[up[site] = site + (last ? 1 - n : 1) * stride] = site;
+      const up = new Int32Array(count + 1).fill(count), down = up.slice();
+      for (let first = 0; first < count; first += n * stride) {
+        const last = first + (n - 1) * stride;
+        for (let site = first; site < last; site++) down[up[site] = site + stride] = site;
+        for (let k = 0; wraps && k < stride; k++) down[up[last + k] = first + k] = last + k;
       }
       return [up, down];
     });
@@ -54,17 +55,13 @@ export class LatticeWalk {
 
   #meander(): void {
     const { sites } = this, heading = sites.map((_, axis) => 2 * axis);
-    for (let step = 1, site = 0; step < this.#bonds.length; step++) {
+    for (let step = 1, site = 0; step < this.#bonds.length - 1; step++) {
       let axis = 0;
       for (let rest = step; rest % sites[axis] === 0; axis++) rest /= sites[axis], heading[axis] ^= 1;
-      this.#toggle(site, heading[axis]);
+      this.#bonds[site] |= 1 << heading[axis];
       site = this.#next[heading[axis]][site];
+      this.#bonds[site] |= 1 << (heading[axis] ^ 1);
     }
-  }
-
-  #toggle(site: number, direction: number): void {
-    this.#bonds[site] ^= 1 << direction;
-    this.#bonds[this.#next[direction][site]] ^= 1 << (direction ^ 1);
   }
 
   /** Offers each square that can swap to `accept`, by two opposite corners, which lie on different bonds. */
@@ -74,18 +71,21 @@ export class LatticeWalk {
       for (let b = 0; b < a; b += 2) {
         const alongA = this.#next[a], alongB = this.#next[b], sides = 1 << a | 1 << b;
         for (let site = 0; site < bonds.length; site++) {
-          const own = bonds[site] & sides, i = alongA[site], j = alongB[site];
-          if (own === 0 || own === sides || (i | j) < 0) continue;
-          const opposite = alongB[i];
-          if ((bonds[opposite] >> 1 & sides) !== own || !accept(site, opposite)) continue;
-          this.#toggle(site, a), this.#toggle(site, b), this.#toggle(i, b), this.#toggle(j, a);
+          const i = alongA[site], opposite = alongB[i], own = bonds[site] & sides;
+          // One bond of the two at this corner, and its parallel at the opposite one. It is one test, since a branch
+          // that cannot be predicted costs more than all else here.
+          if ((bonds[opposite] >> 1 & sides ^ own | ~(own >> a ^ own >> b) & 1) !== 0) continue;
+          const swap = -Number(accept(site, opposite));
+          bonds[site] ^= sides & swap, bonds[opposite] ^= sides << 1 & swap;
+          bonds[i] ^= (2 << a | 1 << b) & swap, bonds[alongB[site]] ^= (1 << a | 2 << b) & swap;
         }
       }
     }
   }
 
   #joinLoops(toss: () => boolean): void {
-    const parent = new Int32Array(this.#bonds.length).map((_, site) => site);
+    const bonds = this.#bonds, parent = new Int32Array(bonds.length);
+    for (let site = 0; site < bonds.length; site++) parent[site] = site;
     const rootOf = (site: number): number => {
       while (parent[site] !== site) site = parent[site] = parent[parent[site]];
       return site;
@@ -97,7 +97,7 @@ export class LatticeWalk {
       return a !== b;
     };
     for (let up = 0; up < this.#next.length; up += 2) {
-      this.#next[up].forEach((other, site) => this.#bonds[site] >> up & 1 && join(site, other));
+      for (let site = 0; site < bonds.length; site++) if (bonds[site] >> up & 1) join(site, this.#next[up][site]);
     }
     // Joining each loop where a sweep first meets it would favor the last axis.
     for (let sweep = 0; sweep < 4; sweep++) this.#swapWhere((i, j) => toss() && toss() && join(i, j));

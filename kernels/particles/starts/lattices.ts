@@ -27,12 +27,15 @@ function lattice(name: string, shape: number[], basis: number[][], options: Latt
   const margins = shape.map((_, axis) => (1 - Math.max(...basis.map((site) => site[axis]))) / 2);
 
   const position = (): Float64Array => {
-    const sites = new Float64Array(product(repeats) * basis.length * dimension);
-    for (let axis = 0, stride = 1; axis < dimension; stride *= repeats[axis++]) {
-      for (let cell = 0, at = axis; at < sites.length; cell++) {
-        const corner = Math.floor(cell / stride) % repeats[axis] + margins[axis];
-        for (const site of basis) sites[at] = (corner + site[axis]) * edges[axis], at += dimension;
+    const sites = new Float64Array(product(repeats) * basis.length * dimension),
+      offsets = new Float64Array(basis.flat());
+    const cell = repeats.map(() => 0);
+    for (let first = 0; first < sites.length; first += offsets.length) {
+      for (let axis = 0; axis < dimension; axis++) {
+        const corner = cell[axis] + margins[axis], edge = edges[axis];
+        for (let k = axis; k < offsets.length; k += dimension) sites[first + k] = (corner + offsets[k]) * edge;
       }
+      for (let axis = 0; axis < dimension && ++cell[axis] === repeats[axis]; axis++) cell[axis] = 0;
     }
     return sites;
   };

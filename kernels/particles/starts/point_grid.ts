@@ -1,4 +1,5 @@
 import { product } from "../../core/arrays.ts";
+
 /** Finds points that are closer than `spacing` on the host, while they are being placed in a periodic box. */
 export class PointGrid {
   /** From the point that {@linkcode overlapping} last found to the one that it was asked about. */

@@ -17,7 +17,7 @@ import {
 import { type Param, param } from "../../core/parameters.ts";
 import { jointsOf, type Topology } from "../bonds/topology.ts";
 import { CARRIED } from "./carried.ts";
-import { flatten, MOST_TYPES } from "./columns.ts";
+import { firstOutside, flatten, MOST_TYPES } from "./columns.ts";
 
 /** A number or a vector for each particle: a flat list, a list of vectors, or an array that `read` or `load` gave. */
 export type PerParticle = ArrayLike<number> | readonly ArrayLike<number>[] | ArrayData;
@@ -146,12 +146,10 @@ export class CheckedStart {
           `${counted(this.count * width)}`,
       );
     }
-    for (let at = 0; at < flat.length; at++) {
-      if (typeof flat[at] === "number" && domain.has(flat[at])) continue;
-      const particle = this.nameOf(Math.floor(at / width));
-      throw new InputError(`start: the ${name} of ${particle} must be ${domain.what}, got ${quoted(flat[at])}`);
-    }
-    return flat;
+    const at = firstOutside(flat, domain);
+    if (at < 0) return flat;
+    const particle = this.nameOf(Math.floor(at / width));
+    throw new InputError(`start: the ${name} of ${particle} must be ${domain.what}, got ${quoted(flat[at])}`);
   }
 
   /** Refuses entries that nothing would read, which are most likely misspelt. */

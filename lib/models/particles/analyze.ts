@@ -69,6 +69,12 @@ function usable(frame: Start, { stages, topology }: Checked): Start {
 
 function modelFor(frame: Start, options: Checked): Promise<ParticleModel> {
   const { stages, exclude, device } = options, start = usable(frame, options);
+  if (stages.some(({ name }) => name === "dpd")) {
+    throw new InputError(
+      "analyze: the drag and noise of dpd depend on the step, so a frame does not give them: for its conservative " +
+        "force, use softSpheres({ diameter: cutoff, stiffness: repulsion / cutoff })",
+    );
+  }
   const given = { velocity: start.velocity ?? start.kT, heading: start.heading };
   const state = Object.entries(given).filter(([, value]) => value !== undefined).map(([name]) => [name, "vec"]);
   const integrator = stage({ name: "analyze", params: { dt: 1 }, state: Object.fromEntries(state) });
@@ -100,15 +106,17 @@ async function* samples(
   options: Checked,
 ): AsyncGenerator<{ step: number; time: number; values: Record<string, unknown> }> {
   await using stack = new AsyncDisposableStack();
-  let index = 0, reader: Reader | undefined;
+  let index = 0, reader: Reader | undefined, feed: FrameFeed | undefined;
+  const count = Array.isArray(frames) ? frames.length : Infinity;
   for await (const given of frames) {
     const frame = checkValue("analyze", `frame ${index}`, frameOption, given);
-    if (reader) await reader.feed.load(usable(frame, options)).catch((error) => Promise.reject(inFrame(error, index)));
+    if (reader) await feed!.load(usable(frame, options)).catch((error) => Promise.reject(inFrame(error, index)));
     else {
       const model = await modelFor(frame, options);
       stack.use(model.workspace), stack.use(flushing(observers));
       checkNeeds(model.system, observers, options);
-      reader = await Reader.create(model, observers, Array.isArray(frames) ? frames.length : Infinity);
+      reader = await Reader.create(model, observers, count);
+      if (count > 1) feed = new FrameFeed(model);
     }
     const step = frame.step as number ?? index;
     await reader.measure({ index: index++, step, time: frame.time as number ?? step * options.dt });
@@ -131,7 +139,6 @@ interface Moment {
 
 /** Measures frames with one set of kernels, and reads their samples back in batches. */
 class Reader {
-  readonly feed: FrameFeed;
   #waiting: (Moment & { space: Space })[] = [];
 
   private constructor(
@@ -139,9 +146,7 @@ class Reader {
     readonly sampler: Sampler,
     readonly log: GPUBuffer,
     readonly bytes: number,
-  ) {
-    this.feed = new FrameFeed(model);
-  }
+  ) {}
 
   static async create(model: ParticleModel, observers: Observers, frames: number): Promise<Reader> {
     const sampler = await Sampler.create(model, new Clock(model.ensemble, model.dt), observers);

@@ -3,9 +3,9 @@ import { finite, nonNegative, positive, z } from "../../../kernels/core/options.
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { CLOCK_BYTES, encodeClock, HEADER_BYTES, readClock } from "../../../kernels/particles/clock.ts";
 import { sixteenthsOf } from "../../../kernels/particles/images.ts";
-import { type Field, type FieldArray, viewAs } from "../../../kernels/particles/layout.ts";
-import { joinOrigins, originPart, originParts } from "../../../kernels/particles/observers/origins.ts";
-import { fixedValues } from "../../../kernels/particles/starts/pack.ts";
+import { copyItems, type Field, type FieldArray, itemsIn, viewAs } from "../../../kernels/particles/layout.ts";
+import { originParts } from "../../../kernels/particles/observers/origins.ts";
+import { fixedValues, originItems, packOrigins } from "../../../kernels/particles/starts/pack.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import type { Json } from "../../data/checkpoint.ts";
 import type { Checkpoints } from "../../run/model.ts";
@@ -24,10 +24,10 @@ export function particleCheckpoints(model: ParticleModel): Checkpoints {
 function settingsOf({ start, stages, seed, exclude, pinned, search }: System): ReturnType<Checkpoints["settings"]> {
   const { count, box, origin, tilt, types, type, mass, topology: { bond, angle } } = start;
   return {
-    ...{ model: "particles", count, box, origin, tilt, types, type: Uint32Array.from(type ?? []) },
-    mass: typeof mass === "number" ? mass : Float32Array.from(mass),
+    ...{ model: "particles", count, box, origin, tilt, types, type: new Uint32Array(type ?? []) },
+    mass: typeof mass === "number" ? mass : new Float32Array(mass),
     ...{ bonds: bond.members, bondType: bond.type, angles: angle.members, angleType: angle.type, exclude },
-    pinned: Uint32Array.from(pinned ?? []),
+    pinned: new Uint32Array(pinned ?? []),
     stages: stages.map(({ name, params, settings, tables, types, closes, range, state }) => (
       { name, ...params, ...settings, ...tables, types, closes, range, state }
     )),
@@ -51,16 +51,19 @@ const ORIGINS: Record<string, [string, Field["type"]]> = {
 };
 
 const shapeOf = (lengths: number[], width: number): number[] => width > 1 ? [...lengths, width] : lengths;
-const imagesOf = (sixteenths: Uint32Array): Int32Array => Int32Array.from(sixteenths, (count) => count >> 4);
 
-/** Moves item `i` of each system to its place `to[i]`, or back. */
-function reordered<T extends FieldArray>(values: T, to: Uint32Array | undefined, back = false): T {
-  if (!to) return values;
-  const moved = values.slice() as T, width = values.length / to.length;
-  for (let i = 0; i < to.length; i++) {
-    for (let k = 0; k < width; k++) moved[(back ? i : to[i]) * width + k] = values[(back ? to[i] : i) * width + k];
-  }
-  return moved;
+/** In place. */
+function imagesOf(words: Uint32Array): Int32Array {
+  const counts = new Int32Array(words.buffer, words.byteOffset, words.length);
+  for (let at = 0; at < counts.length; at++) counts[at] >>= 4;
+  return counts;
+}
+
+/** The inverse of `imagesOf`, which needs the positions. */
+function travelledOf(images: FieldArray, fixed: FieldArray): Int32Array<ArrayBuffer> {
+  const counts = new Int32Array(images.length);
+  for (let at = 0; at < counts.length; at++) counts[at] = sixteenthsOf(images[at], fixed[at]);
+  return counts;
 }
 
 function inEverySystem(system: System, field: Field): FieldArray {
@@ -72,18 +75,25 @@ function inEverySystem(system: System, field: Field): FieldArray {
 async function take({ system, storage, binning }: ParticleModel, step: number): ReturnType<Checkpoints["take"]> {
   const { layout, globals, count, dimension, total, form, space, ensemble: { size } } = system;
   const state = storage.states[step % 2], vectors = [size, count, dimension], arrays: Record<string, ArrayData> = {};
-  const { settled, drift, squeeze } = readClock((await storage.read(state, CLOCK_BYTES / 4)).buffer, 0);
-  const planes = await storage.read(state, layout.length, HEADER_BYTES), lists = binning && await takeLists(binning);
+  // A readback takes 11 ms, and those that are awaited together share it.
+  const [header, planes, travelled, origins, globalWords, lists] = await Promise.all([
+    storage.read(state, CLOCK_BYTES / 4),
+    storage.read(state, layout.length, HEADER_BYTES),
+    storage.read(storage.buffers.travelled, dimension * total),
+    storage.readOrigins(),
+    storage.readGlobals(step),
+    binning && takeLists(binning),
+  ]);
+  const { settled, drift, squeeze } = readClock(header.buffer, 0);
   for (const [name, field] of changing(system)) {
-    const data = reordered(layout.read(planes, field), lists?.order);
+    const data = layout.read(planes, field, 0, total, lists?.order);
     arrays[name] = { data, shape: shapeOf([size, count], layout.width(field)) };
   }
-  arrays.image = { data: imagesOf(await storage.read(storage.buffers.travelled, dimension * total)), shape: vectors };
-  if (lists) arrays["binned.fraction"] = { data: reordered(lists.anchors, lists.order), shape: vectors };
-
-  const origins = await storage.readOrigins(), globalWords = await storage.readGlobals(step);
+  arrays.image = { data: imagesOf(travelled), shape: vectors };
+  if (lists) arrays["binned.fraction"] = { data: lists.anchors, shape: vectors };
   for (const part of originParts(system)) {
-    const [name, type] = ORIGINS[part], words = originPart(system, origins, part);
+    const [name, type] = ORIGINS[part], words = new Uint32Array(dimension * total);
+    copyItems(total, originItems(system, origins, part), itemsIn(words, dimension));
     arrays[name] = { data: part === "sixteenths" ? imagesOf(words) : viewAs(type, words), shape: vectors };
   }
   for (const field of globals.fields) {
@@ -102,28 +112,25 @@ async function take({ system, storage, binning }: ParticleModel, step: number): 
 function accept(model: ParticleModel, saved: Saved): () => Promise<void> {
   const { system, storage, workspace, binning } = model, { step } = saved;
   const { layout, globals, count, dimension, ensemble: { size } } = system, vectors = [size, count, dimension];
-  const array = (name: string, type: Field["type"], shape: number[]): FieldArray =>
-    saved.finite(name, viewAs(type, new Uint32Array(0)).constructor as Float32ArrayConstructor, shape) as FieldArray;
-  const sixteenths = (prefix: string): Int32Array<ArrayBuffer> => {
-    const fixed = array(`${prefix}fraction`, "uvec", vectors);
-    return Int32Array.from(array(`${prefix}image`, "i32", vectors), (image, at) => sixteenthsOf(image, fixed[at]));
+  const array = (name: string, type: Field["type"], shape: number[]): FieldArray => {
+    const kind = viewAs(type, new Uint32Array(0)).constructor as Float32ArrayConstructor;
+    return kind === Float32Array ? saved.finite(name, kind, shape) : saved.array(name, kind, shape);
   };
+  const sixteenths = (prefix: string): Int32Array<ArrayBuffer> =>
+    travelledOf(array(`${prefix}image`, "i32", vectors), array(`${prefix}fraction`, "uvec", vectors));
 
-  const fields = new Map(
-    changing(system).map((
-      [name, field],
-    ) => [field, array(name, field.type, shapeOf([size, count], layout.width(field)))]),
-  );
+  const fields = new Map<Field, FieldArray>();
+  for (const [name, field] of changing(system)) {
+    fields.set(field, array(name, field.type, shapeOf([size, count], layout.width(field))));
+  }
   const travelled = sixteenths(""), globalWords = new Uint32Array(globals.length);
   for (const field of globals.fields) {
     globals.write(globalWords, field, array(`global.${field.name}`, field.type, shapeOf([size], globals.width(field))));
   }
-  const origins = joinOrigins(system, (part) => {
-    const { buffer, byteOffset, length } = part === "sixteenths"
-      ? sixteenths("origin.")
-      : array(...ORIGINS[part], vectors);
-    return new Uint32Array(buffer, byteOffset, length);
-  });
+  const origins = packOrigins(
+    system,
+    (part) => itemsIn(part === "sixteenths" ? sixteenths("origin.") : array(...ORIGINS[part], vectors), dimension),
+  );
   const box = saved.value(
     "box",
     z.object({
@@ -143,9 +150,9 @@ function accept(model: ParticleModel, saved: Saved): () => Promise<void> {
     await workspace.write(state, clock);
     await model.clearHalt(step);
     await binning?.numberInOrder();
-    const order = await lists?.sort();
+    const order = await lists?.sort(planes);
     for (const field of layout.fields) {
-      layout.write(planes, field, reordered(fields.get(field) ?? inEverySystem(system, field), order, true));
+      layout.write(planes, field, fields.get(field) ?? inEverySystem(system, field), 0, order);
     }
     await workspace.write(state, clock);
     await workspace.write(state, planes, HEADER_BYTES);

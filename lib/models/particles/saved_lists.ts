@@ -4,24 +4,36 @@
  */
 import { nonNegative, positive, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { HEADER_BYTES } from "../../../kernels/particles/clock.ts";
+import { copyItems, itemsIn } from "../../../kernels/particles/layout.ts";
 import { cellCount, SIZE_FIELD } from "../../../kernels/particles/neighbors/grid.ts";
 import { BOOKS_BYTES } from "../../../kernels/particles/neighbors/plan.ts";
 import { hasLists } from "../../../kernels/particles/neighbors/search.ts";
 import { QUANTA } from "../../../kernels/particles/space.ts";
+import type { System } from "../../../kernels/particles/system.ts";
 import type { Saved } from "../../run/saved.ts";
 import type { Binning } from "./binning.ts";
 
 type Words = Uint32Array<ArrayBuffer>;
 
-/** `order` gives, for each place in the arrays, the particle that stands there, counted through all systems. */
+/** For each place in the arrays, the particle that stands there, counted through all systems. */
+function orderOf({ total, count }: System, anchors: Words): Words {
+  const order = new Uint32Array(total);
+  for (let first = 0; first < total; first += count) {
+    for (let i = first; i < first + count; i++) order[i] = first + anchors[4 * i + 3];
+  }
+  return order;
+}
+
+/** The `anchors` come in id order. */
 export async function takeLists(binning: Binning): Promise<{ order: Words; anchors: Words; values: unknown }> {
-  const { system: { total, count, dimension }, storage, buffers, plan } = binning;
-  const words = await storage.read(buffers.anchors, 4 * total);
-  return {
-    order: new Uint32Array(total).map((_, i) => i - i % count + words[4 * i + 3]),
-    anchors: new Uint32Array(dimension * total).map((_, at) => words[4 * Math.floor(at / dimension) + at % dimension]),
-    values: { plan, books: [...await storage.read(buffers.books, BOOKS_BYTES / 4)] },
-  };
+  const { system, storage, buffers, plan } = binning, { total, dimension } = system;
+  const [words, books] = await Promise.all([
+    storage.read(buffers.anchors, 4 * total),
+    storage.read(buffers.books, BOOKS_BYTES / 4),
+  ]);
+  const order = orderOf(system, words), anchors = new Uint32Array(dimension * total);
+  copyItems(total, { ...itemsIn(words, dimension), stride: 4 }, itemsIn(anchors, dimension, order));
+  return { order, anchors, values: { plan, books: [...books] } };
 }
 
 /** Nothing if the checkpoint's lists do not suit this simulation; its particles are then binned afresh. */
@@ -29,7 +41,7 @@ export function acceptLists(
   binning: Binning,
   saved: Saved,
   state: { fixed: Uint32Array; globalWords: Words; drift: number },
-): { sort(): Promise<Words | undefined>; resume(): Promise<void> } | undefined {
+): { sort(planes: Words): Promise<Words | undefined>; resume(): Promise<void> } | undefined {
   const { system, storage, workspace, capacities } = binning, { count, dimension, layout, search, ensemble } = system;
   const along = z.array(wholeNumber(1, 2 ** 20)).length(dimension);
   const { data: lists } = z.object({
@@ -52,9 +64,10 @@ export function acceptLists(
   if (farthestDrift(binning, state.fixed, anchors, state.globalWords) > 1.001 * state.drift) return;
 
   return {
-    async sort() {
+    /** Uses `planes` as room to work in, and gives the order. */
+    async sort(planes) {
       if (!binning.suits(lists.plan)) return;
-      const planes = new Uint32Array(layout.length), { classOf } = system.sizes;
+      const { classOf } = system.sizes;
       for (let first = 0; classOf && first < system.total; first += count) {
         layout.write(planes, SIZE_FIELD, classOf, first);
       }
@@ -63,7 +76,7 @@ export function acceptLists(
       // Anchors have their flips in them already.
       await storage.writeGlobals(new Uint32Array(system.globals.length));
       await binning.sort(saved.step, lists.plan);
-      return (await takeLists(binning)).order;
+      return orderOf(system, await storage.read(binning.buffers.anchors, 4 * system.total));
     },
     async resume() {
       await workspace.write(binning.buffers.books, Uint32Array.from(lists.books));

@@ -33,10 +33,11 @@ export class Storage {
       plan: await workspace.buffer("the plan", encodePlan(system)),
     };
     if (links) {
-      const all = new Uint32Array(ensemble.size * links.entries.length), { length } = links.entries;
-      all.forEach((_, at) =>
-        all[at] = links.entries[at % length] + (at % 2 ? 0 : Math.floor(at / length) * system.count)
-      );
+      const { entries } = links, all = new Uint32Array(ensemble.size * entries.length);
+      for (let index = 0, at = 0; index < ensemble.size; index++) {
+        all.set(entries, at);
+        for (const end = at + entries.length; at < end; at += 2) all[at] += index * system.count;
+      }
       buffers.links = await workspace.buffer("the bonds", all);
       buffers.incoming = await workspace.buffer("the bonds", links.incoming);
     }

@@ -1,0 +1,79 @@
+/** From a start's positions and image flags to fixed point. */
+import { brief, InputError, quoted } from "../../core/errors.ts";
+import { Random } from "../../core/host_random.ts";
+import { whole } from "../../core/options.ts";
+import { MAX_IMAGE, sixteenthsOf } from "../images.ts";
+import { AXES, QUANTA, type Space } from "../space.ts";
+import type { System } from "../system.ts";
+import { asArray } from "./columns.ts";
+import type { CheckedStart } from "./start.ts";
+
+/** The positions of one system, and how far each has travelled. */
+export interface Positions {
+  readonly fixed: Uint32Array;
+  readonly sixteenths: Int32Array;
+}
+
+export function encodePositions({ seed, stages }: System, start: CheckedStart, space: Space, replica = 0): Positions {
+  const { position: given } = start.given, { count } = start, { box, origin, closed, dimension } = space;
+  const drawn = typeof given === "function" ? given({ random: new Random(seed, replica, "position"), closed }) : given;
+  const position = asArray(Float64Array, start.column("position", dimension, undefined, drawn ?? null)!);
+  const flags = start.column("image", dimension, whole(-MAX_IMAGE, MAX_IMAGE));
+  const outside = (i: number, where: string): InputError => {
+    const at = box.map((_, axis) => Number(brief(position[i * dimension + axis], 7)));
+    return new InputError(`start: ${start.nameOf(i)}, at ${quoted(at)}, lies ${where}: move it inside`);
+  };
+
+  for (const [axis, edge] of box.entries()) {
+    const low = origin[axis], stray = closed[axis] ? firstBeyond(position, dimension, axis, low, edge) : -1;
+    if (stray >= 0) throw outside(stray, `beyond the walls at ${AXES[axis]} = ${brief(low)} and ${brief(low + edge)}`);
+  }
+  // A sheared box starts with its tilt within half an edge, and the image flags must follow.
+  const flips = Math.round((start.tilt[0] - space.tilt[0]) / box[0]);
+  const encoded = { fixed: new Uint32Array(position.length), sixteenths: new Int32Array(position.length) };
+  const done = encode(space, position, flags && asArray(Int32Array, flags), flips, encoded);
+  if (done < count) throw outside(done, `over ${MAX_IMAGE} box lengths away`);
+
+  const inBox = [...box];
+  for (const { name, admits } of stages) {
+    for (let i = 0; admits && i < count; i++) {
+      for (let axis = 0; axis < dimension; axis++) inBox[axis] = position[i * dimension + axis] - origin[axis];
+      if (!admits(inBox, box)) throw outside(i, `outside ${name}()`);
+    }
+  }
+  return encoded;
+}
+
+/** A coordinate that was rounded to 32 bits may lie a hair beyond its wall. */
+function firstBeyond(position: Float64Array, dimension: number, axis: number, low: number, edge: number): number {
+  for (let at = axis; at < position.length; at += dimension) {
+    if (Math.abs((position[at] - low) / edge - 0.5) > 0.5 + 1e-6) return (at - axis) / dimension;
+  }
+  return -1;
+}
+
+/** Stops at a particle that is too far away, and returns how many it has done. */
+function encode(
+  space: Space,
+  position: Float64Array,
+  flags: Int32Array | undefined,
+  flips: number,
+  { fixed, sixteenths }: Positions,
+): number {
+  const { dimension, closed } = space, turns = new Float64Array(dimension);
+  let i = 0;
+  for (let at = 0; at < position.length; i++) {
+    for (let axis = 0; axis < dimension; axis++) turns[axis] = position[at + axis];
+    space.toTurns(turns);
+    if (flags) turns[0] += flips * flags[at + 1];
+    for (let axis = 0; axis < dimension; axis++, at++) {
+      // On random numbers, Math.round takes several times as long as this.
+      const laps = closed[axis] ? 0 : Math.floor(turns[axis]);
+      const rounded = Math.floor((turns[axis] - laps) * QUANTA + 0.5), image = rounded === QUANTA ? laps + 1 : laps;
+      if (Math.abs(image) >= MAX_IMAGE) return i;
+      fixed[at] = closed[axis] ? Math.min(Math.max(rounded, 0), QUANTA / 2 - 1) : rounded;
+      sixteenths[at] = sixteenthsOf(image + (flags && !closed[axis] ? flags[at] : 0), fixed[at]);
+    }
+  }
+  return i;
+}
