@@ -1,7 +1,9 @@
 /** Trajectory files that grow in the background, while the GPU goes on. */
 import { counted, InputError } from "../../kernels/core/errors.ts";
+import { crc32 } from "../data/checksum.ts";
+import type { Resumed } from "../run/recorder.ts";
 import { type Appender, appenderFor } from "./appender.ts";
-import { sameBytes } from "./bytes.ts";
+import { bytesOf } from "./bytes.ts";
 import { exists, OpenFile, unsettled } from "./disk.ts";
 import type { FrameFormat } from "./formats.ts";
 import type { Frame } from "./frame.ts";
@@ -28,29 +30,35 @@ export class Recording {
   #last?: { frames: readonly Frame[]; source: object };
   #writing: Promise<void> = Promise.resolve();
 
-  /** With `resumeAfter`, the files are first appended to whatever the `mode`, and keep at least so many frames. */
+  /** With `resumed`, the files are first cut back to its checkpoint and appended to, whatever the `mode`. */
   constructor(
     readonly paths: readonly string[],
     readonly format: FrameFormat,
     private mode: Mode,
-    private resumeAfter?: number,
+    private resumed?: Resumed,
   ) {}
 
   get begun(): boolean {
     return this.#last !== undefined;
   }
 
+  /** Of the last frames. */
+  get digest(): string | undefined {
+    return this.#last && digestOf(this.#last.frames);
+  }
+
   /** Begins to write a frame to each file, and returns their numbers. `source` tells one simulation from another. */
   async add(frames: readonly Frame[], source: object): Promise<number[]> {
     await this.#written();
-    const last = this.#last?.source === source ? this.#last.frames : undefined;
+    const step = frames[0].step!, earlier = this.resumed?.last;
+    const lastStep = this.#last?.source === source ? this.#last.frames[0].step : earlier?.step;
     // A run that samples its initial state begins where the one before it ended.
-    if (this.#files && last?.every((frame, at) => isRepeat(frame, frames[at]))) {
-      return this.#files.map(({ frames }) => frames - 1);
-    }
-    if (last && frames[0].step! < last[0].step! && this.mode === "append") this.#files = undefined;
+    const repeated = Boolean(this.#files || earlier) && step === lastStep &&
+      [undefined, digestOf(frames)].includes(earlier ? earlier.digest : this.digest);
+    if (step < (lastStep ?? 0) && this.mode === "append") this.#files = this.resumed = undefined;
     const files = this.#files ??= await this.#open(frames);
     this.#last = { frames, source };
+    if (repeated) return files.map(({ frames }) => frames - 1);
     unsettled.add(this.flush);
     this.#writing = inBatches(files, async (growing, system) => {
       using file = await OpenFile.open(growing.path, { read: true, write: true });
@@ -90,10 +98,10 @@ export class Recording {
   /** All files are looked at before any is changed. */
   async #open(next: readonly Frame[]): Promise<Growing[]> {
     const kept = this.paths.map(() => ({ frames: 0, end: 0 }));
-    const mode = this.resumeAfter === undefined ? this.mode : "append";
+    const mode = this.resumed ? "append" : this.mode;
     await inBatches(this.paths, async (path, system) => {
       if (mode !== "append" || !exists(path)) return;
-      kept[system] = await framesBefore(path, this.format, next[system], this.resumeAfter ?? 0);
+      kept[system] = await framesBefore(path, this.format, next[system], this.resumed);
     });
     const files = this.paths.map((path, system) => {
       return { path, appender: appenderFor(this.format), frames: kept[system].frames, size: 0, synced: 0 };
@@ -103,27 +111,28 @@ export class Recording {
       using file = await OpenFile.open(path, options);
       if (frames > 0) await appender.resume(file, kept[system], next[system]);
     });
-    this.resumeAfter = undefined;
+    this.resumed = undefined;
     return files;
   }
 }
 
-function isRepeat(a: Frame, b: Frame): boolean {
-  return a.step === b.step && `${a.box}` === `${b.box}` && sameBytes(a.position.data, b.position.data);
+function digestOf(frames: readonly Frame[]): string {
+  return frames.reduce((sum, { box, position }) => crc32(bytesOf(position.data), crc32(`${box}`, sum)), 0).toString(16);
 }
 
-/** How many whole frames the file has before the step of `next`, and where they end. The first `least` all count. */
+/** How many whole frames of the file stay, and where they end: those of `resumed`, or those before `next`'s step. */
 async function framesBefore(
   path: string,
   format: FrameFormat,
   next: Frame,
-  least: number,
+  resumed?: Resumed,
 ): Promise<{ frames: number; end: number }> {
   const { READERS } = await import("./frames_reader.ts");
   const kept = { frames: 0, end: 0 }, [particles] = next.id.shape;
   try {
     for await (const { step, count, end = 0 } of READERS[format].read(path, {}, () => false)) {
-      const sure = kept.frames < least;
+      const sure = kept.frames < (resumed?.kept ?? 0);
+      if (resumed && !resumed.uncertain && !sure) break;
       if (step === undefined || (count !== particles && !sure)) {
         const fault = step === undefined ? "no step" : `${counted(count)} particles, not ${counted(particles)}`;
         throw new InputError(`trajectory: frame ${kept.frames} of ${path} has ${fault}: it is of another run`);

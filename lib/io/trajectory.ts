@@ -6,7 +6,7 @@ import type { Recipe } from "../../kernels/particles/observers/recipe.ts";
 import { type Snapshot, snapshot } from "../../kernels/particles/observers/snapshot.ts";
 import type { System } from "../../kernels/particles/system.ts";
 import { NdArray } from "../data/nd_array.ts";
-import type { Recorder, Resumed } from "../run/recorder.ts";
+import { type Recorder, recorders, type Resumed } from "../run/recorder.ts";
 import { changedSince, exists, isGzipped } from "./disk.ts";
 import { type FrameFormat, frameFormatOf } from "./formats.ts";
 import type { Frame } from "./frame.ts";
@@ -73,6 +73,7 @@ export function trajectory(path: string, options?: TrajectoryOptions): Observer<
 
   const recorder = {
     name: "trajectory",
+    serial: recorders.made++,
     // This is called before a run takes its first step, which is the time to refuse.
     particles(system: System): Recipe<Measured> {
       const recipe = snapshot(system, { columns, centred: format === "gsd" }), { size } = system.ensemble;
@@ -91,17 +92,14 @@ export function trajectory(path: string, options?: TrajectoryOptions): Observer<
     },
     async record(measured: unknown[], step: number): Promise<number[]> {
       const { Recording } = await import("./recording.ts");
-      // A run that was killed before its first frame has not yet replaced the file that it was to overwrite.
-      const unbegun = !recording && overwrite && !paths!.some((path) => exists(path) && isOwn(path, resumed));
-      recording ??= new Recording(
-        paths!,
-        format,
-        append ? "append" : overwrite ? "overwrite" : "create",
-        unbegun ? undefined : resumed?.kept,
-      );
+      const mode = append ? "append" : overwrite || resumed ? "overwrite" : "create";
+      // With no frame before the checkpoint, it begins as it did the first time.
+      const isBegun = (path: string): boolean => Boolean(resumed?.uncertain && exists(path) && isOwn(path, resumed));
+      recording ??= new Recording(paths!, format, mode, resumed?.kept || paths!.some(isBegun) ? resumed : undefined);
       const all = measured as Measured[], [{ system }] = all;
       return await recording.add(all.map(({ taken }) => frameOf(bases.get(system)!, taken, step)), system);
     },
+    digest: (): string | undefined => recording?.digest,
     flush: async (): Promise<void> => await recording?.flush(),
     carryOn: (run: Resumed): void => void (resumed = run),
   };

@@ -6,14 +6,25 @@ import type { Observers } from "./run_options.ts";
 export interface Resumed {
   /** When that began. */
   readonly started: Date;
-  /** So many records stay whatever their steps, since they may be of an earlier simulation. */
+  /** How many records its file had at the checkpoint. Later ones are dropped, and then written again. */
   readonly kept: number;
+  /** Set if the journal may have missed some. Then all stay that precede the next one's step. */
+  readonly uncertain?: boolean;
+  /** The last of them, if it is of the simulation that is to be sampled. */
+  readonly last?: { readonly step: number; readonly digest?: string };
 }
+
+/** Recorders are numbered as the script makes them, which is how a resumed run knows them again. */
+export const recorders = { made: 0 };
 
 /** An observer that writes to a file as a run goes. Only samples that become rows reach it, each once and in order. */
 export interface Recorder extends Observer<number> {
+  /** Its number among {@linkcode recorders}. @internal */
+  readonly serial: number;
   /** Takes what was measured for each system, and returns the number of its record, from 0. @internal */
   record(measured: unknown[], step: number): Promise<number[]>;
+  /** Tells its last record from another of the same step. @internal */
+  digest(): string | undefined;
   /** Resolves once all that was recorded is on disk. @internal */
   flush(): Promise<void>;
   /** Says, before it is compiled, that its file is that of a resumed run and must be appended to. @internal */
@@ -35,6 +46,6 @@ export async function recorded(observers: Observers, { step, values }: Sample): 
 
 /** Flushes the recorders among `observers` when it goes out of scope. */
 export function flushing(observers: Observers): AsyncDisposable {
-  const recorders = Object.values(observers).filter(isRecorder);
-  return { [Symbol.asyncDispose]: async () => void await Promise.all(recorders.map((each) => each.flush())) };
+  const own = Object.values(observers).filter(isRecorder);
+  return { [Symbol.asyncDispose]: async () => void await Promise.all(own.map((each) => each.flush())) };
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { load } from "../../mod.ts";
+import { frames, load } from "../../mod.ts";
 import { fails, filesOf, launch, PHASES, script, succeeds, until } from "../checkpoints/support.ts";
 import { assert } from "../support/assert.ts";
 import { scratchFolder } from "../support/task.ts";
@@ -47,7 +47,7 @@ Deno.test("more --steps take a finished run to where a longer one ends", async (
   await using folder = await scratchFolder();
   const cases = [
     ["lj", "--cells 3 --cutoff 2 --every 20 --trajectory run.lammpstrj --frame-every 15"],
-    ["abp", "--count 50 --every 20 --replicas 2"],
+    ["abp", "--count 50 --every 20 --replicas 2 --trajectory run.gsd"],
     ["vflock", "--every 20"],
   ];
   for (const [name, flags] of cases) {
@@ -127,6 +127,21 @@ Deno.test("a resumed trajectory keeps its earlier frames whatever its options, a
   await Deno.utime(`${other}/b.xyz`, 0, 0);
   await fails(script(path, "--out", other, "--force"), /b\.xyz exists/);
   await fails(script(path, "--resume", other), /b\.xyz exists/);
+});
+
+Deno.test("no frame is lost or doubled, whether a part is skipped, a step repeated or a file replaced", async (t) => {
+  await using folder = await scratchFolder();
+  const run = (out) => script("tests/resume/recorded.ts", "--resume", "--out", `${folder.path}/${out}`, ...ALWAYS);
+  await succeeds(run("whole"));
+  const steps = (await Array.fromAsync(frames(`${folder.path}/whole/a.gsd`))).map(({ step }) => step / 10);
+  assert.deepEqual(steps, [0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1, 2, 3, 3, 4, 5, 1]);
+  for (const [, HALT] of (await Deno.readTextFile("tests/resume/recorded.ts")).matchAll(/landmark\("(.*)"\)/g)) {
+    await t.step(HALT, async () => {
+      assert.equal((await launch(run(HALT), { HALT }).ended).code, 137);
+      await succeeds(run(HALT));
+      assert.deepEqual(filesOf(`${folder.path}/${HALT}`), filesOf(`${folder.path}/whole`));
+    });
+  }
 });
 
 Deno.test("a checkpoint or journal that was cut off is refused by name", async () => {

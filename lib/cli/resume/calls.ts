@@ -10,6 +10,7 @@ import type { Observers, Row, RunOptions } from "../../run/run_options.ts";
 import type { Simulation } from "../../run/simulation.ts";
 import { Getters } from "./getters.ts";
 import type { Entry, Keeper, Standing } from "./keeper.ts";
+import { digestsOf, type Sampled } from "./records.ts";
 import { Stretches } from "./stretches.ts";
 
 export const listed = (observers: Observers): string =>
@@ -18,6 +19,9 @@ export const listed = (observers: Observers): string =>
 export function errorOf({ error }: Entry): Error | undefined {
   return error && new (error.name === RunError.name ? RunError : InputError)(error.message);
 }
+
+/** Puts the outcome of a call into the journal. */
+export type Recorded = (outcome: Partial<Entry> & { sampled?: Sampled }, error?: unknown) => Promise<void>;
 
 export class KeptCalls implements Calls {
   /** Whether it has had a call. Until then it is as the script makes it, and needs no checkpoint. */
@@ -129,14 +133,6 @@ export class KeptCalls implements Calls {
     if (!turning) put();
   }
 
-  /** Takes note of what the recorders among `observers` gave in a sample from the journal. */
-  noteRecords(observers: Observers, step: number, valueOf: (column: string, at: number) => unknown): void {
-    for (const [at, [column, observer]] of Object.entries(observers).entries()) {
-      if (!isRecorder(observer)) continue;
-      this.keeper.written.set(observer, { record: valueOf(column, at) as number, step, id: this.id });
-    }
-  }
-
   /** Brings the GPU up to the clock. */
   async ready(): Promise<void> {
     const { keeper, id, engine } = this;
@@ -156,27 +152,23 @@ export class KeptCalls implements Calls {
   }
 
   /** Notes where it stands, and returns what records the outcome of the work that follows. */
-  begin(call: string, observers: Observers): (outcome: Partial<Entry>, error?: unknown) => Promise<void> {
+  begin(call: string, observers: Observers): Recorded {
     const { keeper, id, engine: { clock, model } } = this, { step } = clock, turned = model.ensemble.knobsTurned;
-    const recorders = Object.values(observers).filter(isRecorder);
-    for (const recorder of keeper.options.resumed ? recorders : []) {
-      const last = keeper.written.get(recorder);
-      // A record of the present state is written anew if the script samples that state again.
-      const kept = last ? last.record + Number(last.id !== id || last.step !== step) : 0;
-      recorder.carryOn({ started: keeper.options.started, kept });
-    }
-    return async (outcome, error) => {
+    if (keeper.options.resumed) keeper.records.carryOn(id, observers, step);
+    return async ({ sampled, ...outcome }, error) => {
       // A failure of the device or of a file might not happen again, so it must not be replayed.
       const repeatable = error instanceof RunError ||
-        (error instanceof InputError && recorders.length === 0);
+        (error instanceof InputError && !Object.values(observers).some(isRecorder));
       if (error && !repeatable) return keeper.giveUp(error);
-      const first = !this.used;
+      const first = !this.used, digests = sampled && keeper.recording ? digestsOf(observers) : undefined;
       this.used = true;
+      if (sampled) keeper.records.note(id, observers, sampled, digests);
       await keeper.record({
         ...outcome,
         call,
         readings: { [id]: this.standing },
         still: outcome.still && !first && !turned && !error && clock.step === step,
+        ...digests && { digests },
         ...first && keeper.recording && { identity: identityOf(model) },
         ...repeatable && { error: { name: error.name, message: error.message } },
       });
@@ -195,19 +187,23 @@ export class KeptCalls implements Calls {
       {},
   ): Promise<T> {
     const { keeper } = this, call = this.named(name);
+    const sampleOf = (values: unknown): Sampled => ({
+      step: this.engine.clock.step,
+      values: Object.fromEntries(Object.keys(observers).map((column, at) => [column, (values as unknown[][])[at][0]])),
+    });
     return keeper.turn(async () => {
       const entry = await keeper.ahead();
       if (entry) {
         this.expect(entry, call, turning);
         await keeper.pass(entry, turning && !entry.error);
         if (entry.error) throw errorOf(entry);
-        this.noteRecords(observers, this.engine.clock.step, (_, at) => (entry.value as unknown[][])[at][0]);
+        keeper.records.note(this.id, observers, sampleOf(entry.value), entry.digests);
         return entry.value as T;
       }
       await this.ready();
       const record = this.begin(call, observers);
       const value = await work().catch((error) => record({}, error).then(() => Promise.reject(error)));
-      await record({ value, still: looks });
+      await record({ value, still: looks, sampled: sampleOf(value) });
       await keeper.pause();
       return value;
     });

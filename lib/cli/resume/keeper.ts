@@ -5,7 +5,6 @@
  * goes on. All calls take their turns in one queue, so the journal has one order and a save finds everything at rest.
  */
 import { InputError, KickdriftError, quoted } from "../../../kernels/core/errors.ts";
-import type { Observer } from "../../../kernels/core/observer.ts";
 import { checkValue, z } from "../../../kernels/core/options.ts";
 import type { Checkpoint } from "../../data/checkpoint.ts";
 import type { Identity } from "../../run/checkpoints.ts";
@@ -17,6 +16,7 @@ import { type Archive, writeArchive } from "./archive.ts";
 import { KeptCalls } from "./calls.ts";
 import { encode } from "./codec.ts";
 import { Journal } from "./journal.ts";
+import { type Digests, Records, type RecordsOfPart } from "./records.ts";
 
 export const CHECKPOINT_FILE = "checkpoint.npz", JOURNAL_FILE = "checkpoint.journal";
 
@@ -38,8 +38,11 @@ export interface Entry {
   /** For a run or a stream: why it ended here, if it did, and the wall time so far. */
   readonly end?: "reached" | "stopped";
   readonly seconds?: number;
-  /** For `once`: how many simulations have been made by its end. */
+  /** Of the last records of the recorders that it sampled. */
+  readonly digests?: Digests;
+  /** For `once`: how many simulations have been made by its end, and what has been recorded. */
   readonly made?: number;
+  readonly records?: RecordsOfPart;
 }
 
 /** Ends a script that has no use for half a run. */
@@ -72,8 +75,7 @@ export class Keeper implements Hook {
   readonly members: Map<number, KeptCalls> = new Map();
   /** The states that are not on the GPU: not yet restored, or of the one that moved last and has been freed. */
   readonly stored: Map<number, Checkpoint>;
-  /** The last record of each recorder that the journal has told of, with its step and the simulation that gave it. */
-  readonly written: WeakMap<Observer, { record: number; step: number; id: number }> = new WeakMap();
+  readonly records: Records;
   /** The save under way. */
   saving?: Promise<void>;
   #made = 0;
@@ -90,6 +92,7 @@ export class Keeper implements Hook {
   constructor(readonly options: KeeperOptions) {
     this.journal = new Journal(() => options.path(JOURNAL_FILE), options.archive?.journal);
     this.stored = options.archive?.checkpoints ?? new Map();
+    this.records = new Records(options.started);
     this.#recording = options.seconds > 0;
     // The script may be busy with something else than a call, or not have begun.
     const stop = (): void => void this.turn(() => this.pause()).catch((error) => this.#failure = error);
@@ -203,10 +206,11 @@ export class Keeper implements Hook {
       const entry = await this.ahead();
       if (entry?.call !== call) return void journal.open();
       if (this.options.extended) this.refuse(`the part ${quoted(name)} is finished, and may depend on it`);
-      this.#made = entry.made!;
+      this.#made = entry.made!, this.records.skip(entry.records);
       return await this.pass(entry, true), entry;
     });
     if (done) return done.value as T;
+    const recorded = this.records.watch();
     let value: T;
     try {
       encode(value = await work());
@@ -225,7 +229,7 @@ export class Keeper implements Hook {
       journal.close(true);
       const used = [...this.members.values()].filter(({ used }) => used);
       const readings = Object.fromEntries(used.map(({ id, standing }) => [id, standing]));
-      await this.record({ call, value, readings, made: this.#made, still: false });
+      await this.record({ call, value, readings, made: this.#made, records: recorded(), still: false });
       await this.pause();
       return value;
     });

@@ -2,13 +2,16 @@
 import { counted } from "../../../kernels/core/errors.ts";
 import type { Rows } from "../../run/engine.ts";
 import type { Observers, RunOptions, RunPlan } from "../../run/run_options.ts";
-import { errorOf, type KeptCalls, listed } from "./calls.ts";
+import { errorOf, type KeptCalls, listed, type Recorded } from "./calls.ts";
 import { type Entry, Interrupted } from "./keeper.ts";
+import type { Sampled } from "./records.ts";
 
 export interface Stretch {
   readonly rows: Rows;
   readonly error?: unknown;
 }
+
+const lastOf = (rows: Rows): Sampled | undefined => rows.slice(-1).map((values) => ({ step: values.step, values }))[0];
 
 export class Stretches {
   readonly plan: RunPlan;
@@ -34,9 +37,11 @@ export class Stretches {
     calls.expect(entry, this.#call, this.#begun);
     const { step } = entry.readings[calls.id];
     if (step > plan.to) keeper.refuse(`a run that ends at step ${counted(plan.to)} had come to step ${counted(step)}`);
-    const rows = this.#scheduled(entry.value as Rows, step), last = rows.at(-1);
+    const rows = this.#scheduled(entry.value as Rows, step), sampled = lastOf(rows);
     await keeper.pass(entry);
-    if (last) calls.noteRecords(plan.observe, last.step, (column) => last[column]);
+    // The digests may be of a row that was left out.
+    const digests = rows.at(-1) === (entry.value as Rows).at(-1) ? entry.digests : undefined;
+    if (sampled) keeper.records.note(calls.id, plan.observe, sampled, digests);
     this.#begun = true, this.#seconds = entry.seconds!;
     this.over = entry.end === "stopped" || (entry.end === "reached" && step === plan.to);
     return { rows, error: errorOf(entry) };
@@ -71,7 +76,7 @@ export class Stretches {
     await this.#stream?.return();
   }
 
-  async #begin(): Promise<ReturnType<KeptCalls["begin"]>> {
+  async #begin(): Promise<Recorded> {
     await this.calls.ready();
     return this.calls.begin(this.#call, this.plan.observe);
   }
@@ -94,7 +99,7 @@ export class Stretches {
   }
 
   /** `halted` says that the engine's own run has ended. */
-  async #end(record: ReturnType<KeptCalls["begin"]>, stretch: Stretch, halted: boolean): Promise<Stretch> {
+  async #end(record: Recorded, stretch: Stretch, halted: boolean): Promise<Stretch> {
     const { keeper, engine: { clock } } = this.calls, { to, signal } = this.plan;
     const interrupted = keeper.options.stop.aborted;
     const end: Entry["end"] = !halted
@@ -105,10 +110,11 @@ export class Stretches {
       ? "stopped"
       : undefined;
     this.#begun = true, this.over = Boolean(end) || (halted && interrupted);
-    await record({ value: stretch.rows, end, seconds: this.#seconds, still: true }, stretch.error);
-    if (!stretch.error) await keeper.pause();
+    const { rows, error } = stretch;
+    await record({ value: rows, sampled: lastOf(rows), end, seconds: this.#seconds, still: true }, error);
+    if (!error) await keeper.pause();
     // Only a script that passed the signal on is ready for a run that ends early.
-    if (this.over && !end && !signal?.aborted && !stretch.error) throw new Interrupted("interrupted");
+    if (this.over && !end && !signal?.aborted && !error) throw new Interrupted("interrupted");
     return stretch;
   }
 
