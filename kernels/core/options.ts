@@ -68,7 +68,9 @@ export function checkOptions<Shape extends z.ZodRawShape>(
 
 /** Checks one positional argument. */
 export function checkValue<T>(caller: string, name: string, schema: z.ZodType<T>, value: unknown): T {
-  return checkOptions(caller, { [name]: schema }, { [name]: value })[name];
+  // Only a fault is worth building the schema that names it.
+  const result = schema.safeParse(value);
+  return result.success ? result.data : checkOptions(caller, { [name]: schema }, { [name]: value })[name];
 }
 
 function describe(name: string, issue: z.core.$ZodIssue): string {
