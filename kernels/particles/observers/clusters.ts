@@ -74,8 +74,8 @@ function clustering<T>(
     const { count, total, range } = system, chosen = new Selection(name, system, types);
     if (!distance && !range) throw new InputError(`${name}: distance is missing, and no stage has a range to take`);
     const tree = `system * ${uint(count)}`, { buffers, ...rest } = then(system, chosen, tree);
-    const code = wgsl`if (j < me && ${chosen.holds("p")} && ${chosen.holds("q")}) { ${join}(${tree}, p.id, q.id); }`;
-    const pair = { what: `${name}: distance`, range: distance ?? range, code };
+    const code = wgsl`if (${chosen.holds("p")} && ${chosen.holds("q")}) { ${join}(${tree}, p.id, q.id); }`;
+    const pair = { what: `${name}: distance`, range: distance ?? range, code, unordered: true };
     return { ...rest, pair, buffers: { ...buffers, forest: 4 * total }, zeroed: true };
   });
 }

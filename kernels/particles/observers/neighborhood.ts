@@ -5,7 +5,7 @@ import { positive, wholeNumber, z } from "../../core/options.ts";
 import { construct, define, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { ballVolume } from "../space.ts";
 import type { System } from "../system.ts";
-import { type Recipe, storeWords } from "./recipe.ts";
+import { type PairSearch, type Recipe, storeWords } from "./recipe.ts";
 import { Selection, TYPES, type TypesOptions } from "./selection.ts";
 
 /** Options for an observer of the order around each particle. With `types`, other particles are no neighbors either. */
@@ -39,7 +39,7 @@ export interface BondOrder {
 }
 
 /** A sorted list in registers. The search widens until the list is full, so a particle in a vapour gets its own too. */
-function nearest(k: number, { space, dimension }: System, chosen: Selection, addBond: Wgsl): Omit<Pair, "what"> {
+function nearest(k: number, { space, dimension }: System, chosen: Selection, addBond: Wgsl): Omit<PairSearch, "what"> {
   const list = define("", wgsl`${range(k).map((at) => `var<private> gap${at}: f32;\nvar<private> near${at}: u32;`)}`);
   const usual = (1.7 * (k + 1) * space.volume / chosen.count / ballVolume(1, dimension)) ** (1 / dimension);
   const periodic = range(dimension).filter((axis) => !space.closed[axis]);
@@ -68,8 +68,6 @@ function nearest(k: number, { space, dimension }: System, chosen: Selection, add
       }`,
   };
 }
-
-type Pair = NonNullable<Recipe["pair"]>;
 
 /** Refuses both ways to choose neighbors at once. */
 export function checkNeighborhood(name: string, { neighbors, distance }: NeighborhoodOptions): void {

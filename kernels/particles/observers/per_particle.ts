@@ -24,26 +24,28 @@ export const wholeVelocity: Wgsl = wgsl`(p.velocity + shearFlow(p.position))`;
  * ```
  */
 export function perParticle(name: string): Observer<ArrayData> {
-  return particleObserver("perParticle", (system) => {
-    if (["position", "unwrapped", "image"].includes(name)) return coordinates(system, name);
-    const members = Object.entries({ ...BUILT_IN_SUMS, type: "u32", mass: "f32" } as Record<string, FieldType>);
-    const known = new Map([...members, ...system.state, ...system.sums]);
-    if (system.state.has("velocity")) known.set("kinetic", "f32");
-    const type = known.get(name);
-    if (!type) {
-      const names = ["position", "unwrapped", "image", ...known.keys()].join(", ");
-      throw new InputError(`these particles have no ${quoted(name)}; they have: ${names}`);
-    }
-    const { count, dimension } = system,
-      value = name === "kinetic" ? kinetic : name === "velocity" ? wholeVelocity : wgsl`p.${name}`;
-    return {
-      ...storeWords(system, [value], type === "vec" ? dimension : 1),
-      finish: ({ words }) => ({
-        data: viewAs(type, words.slice()),
-        shape: type === "vec" ? [count, dimension] : [count],
-      }),
-    };
-  });
+  return particleObserver("perParticle", (system) => arrayRecipe(system, name));
+}
+
+export function arrayRecipe(system: System, name: string): Recipe<ArrayData> {
+  if (["position", "unwrapped", "image"].includes(name)) return coordinates(system, name);
+  const members = Object.entries({ ...BUILT_IN_SUMS, type: "u32", mass: "f32" } as Record<string, FieldType>);
+  const known = new Map([...members, ...system.state, ...system.sums]);
+  if (system.state.has("velocity")) known.set("kinetic", "f32");
+  const type = known.get(name);
+  if (!type) {
+    const names = ["position", "unwrapped", "image", ...known.keys()].join(", ");
+    throw new InputError(`these particles have no ${quoted(name)}; they have: ${names}`);
+  }
+  const { count, dimension } = system;
+  const value = name === "kinetic" ? kinetic : name === "velocity" ? wholeVelocity : wgsl`p.${name}`;
+  return {
+    ...storeWords(system, [value], type === "vec" ? dimension : 1),
+    finish: ({ words }) => ({
+      data: viewAs(type, words.slice()),
+      shape: type === "vec" ? [count, dimension] : [count],
+    }),
+  };
 }
 
 /** Decoded on the host, in f64, which keeps all 32 bits. */

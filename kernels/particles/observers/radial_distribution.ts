@@ -48,14 +48,14 @@ export function radialDistribution(options?: RadialDistributionOptions): Observe
       width = max / bins;
     // Between like particles, one end of a pair can count for both.
     const alike = String(types) === String(partners), ends = alike ? 2 : 1;
-    const code = wgsl`if (${alike && "(j < me) & "}${a.holds("p")} & ${b.holds("q")}) {
+    const code = wgsl`if (${a.holds("p")} & ${b.holds("q")}) {
       tally(firstCounter + u32(min(sqrt(r2) * ${1 / width}, ${bins - 1})));
     }`;
     const shell = (bin: number): number =>
       ballVolume((bin + 1) * width, dimension) - ballVolume(bin * width, dimension);
     return {
       counters: bins,
-      pair: { what: `${name}: max`, range: max, code },
+      pair: { what: `${name}: max`, range: max, code, unordered: alike },
       finish({ counters, space: { volume } }) {
         const g = counters.map((pairs, bin) => ends * pairs * volume / (a.count * b.count * shell(bin)));
         return curve(g, "r", (bin) => (bin + 0.5) * width);

@@ -32,6 +32,8 @@ export interface PairSearch {
   readonly range: number;
   /** Runs for each neighbor within the range, with `q`, `j`, `separation` and `r2`. */
   readonly code: Wgsl;
+  /** Whether `code` is to meet each pair only once, from either end. Then it must keep nothing for `each` or `sums`. */
+  readonly unordered?: boolean;
   /** Calls `searchWithin(radius)` as often as it needs. Then `range` is only the usual radius, and is not checked. */
   readonly search?: Wgsl;
 }

@@ -4,7 +4,7 @@ import type { ArrayData } from "../../core/observer.ts";
 import { construct, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { imageFlags } from "../images.ts";
 import type { System } from "../system.ts";
-import { perParticle, wholeVelocity } from "./per_particle.ts";
+import { arrayRecipe, wholeVelocity } from "./per_particle.ts";
 import { type Recipe, storeWords } from "./recipe.ts";
 
 /** One system at one step. */
@@ -36,7 +36,7 @@ export function snapshot(system: System, { columns, centred }: SnapshotOptions):
     if (name === "position" && centred) return packed(system, fromCentre(system), Float32Array);
     if (name === "image" && centred) return packed(system, imageFlags(system), Int32Array);
     if (name === "velocity" && centred && system.state.has(name)) return packed(system, wholeVelocity, Float32Array);
-    return (perParticle(name) as unknown as { particles(system: System): Recipe<ArrayData> }).particles(system);
+    return arrayRecipe(system, name);
   });
   const lengths = parts.map(({ words = 0 }) => words), starts = lengths.map((_, at) => sum(lengths.slice(0, at)));
   return {

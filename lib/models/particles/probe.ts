@@ -2,22 +2,17 @@
 import { RunError } from "../../../kernels/core/errors.ts";
 import { isArrayData } from "../../../kernels/core/observer.ts";
 import { type Kernel, link } from "../../../kernels/core/wgsl.ts";
-import {
-  handOver,
-  measuredSpace,
-  measureKernel,
-  needsForces,
-  NOTES,
-  passKernel,
-  resultPlaces,
-} from "../../../kernels/particles/measure.ts";
+import { handOver, measureKernel, needsForces, passKernel } from "../../../kernels/particles/measure.ts";
 import { readCounters } from "../../../kernels/particles/observers/counters.ts";
-import { beyondReach, checkReach, meanSpacing } from "../../../kernels/particles/observers/reach.ts";
+import { walkFor } from "../../../kernels/particles/observers/pair_search.ts";
+import { beyondReach, checkReach } from "../../../kernels/particles/observers/reach.ts";
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
+import { measuredSpace, NOTES, resultPlaces } from "../../../kernels/particles/observers/results.ts";
 import type { System } from "../../../kernels/particles/system.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import { compile } from "../../gpu/compile.ts";
 import { reduceRows } from "../../gpu/reduce.ts";
+import { clearing } from "../../gpu/transfer.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import type { Probe } from "../../run/model.ts";
 import { CROWDED } from "./failures.ts";
@@ -26,8 +21,6 @@ import { type SortedCopy, sortedCopy } from "./sorted_copy.ts";
 
 /** WebGPU's default limit for one kernel. */
 const MOST_STORAGE_BUFFERS = 8;
-/** In mean spacings. A longer range walks several layers of cells, which fit its sphere more closely. */
-const WIDEST_CELL = 2.5;
 
 /** What a probe needs of the model. */
 export interface Observed extends PassHost {
@@ -36,15 +29,14 @@ export interface Observed extends PassHost {
 }
 
 export async function particleProbe(model: Observed, recipes: readonly Recipe[], workspace: Workspace): Promise<Probe> {
-  const { system } = model.coefficients, copies = new Map<number, SortedCopy>(), probes: Probe[] = [];
+  const { system } = model.coefficients, copies = new Map<string, SortedCopy>(), probes: Probe[] = [];
   for (const { pair } of recipes) if (pair) checkReach(pair, system);
   const alone = ({ pair, buffers, passes }: Recipe): boolean => Boolean(pair || buffers || passes);
   const groups = [...Map.groupBy(recipes, (recipe) => alone(recipe) ? recipe : needsForces(system, recipe)).values()];
   for (const group of groups) {
-    const { pair } = group[0],
-      cell = pair && Math.min(pair.range, WIDEST_CELL * meanSpacing(system.space, system.count));
-    if (cell && !copies.has(cell)) copies.set(cell, await sortedCopy(model, cell, workspace));
-    probes.push(await oneKernel(model, cell ? copies.get(cell)! : model, group, workspace));
+    const { pair } = group[0], walk = pair && walkFor(pair, system), key = JSON.stringify(walk);
+    if (walk && !copies.has(key)) copies.set(key, await sortedCopy(model, walk, workspace));
+    probes.push(await oneKernel(model, copies.get(key) ?? model, group, workspace));
   }
   return {
     outputs: probes.flatMap(({ outputs }) => outputs),
@@ -101,10 +93,11 @@ async function oneKernel(
   }
 
   const forces = needsForces(system, first);
+  const clears = await Promise.all(cleared.map((buffer) => clearing(workspace, buffer)));
   return {
     outputs: fours > 0 ? [results, totals.output] : [results],
     record(commands, step) {
-      for (const buffer of cleared) commands.clear(buffer);
+      commands.dispatch(clears);
       if (forces) model.passes.record(commands, step);
       for (const dispatches of byParity[step % 2]) commands.dispatch(dispatches());
       commands.dispatch(totals.dispatches);

@@ -3,13 +3,14 @@
  * be far too coarse or too fine for that, or missing, and sorting its own particles would change its trajectory.
  */
 import { anyBox } from "../../../kernels/particles/box.ts";
-import { openGateKernel } from "../../../kernels/particles/measure.ts";
 import { encodePlan } from "../../../kernels/particles/neighbors/plan.ts";
 import { cellList, chooseSearch } from "../../../kernels/particles/neighbors/search.ts";
 import { oneSize } from "../../../kernels/particles/neighbors/sizes.ts";
+import { openGateKernel, type Walk } from "../../../kernels/particles/observers/pair_search.ts";
 import { Coefficients } from "../../../kernels/particles/parameter_table.ts";
 import type { System } from "../../../kernels/particles/system.ts";
-import type { Commands } from "../../gpu/commands.ts";
+import type { Commands, Dispatch } from "../../gpu/commands.ts";
+import { clearing, copying } from "../../gpu/transfer.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import { Binning } from "./binning.ts";
 import type { PassHost } from "./passes.ts";
@@ -21,14 +22,14 @@ export interface SortedCopy extends PassHost {
   record(commands: Commands, step: number): void;
 }
 
-/** The same particles, each with one thread that walks cells of about `range` and sees its neighbors' types. */
-function searching(system: System, range: number): System {
+/** The same particles, whose threads walk cells and see only their neighbors' places and types. */
+function searching(system: System, { cell: range, lanes }: Walk): System {
   const { count, ensemble, layout, search: { software } } = system;
   const workload = { count, systems: ensemble.size, neighbors: 1, software };
   const changes = {
     range,
     sizes: oneSize(count, () => range),
-    search: { ...chooseSearch(cellList({ lanes: 1 }), workload), skin: 0 },
+    search: { ...chooseSearch(cellList({ lanes }), workload), skin: 0 },
     form: anyBox(system.form),
     shared: layout.fields.filter(({ name }) => name === "fixed" || name === "kind"),
     links: undefined,
@@ -36,8 +37,8 @@ function searching(system: System, range: number): System {
   return Object.create(system, Object.getOwnPropertyDescriptors(changes));
 }
 
-export async function sortedCopy(model: PassHost, range: number, workspace: Workspace): Promise<SortedCopy> {
-  const system = searching(model.coefficients.system, range), coefficients = new Coefficients(system);
+export async function sortedCopy(model: PassHost, walk: Walk, workspace: Workspace): Promise<SortedCopy> {
+  const system = searching(model.coefficients.system, walk), coefficients = new Coefficients(system);
   const slabs = new Slabs(workspace, system), storage = await Storage.create(workspace, coefficients);
   const binning = await Binning.create(slabs, storage), { anchors, counts, starts, gate } = binning.buffers;
   const { states: [current], buffers: { plan } } = storage;
@@ -51,14 +52,19 @@ export async function sortedCopy(model: PassHost, range: number, workspace: Work
     await binning.numberInOrder();
     await workspace.run((commands) => commands.copy(anchors, ids!));
   }
+  const rest = [
+    await copying(workspace, ids, anchors),
+    await clearing(workspace, counts),
+    open,
+    ...binning.passes[0].sort,
+  ];
+  const byParity: Dispatch[][] = [];
+  for (const own of model.bindings) {
+    byParity.push([await copying(workspace, own.current as GPUBuffer, current), ...rest]);
+  }
   return {
     ...{ workspace, coefficients, slabs },
     bindings: model.bindings.map((buffers) => ({ ...buffers, current, anchors, starts, plan })),
-    record(commands, step) {
-      commands.copy(model.bindings[step % 2].current as GPUBuffer, current);
-      commands.copy(ids, anchors);
-      commands.clear(counts);
-      commands.dispatch([open, ...binning.passes[0].sort]);
-    },
+    record: (commands, step) => commands.dispatch(byParity[step % 2]),
   };
 }

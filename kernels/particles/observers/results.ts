@@ -1,0 +1,63 @@
+/** The buffer `results` of one sample: notes on faults, each system's box, the recipes' words, and their counters. */
+import { uint } from "../../core/wgsl.ts";
+import { BOX_FIELDS, spaceFrom } from "../box.ts";
+import { viewAs } from "../layout.ts";
+import type { Space } from "../space.ts";
+import type { System } from "../system.ts";
+import type { Recipe } from "./recipe.ts";
+
+/** The words at the start of `results`. The last three name the first pair that overlaps or is overstretched. */
+export const NOTES = {
+  ...{ halt: 0, cutShort: 1, overlaps: 2, overstretches: 3, unfit: 4, faults: 5 },
+  ...{ system: 6, particle: 7, partner: 8 },
+} as const;
+/** If the steps change the box, each system's follows. */
+const FIRST_BOX = 12, BOX_WORDS = 8;
+
+/** Where things lie in `results`. */
+export interface ResultPlaces {
+  /** The first word of each recipe's words, which hold one system after another. */
+  readonly words: number[];
+  /** The first word of the counters, which hold all recipes' for one system after another. */
+  readonly counters: number;
+  /** The first of each recipe's among one system's counters, and then their number. */
+  readonly firstCounters: number[];
+  readonly length: number;
+}
+
+export function resultPlaces({ form, ensemble: { size } }: System, recipes: readonly Recipe[]): ResultPlaces {
+  let word = FIRST_BOX + (form.moving ? BOX_WORDS * size : 0), counter = 0;
+  const words = recipes.map(({ words = 0 }) => (word += words * size) - words * size);
+  const firstCounters = [0, ...recipes.map(({ counters = 0 }) => counter += counters)];
+  return { words, counters: word, firstCounters, length: word + 2 * counter * size };
+}
+
+/** A pointer to one of the notes. */
+export const note = (name: keyof typeof NOTES): string => `&results[${uint(NOTES[name])}]`;
+
+/** Tells a recipe's code where its results go. */
+export function placesOf(places: ResultPlaces, recipes: readonly Recipe[], at: number): string {
+  return `let first = ${uint(places.words[at])} + system * ${uint(recipes[at].words ?? 0)};
+    let firstCounter = ${uint(places.firstCounters[at])};`;
+}
+
+/** Statements that store the present system's box. */
+export function noteBox({ globals }: System): string[] {
+  return BOX_FIELDS.flatMap((field) => globals.components("global", field)).map((word, at) =>
+    `atomicStore(&results[${uint(FIRST_BOX + at)} + system * ${uint(BOX_WORDS)}], bitcast<u32>(${word}));`
+  );
+}
+
+/** One system's box in a sample. */
+export function measuredSpace(
+  { form, space, globals }: System,
+  results: Uint32Array<ArrayBuffer>,
+  index: number,
+): Space {
+  if (!form.moving) return space;
+  let at = FIRST_BOX + index * BOX_WORDS;
+  const values = BOX_FIELDS.map((
+    field,
+  ) => [field.name, viewAs(field.type, results.subarray(at, at += globals.width(field)))]);
+  return spaceFrom(space, Object.fromEntries(values));
+}
