@@ -1,34 +1,32 @@
-import { groupIndex, isFinite, type Kernel, uint, wgsl } from "../core/wgsl.ts";
+import { isFinite, type Kernel, uint, wgsl } from "../core/wgsl.ts";
+import { type Round, STALL_UNIT } from "./budget.ts";
 import { control } from "./clock.ts";
 import { THREADS } from "./entries.ts";
 import type { Flight } from "./flight.ts";
 
-// Bits 2 to 11 of the fate word count, in units of this, the events that a particle has spent getting nowhere.
-const STALL_UNIT = 128;
 const STALL_LIMIT = 1023;
 
 /**
- * Flies each particle to its last event before the clock's time, in at most `turns` turns of the loop. One that needs
- * more is left behind for the next round, unless it has had 130,000 events with next to no flight between them.
+ * Flies each particle to its last event before the clock's time. One that needs more turns than it can get is left
+ * behind for the next round, unless it has had 130,000 events with next to no flight between them.
  */
-export function advanceKernel(flight: Flight, turns: number): Kernel {
+export function advanceKernel(flight: Flight, { turns, extensions }: Round): Kernel {
   const code = wgsl`
     ${flight.code()}
     ${control("read_write", "atomic<u32>")}
     var<storage, read_write> states: array<State>;
     var<storage, read_write> fates: array<u32>;
     var<storage> origins: array<quad>;
+    /// The first particle of this dispatch.
+    var<uniform> slice: u32;
 
-    @compute @workgroup_size(${uint(THREADS)})
-    fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-      ${flight.entries.load("control.go != 0u")}
-      let id = ${groupIndex}(group) * ${uint(THREADS)} + thread;
-      if (control.go == 0u || id >= batch.total) { return; }
+    /// Takes up to ${String(turns)} turns, and says whether the particle is still behind.
+    fn fly(id: u32) -> bool {
       let word = fates[id];
       let state = states[id];
       let clock = control.clocks[batch.table];
       var p = unpack(id, state, origins[id], word, clock);
-      if (p.fate != FLYING) { return; }
+      if (p.fate != FLYING) { return false; }
       var buried = false;
       var turn = 0u;
       for (; turn < ${uint(turns)}; turn++) {
@@ -46,8 +44,6 @@ export function advanceKernel(flight: Flight, turns: number): Kernel {
         if (stalled > ${uint(STALL_LIMIT)}) {
           p.fate = CAUGHT;
           stalled = 0u;
-        } else {
-          atomicStore(&control.behind, 1u);
         }
       }
       if (p.fate == LOST) { atomicAdd(&control.lost, 1u); }
@@ -55,6 +51,21 @@ export function advanceKernel(flight: Flight, turns: number): Kernel {
       states[id] = pack(p, state, clock);
       let next = fateWord(p) | (stalled << 2u);
       if (next != word) { fates[id] = next; }
+      return turn == ${uint(turns)} && p.fate == FLYING;
+    }
+
+    @compute @workgroup_size(${uint(THREADS)})
+    fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+      ${flight.entries.load("control.go != 0u")}
+      let id = slice + group.x * ${uint(THREADS)} + thread;
+      if (control.go == 0u || id >= batch.total) { return; }
+      // An extension does just what the next round would, so it does not matter who gets one.
+      for (var extended = 0u; fly(id); extended++) {
+        let left = extended < ${uint(extensions.each)} && atomicLoad(&control.extensions) < ${uint(extensions.all)};
+        if (left && atomicAdd(&control.extensions, 1u) < ${uint(extensions.all)}) { continue; }
+        atomicStore(&control.behind, 1u);
+        return;
+      }
     }`;
   return { name: "billiard", code };
 }

@@ -22,6 +22,8 @@ export function control(access: "read" | "read_write", flag = "u32"): Wgsl {
       halted: u32,
       lost: ${flag},
       caught: ${flag},
+      /// Those that stragglers have taken in this round.
+      extensions: ${flag},
       /// For each table, lowest word first, with the point in the middle.
       clocks: array<vec4u>,
     }
@@ -78,6 +80,7 @@ export const tickKernel: Kernel = {
       control.halted |= control.behind;
       control.go = 1u - control.halted;
       if (control.halted != 0u) { return; }
+      control.extensions = 0u;
       control.step = addWide(vec4u(control.step, 0u, 0u), vec4u(stride.steps, 0u, 0u, 0u)).xy;
       for (var k = 0u; k < arrayLength(&stride.times); k++) {
         control.clocks[k] = addWide(control.clocks[k], stride.times[k]);
@@ -96,5 +99,6 @@ export const againKernel: Kernel = {
       if (control.halted != 0u) { return; }
       control.go = control.behind;
       control.behind = 0u;
+      control.extensions = 0u;
     }`,
 };

@@ -45,15 +45,24 @@ export class Entries {
     this.#shared = !this.#compiled && bytes <= SHARED_BYTES;
   }
 
-  /** How many turns of inner loops one search and one bounce take at most. */
-  get iterations(): number {
-    const { longestList } = this.grid;
-    const own = this.kinds.map(({ shape }) => {
+  /** The most turns of its own loops that one hook of each kind takes. */
+  get #loops(): number[] {
+    return this.kinds.map(({ shape }) => {
       const text = (Object.keys(HOOKS) as (keyof typeof HOOKS)[]).map((hook) => shape[hook] ? link(shape[hook]) : "");
       return shape.loops ?? (/\b(for|while|loop)\s*[({]/.test(text.join()) ? 100 : 0);
     });
+  }
+
+  /** How many turns of inner loops one search and one bounce take at most. */
+  get iterations(): number {
+    const { longestList } = this.grid;
     // A search asks each entry for "time" and "inside", and a bounce calls up to four more hooks.
-    return (this.#compiled ? 0 : longestList + 1) + (2 * longestList + 4) * sum(own);
+    return (this.#compiled ? 0 : longestList + 1) + (2 * longestList + 4) * sum(this.#loops);
+  }
+
+  /** How many obstacles one search tests at most. A turn of a shape's own loop counts as one more. */
+  get tests(): number {
+    return this.grid.longestList * (1 + Math.max(0, ...this.#loops));
   }
 
   /** The contents of the `entries` buffer. */

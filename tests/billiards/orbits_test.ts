@@ -1,5 +1,6 @@
 import { arc, ball, billiard, collisionLog, collisionPoints, cubicLorentzGas, knob, lostParticles } from "../../mod.ts";
-import { meanFreePath, meanSquaredDisplacement, plane, squareLorentzGas, sweep } from "../../mod.ts";
+import { meanFreePath, meanSquaredDisplacement, obstacle, plane, squareLorentzGas, sweep } from "../../mod.ts";
+import { roundOf } from "../../kernels/billiards/budget.ts";
 import { Device } from "../../lib/gpu/device.ts";
 import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
@@ -161,6 +162,32 @@ Deno.test("a particle with far more collisions than the usual one is still sampl
   const log = await sim.run(3, { every: 1, observe: { msd: meanSquaredDisplacement() } });
   assertAllClose(log.column("msd").map((msd) => Math.sqrt(msd) / gap), [0.25, 0.5, 0.25], { absolute: 1e-3 });
   assert.deepEqual(await rows(sim, "collisions"), [30 / gap + 1]);
+});
+
+Deno.test("a round of flight is cut into dispatches of bounded work, which hold each particle once", async () => {
+  const numbers = [fc.integer({ min: 1, max: 44e6 }), fc.integer({ min: 0, max: 2000 }), fc.constantFrom("f32", "f64")];
+  await forAll(fc.tuple(...numbers), ([particles, tests, precision]) => {
+    const flight = { entries: { tests }, precision, maxTurns: Math.floor(60_000 / (2 + tests)) };
+    const { turns, slices } = roundOf(flight, particles);
+    let next = 0;
+    for (const { first, groups } of slices) {
+      assert(first === next && groups > 0 && 256 * (groups - 1) * turns * (3 + tests) / 4 <= 2 ** 30);
+      next += 256 * groups;
+    }
+    assert.equal(next, 256 * Math.ceil(particles / 256));
+  });
+});
+
+Deno.test("particles in a later dispatch of a round fly as they do in a system that takes one", async () => {
+  // A shape that claims long loops makes a turn so dear that few particles fill a dispatch.
+  const center = [0.5, 0.5], plain = ball({ center, radius: 0.3 }), [{ shape, params }] = plain.bodies((x) => x);
+  const dear = obstacle({ shape: { ...shape, loops: 300 }, center, params });
+  const [cut, whole] = await Promise.all([dear, plain].map(async (body) => {
+    await using sim = await billiard({ cell: [1, 1], obstacles: [body], count: 450_000, dt: 0.5 });
+    await sim.run(1);
+    return (await sim.read("unwrapped")).data;
+  }));
+  assertAllClose(cut.slice(-200), whole.slice(-200), { absolute: 1e-3 });
 });
 
 Deno.test("in f64 a whispering orbit keeps its pace, and a device without f64 refuses it", async () => {

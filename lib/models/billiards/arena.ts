@@ -1,5 +1,6 @@
 /** One table on the GPU, with the particles of all its replicas. A sweep has one for each combination of values. */
 import { advanceKernel } from "../../../kernels/billiards/advance.ts";
+import { roundOf, turnsFor } from "../../../kernels/billiards/budget.ts";
 import { THREADS } from "../../../kernels/billiards/entries.ts";
 import type { Flight } from "../../../kernels/billiards/flight.ts";
 import { lostDepthOf, sizesOf } from "../../../kernels/billiards/particle.ts";
@@ -32,21 +33,13 @@ export interface Arena {
   readonly pace: number;
   /** The most turns in one dispatch. */
   readonly turns: number;
-  readonly advance: Dispatch;
+  /** One round of flight for all particles. */
+  readonly advance: readonly Dispatch[];
   readonly source: string;
 }
 
-// Desktop drivers end a dispatch after about two seconds; a small GPU does this much work in under one.
-const DISPATCH_TURNS = 4e9;
 const SCOUTS = 1024;
 const SCOUT_ATTEMPTS = 256;
-
-export function turnsFor({ maxTurns, entries }: Flight, particles: number): number {
-  return Math.min(
-    maxTurns,
-    Math.max(256, 2 ** Math.floor(Math.log2(DISPATCH_TURNS / particles / (1 + entries.iterations / 4)))),
-  );
-}
 
 export function realsOf({ precision }: Flight): Float32ArrayConstructor | Float64ArrayConstructor {
   return REALS[precision];
@@ -156,13 +149,17 @@ export async function buildArena(
   const { unplaced, lastUnplaced } = await place(workspace, flight, buffers, total, mode, most);
   if (unplaced > 0) refuseStart(position!, lastUnplaced % count, "on the side of a wall that is not free");
 
-  const turns = turnsFor(flight, total), program = await compile(workspace.device, advanceKernel(flight, turns));
+  const round = roundOf(flight, total), { turns, slices } = round;
+  const program = await compile(workspace.device, advanceKernel(flight, round));
   const setting: Setting = {
     grid,
     count,
     freePath: Number(brief(freePath, 1)),
     locate: locator(grid, position),
   };
-  const advance = await program.bind(buffers, Math.ceil(total / THREADS));
+  const firsts = await workspace.records("the flight's slices", slices.map(({ first }) => [first]));
+  const advance = await Promise.all(
+    slices.map(({ groups }, k) => program.bind({ ...buffers, slice: firsts[k] }, groups)),
+  );
   return { flight, setting, replicas, buffers, pace, turns, advance, source: program.source };
 }

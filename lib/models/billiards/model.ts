@@ -63,7 +63,7 @@ export class BilliardModel implements Model {
   ) {
     this.checkpoints = billiardCheckpoints(this, () => ({ ...settings, ...geometryOf(arenas[0]) }));
     this.status = [{ buffer: control, bytes: CONTROL_BYTES }];
-    this.#flights = arenas.map(({ advance }) => advance);
+    this.#flights = arenas.flatMap(({ advance }) => advance);
   }
 
   static async build(

@@ -1,4 +1,5 @@
 import { averagesKernel, averageTile } from "../../../kernels/billiards/averages.ts";
+import { turnsFor } from "../../../kernels/billiards/budget.ts";
 import { readClock, readStatus } from "../../../kernels/billiards/clock.ts";
 import { THREADS } from "../../../kernels/billiards/entries.ts";
 import { copiesOf, copyBytes, forayKernel } from "../../../kernels/billiards/foray.ts";
@@ -11,7 +12,7 @@ import { prepareDrawing } from "../../gpu/draw.ts";
 import { reduceRows } from "../../gpu/reduce.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import { type Probe, recipeFor } from "../../run/model.ts";
-import { type Arena, realsOf, turnsFor } from "./arena.ts";
+import { type Arena, realsOf } from "./arena.ts";
 import { arrayReading } from "./arrays.ts";
 
 /** A table's time, and the same in laps. */
