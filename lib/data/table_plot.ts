@@ -50,7 +50,8 @@ export const varies = ({ rows }: Rows, name: string): boolean =>
 
 /** The columns that are neither keys nor the errors of others. */
 export function measuredIn({ columns, keys }: Rows): string[] {
-  return columns.filter((name) => !keys.includes(name) && !columns.some((other) => name === `${other}Error`));
+  const others = new Set([...keys, ...columns.map((name) => `${name}Error`)]);
+  return columns.filter((name) => !others.has(name));
 }
 
 export function sweptIn(table: Rows): string[] {

@@ -1,4 +1,4 @@
-import type { OpenFile, Pieces } from "./disk.ts";
+import type { OpenFile, Piece, Pieces } from "./disk.ts";
 import type { FrameFormat } from "./formats.ts";
 import type { Frame } from "./frame.ts";
 import { GsdAppender } from "./gsd/appender.ts";
@@ -15,7 +15,7 @@ export interface Appender {
 }
 
 /** The text formats that hold any number of frames. */
-export const TEXTS: Partial<Record<FrameFormat, (frame: Frame) => Iterable<string>>> = {
+export const TEXTS: Partial<Record<FrameFormat, (frame: Frame) => Iterable<Piece>>> = {
   "lammps-dump": formatDump,
   "xyz": formatXyz,
 };

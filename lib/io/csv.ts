@@ -1,23 +1,22 @@
 // @ts-types="npm:@types/d3-dsv@3.0.7"
-import { csvFormatRows, dsvFormat } from "npm:d3-dsv@3.0.1";
-import { isArrayData } from "../../kernels/core/observer.ts";
+import { csvFormatRows, csvFormatValue, dsvFormat } from "npm:d3-dsv@3.0.1";
+import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { Table } from "../data/table.ts";
-import { ROWS_IN_A_PIECE } from "./text/columns.ts";
+import type { Piece } from "./disk.ts";
+import { columnOf, formatRows } from "./text/columns.ts";
+
+const ROWS_IN_A_PIECE = 65_536;
 
 /** A table as CSV. An array or a record in a cell takes one column for each entry: `P.xy`, `p[0]`, `D.error`. */
-export function formatCsv(table: unknown): string[] | undefined {
+export function formatCsv(table: unknown): Piece[] | undefined {
   if (!(table instanceof Table)) return;
-  const { columns, rows } = table as Table;
-  const nested = rows.some((row) => columns.some((name) => typeof row[name] === "object"));
-  const flat = nested
-    ? rows.map((row) => Object.fromEntries(columns.flatMap((name) => entries(name, row[name]))))
-    : rows;
-  const names = new Set(nested ? [] : columns);
-  for (const row of nested ? flat : []) for (const name in row) names.add(name);
-  const header = [...names];
+  const { columns, rows } = table as Table, sheet = new Sheet(rows.length);
+  if (rows.length === 0) columns.forEach((name) => sheet.column(name));
+  rows.forEach((cells, row) => columns.forEach((name) => sheet.put(name, row, cells[name])));
+  const filled = [...sheet.columns.values()].map(({ numbers, texts }) => columnOf(numbers, (row) => texts[row] ?? ""));
   return [
-    ...csvPieces([header], (cells) => cells.map(asCell)),
-    ...csvPieces(flat, (row) => header.map((name) => asCell(row[name]))),
+    ...csvPieces([[...sheet.columns.keys()]], (names) => names.map(guarded)),
+    ...formatRows(filled.length > 0 ? rows.length : 0, filled, { gap: "," }),
   ];
 }
 
@@ -30,23 +29,63 @@ export function* csvPieces<Row>(rows: readonly Row[], cellsOf: (row: Row) => str
 
 export const parseRows = (text: string, separator: string): string[][] => dsvFormat(separator).parseRows(text);
 
-function entries(name: string, value: unknown): [string, unknown][] {
-  if (isArrayData(value)) {
-    const { data, shape, labels, axis } = value;
-    const place = (flat: number): string => {
-      const indices = shape.toReversed().map((length) => [flat % length, flat = Math.floor(flat / length)][0])
-        .reverse();
-      return indices.map((index, at) => `[${at === 0 && axis ? `${axis.name}=${axis.values[index]}` : index}]`).join(
-        "",
-      );
-    };
-    return Array.from(data, (entry, flat) => [labels ? `${name}.${labels[flat]}` : name + place(flat), entry]);
+/** A row whose number is NaN has a text, or is empty. */
+interface Cells {
+  readonly numbers: Float64Array;
+  readonly texts: string[];
+}
+
+/** A table's cells, flattened into columns. */
+class Sheet {
+  readonly columns = new Map<string, Cells>();
+  /** The last array of each name, whose columns most likely fit the next one too. */
+  readonly #arrays = new Map<string, { like: ArrayData; columns: Cells[] }>();
+
+  constructor(readonly rows: number) {}
+
+  column(name: string): Cells {
+    return this.columns.getOrInsertComputed(
+      name,
+      () => ({ numbers: new Float64Array(this.rows).fill(NaN), texts: [] }),
+    );
   }
-  if (typeof value !== "object" || value === null) return [[name, value]];
-  return Object.entries(value).flatMap(([key, entry]) => entries(`${name}.${key}`, entry));
+
+  put(name: string, row: number, value: unknown): void {
+    if (typeof value !== "object" || value === null) return setCell(this.column(name), row, value);
+    if (!isArrayData(value)) {
+      return Object.entries(value).forEach(([key, entry]) => this.put(`${name}.${key}`, row, entry));
+    }
+    let last = this.#arrays.get(name);
+    if (!last || !sameEntries(last.like, value)) {
+      const columns = Array.from(value.data, (_, flat) => this.column(name + entryName(value, flat)));
+      this.#arrays.set(name, last = { like: value, columns });
+    }
+    last.columns.forEach((column, flat) => setCell(column, row, value.data[flat]));
+  }
+}
+
+function setCell({ numbers, texts }: Cells, row: number, value: unknown): void {
+  if (typeof value === "number" && !Number.isNaN(value)) numbers[row] = value;
+  else texts[row] = csvFormatValue(typeof value === "string" ? guarded(value) : String(value ?? ""));
+}
+
+function sameEntries(a: ArrayData, b: ArrayData): boolean {
+  const same = (one: ArrayLike<unknown> = [], other: ArrayLike<unknown> = []): boolean =>
+    one === other || one.length === other.length && Array.from(one).every((entry, at) => entry === other[at]);
+  return same(a.shape, b.shape) && same(a.labels, b.labels) && a.axis?.name === b.axis?.name &&
+    same(a.axis?.values, b.axis?.values);
+}
+
+/** Such as `.xy`, `[2][0]` or `[r=1.5]`. */
+function entryName({ shape, labels, axis }: ArrayData, flat: number): string {
+  if (labels) return `.${labels[flat]}`;
+  let name = "";
+  for (let at = shape.length - 1; at >= 0; flat = Math.floor(flat / shape[at--])) {
+    const index = flat % shape[at];
+    name = `[${at === 0 && axis ? `${axis.name}=${axis.values[index]}` : index}]${name}`;
+  }
+  return name;
 }
 
 /** Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first. */
-function asCell(value: unknown): string {
-  return typeof value === "string" ? value.replace(/^(?='*[=+\-@\t\r])/, "'") : String(value ?? "");
-}
+const guarded = (text: string): string => text.replace(/^(?='*[=+\-@\t\r])/, "'");

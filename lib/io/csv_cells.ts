@@ -20,14 +20,22 @@ export const asText = (cell: string): string | undefined => cell ? unguarded(cel
 
 /** Without a `mark`, only numbers that have neither are read. */
 function numberOf(cell: string, mark?: Mark): number | undefined {
+  const text = mark === "." && PLAIN.test(cell) ? cell : tidied(cell, mark);
+  if (text === undefined) return;
+  const value = Number(text);
+  // A long whole number that a double would change is a name too.
+  if (value >= 1e15 && /^\d+$/.test(text) && String(value) !== text) return;
+  return value;
+}
+
+/** As `Number` reads it, if it is one. */
+function tidied(cell: string, mark?: Mark): string | undefined {
   let text = /[^ -~]/.test(cell) ? cell.normalize("NFKC").replace("\u2212", "-").trim() : cell.trim();
   if (!mark && /[.,]/.test(text)) return;
   if (GROUPED[mark ?? "."].test(text)) text = text.replace(mark === "," ? /[. ']/g : /[, ']/g, "");
   else if (mark === "," && text.includes(".")) return;
   if (mark === ",") text = text.replace(",", ".");
-  if (!PLAIN.test(text)) return specialNumber(text);
-  // A long whole number that a double would change is a name too.
-  return /^\d{16,}$/.test(text) && String(Number(text)) !== text ? undefined : Number(text);
+  return PLAIN.test(text) ? text : specialNumber(text)?.toString();
 }
 
 export const isNumeric = (cell: string): boolean => (numberOf(cell, ".") ?? numberOf(cell, ",")) !== undefined;

@@ -24,6 +24,7 @@ const KEYS = ["step", "time", "replica"];
 const MOST_SWEEPS = 8;
 
 const filled = (cells: readonly string[]): number => cells.filter((cell) => cell.trim()).length;
+const isBlank = (cells: readonly string[]): boolean => !cells.some((cell) => cell.trim());
 const isRemark = ({ cells }: Line): boolean => cells[0].startsWith("#");
 
 export async function readCsv(path: string, options: CsvOptions): Promise<Table> {
@@ -46,7 +47,7 @@ function tableOf(text: string, { decimal, text: labels = [] }: CsvOptions): Tabl
   const columns = used.map((at) => unguarded(header.cells[at].trim()) || `column ${at + 1}`), width = used.at(-1)! + 1;
   checkHeader(columns, labels, header.number);
   for (const { number, cells } of body) {
-    if (cells.length >= width && filled(cells.slice(width)) === 0) continue;
+    if (cells.length === width || cells.length > width && isBlank(cells.slice(width))) continue;
     const doubt = cells.length < width
       ? "is the file cut off?"
       : `put quotes around cells that hold ${quoted(separator)}`;
@@ -62,7 +63,13 @@ function tableOf(text: string, { decimal, text: labels = [] }: CsvOptions): Tabl
   const values = columns.map((name, at) =>
     labels.includes(name) ? cells[at].map(asText) : valuesOf(name, cells[at], (row) => body[row].number, mark)
   );
-  const rows = body.map((_, row) => Object.fromEntries(columns.map((name, at) => [name, values[at][row]])));
+  // Copying a row that has every name is several times faster than building each.
+  const blank = Object.fromEntries<unknown>(columns.map((name) => [name, undefined]));
+  const rows = body.map((_, index) => {
+    const row = { ...blank };
+    for (let at = 0; at < columns.length; at++) row[columns[at]] = values[at][index];
+    return row;
+  });
   return new Table(columns, rows, keysOf(columns, values));
 }
 
@@ -78,12 +85,13 @@ function checkHeader(columns: readonly string[], labels: readonly string[], line
 
 /** Without blank lines. */
 function linesOf(text: string, separator: string): Line[] {
+  const hasQuotes = text.includes('"');
   let next = 1;
   return parseRows(text, separator).map((cells) => {
     const number = next++;
-    for (const cell of cells) next += cell.match(/\r\n?|\n/g)?.length ?? 0;
+    for (const cell of hasQuotes ? cells : []) next += cell.match(/\r\n?|\n/g)?.length ?? 0;
     return { number, cells };
-  }).filter(({ number, cells }) => filled(cells) > 0 && !(number === 1 && cells[0].startsWith("sep=")));
+  }).filter(({ number, cells }) => !isBlank(cells) && !(number === 1 && cells[0].startsWith("sep=")));
 }
 
 /** The one that gives the most of the first lines one width. Decimal commas can do that too, except in the header. */
@@ -111,11 +119,18 @@ function withoutRemarks(lines: readonly Line[]): Line[] {
 function keysOf(columns: readonly string[], values: readonly unknown[][]): string[] {
   const fixed = [...columns, ""].findIndex((name) => !KEYS.includes(name));
   const end = fixed > 0 ? Math.min(columns.length - 1, fixed + MOST_SWEEPS) : 0;
-  let labels = values[0].map(() => ""), length = 0, distinct = 0;
-  for (let at = 0; at < end && distinct < labels.length; at++) {
-    labels = labels.map((label, row) => `${label} ${values[at][row]}`);
-    const { size } = new Set(labels);
-    if (size > distinct) distinct = size, length = at + 1;
+  // Rows that agree so far share a group, which is named by its first row.
+  const groups = new Uint32Array(values[0].length);
+  let length = 0, distinct = 0;
+  for (let at = 0; at < end && distinct < groups.length; at++) {
+    const firstOfValue = new Map<unknown, number>(), firstOfPair = new Map<number, number>();
+    groups.forEach((group, row) => {
+      groups[row] = firstOfPair.getOrInsert(
+        group * groups.length + firstOfValue.getOrInsert(values[at][row], row),
+        row,
+      );
+    });
+    if (firstOfPair.size > distinct) distinct = firstOfPair.size, length = at + 1;
   }
   return columns.filter((name, at) => at < length || KEYS.includes(name));
 }

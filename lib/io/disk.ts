@@ -81,13 +81,24 @@ export class OpenFile implements Disposable {
   write(from: number, pieces: Pieces): Promise<number> {
     return trying("write", this.path, async () => {
       this.file.seekSync(from, Deno.SeekMode.Start);
-      for await (const piece of pieces) {
-        const bytes = encoded(piece);
-        for (let done = 0; done < bytes.length;) done += await this.file.write(bytes.subarray(done));
-        from += bytes.length;
+      // Each piece is made while the one before it is written.
+      let writing: Promise<void> | undefined;
+      try {
+        for await (const piece of pieces) {
+          const bytes = encoded(piece);
+          await writing;
+          writing = this.#writeAll(bytes), from += bytes.length;
+          writing.catch(() => {}); // It is thrown where it is awaited.
+        }
+      } finally {
+        await writing;
       }
       return from;
     });
+  }
+
+  async #writeAll(bytes: Uint8Array): Promise<void> {
+    for (let done = 0; done < bytes.length;) done += await this.file.write(bytes.subarray(done));
   }
 
   truncate(length: number): Promise<void> {
@@ -104,14 +115,14 @@ export class OpenFile implements Disposable {
   }
 }
 
+export type Piece = string | Uint8Array;
 /** Bytes or text in parts, which may be made only as they are written. */
-export type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+export type Pieces = Iterable<Piece> | AsyncIterable<Piece>;
 
 /** What a file holds, or a function that has another program write it. */
-export type Contents = string | Uint8Array | Pieces | ((path: string) => Promise<void>);
+export type Contents = Piece | Pieces | ((path: string) => Promise<void>);
 
-const encoded = (piece: string | Uint8Array): Uint8Array =>
-  typeof piece === "string" ? new TextEncoder().encode(piece) : piece;
+const encoded = (piece: Piece): Uint8Array => typeof piece === "string" ? new TextEncoder().encode(piece) : piece;
 
 /** For each growing file that is behind, the function that waits until all of it is on disk. */
 export const unsettled: Set<() => Promise<void>> = new Set();

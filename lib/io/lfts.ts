@@ -8,6 +8,7 @@
  */
 import { counted } from "../../kernels/core/errors.ts";
 import { POSITIVE, whole } from "../../kernels/core/options.ts";
+import type { Piece } from "./disk.ts";
 import { formatColumns } from "./text/columns.ts";
 import { LineError } from "./text/line_error.ts";
 import { Words } from "./text/words.ts";
@@ -56,7 +57,7 @@ async function parse(words: Words): Promise<LftsFile> {
 }
 
 /** The fields one value a line, after the header if there is one. */
-export function formatLfts(fields: readonly (Float32Array | Float64Array)[], header?: LftsHeader): Iterable<string> {
-  const lines = header ? HEADER.map((line) => Object.keys(line).map((name) => header[name as "N"]).join(" ")) : [];
-  return [...lines.map((line) => `${line}\n`), ...fields.flatMap((field) => [...formatColumns([field])])];
+export function* formatLfts(fields: readonly (Float32Array | Float64Array)[], header?: LftsHeader): Generator<Piece> {
+  for (const line of header ? HEADER : []) yield `${Object.keys(line).map((name) => header![name as "N"]).join(" ")}\n`;
+  for (const field of fields) yield* formatColumns([field]);
 }

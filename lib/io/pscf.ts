@@ -5,6 +5,7 @@ import { isArrayData } from "../../kernels/core/observer.ts";
 import { checkValue, type Domain, POSITIVE, whole, z } from "../../kernels/core/options.ts";
 import { type Crystal, CRYSTALS, parameterCount } from "../../kernels/fields/polymers/cells.ts";
 import { NdArray } from "../data/nd_array.ts";
+import type { Piece } from "./disk.ts";
 import { reverseAxes } from "./mesh.ts";
 import { formatColumns } from "./text/columns.ts";
 import { LineError } from "./text/line_error.ts";
@@ -77,14 +78,15 @@ async function parse(words: Words): Promise<PscfGrid> {
   const shape = await words.numbers(dimension, "mesh", COUNT);
   const values = await words.rest(2 * product(shape), `two at each of ${shape.join(" × ")} points`);
   const [a, b] = [0, 1].map((column) => {
-    const data = values.filter((_, at) => at % 2 === column);
+    const data = new Float64Array(values.length / 2);
+    for (let at = 0; at < data.length; at++) data[at] = values[2 * at + column];
     return new NdArray({ data: reverseAxes({ data, shape: shape.toReversed() }), shape });
   });
   return { crystal, group, cellParameters, a, b };
 }
 
 /** Two arrays of an SCFT solution, or those of a grid that was read. */
-export function formatPscf(value: unknown, ...names: [string, string]): string[] | undefined {
+export function formatPscf(value: unknown, ...names: [string, string]): Piece[] | undefined {
   const record = Object(value), { crystal, group, cellParameters } = record as PscfGrid;
   const arrays = ("a" in record ? ["a", "b"] : names).map((name) => record[name]);
   if (!arrays.every(isArrayData) || !Object.hasOwn(CRYSTALS, crystal)) return;

@@ -29,6 +29,8 @@ export class Recording {
   #files?: Growing[];
   #last?: { frames: readonly Frame[]; source: object };
   #writing: Promise<void> = Promise.resolve();
+  /** The next frame does not wait for this. */
+  #syncing: Promise<void> = Promise.resolve();
 
   /** With `resumed`, the files are first cut back to its checkpoint and appended to, whatever the `mode`. */
   constructor(
@@ -63,26 +65,33 @@ export class Recording {
     this.#writing = inBatches(files, async (growing, system) => {
       using file = await OpenFile.open(growing.path, { read: true, write: true });
       growing.size = await growing.appender.append(file, frames[system]);
-      if (growing.size - growing.synced >= SYNC_BYTES) await file.sync(), growing.synced = growing.size;
     });
-    this.#writing.catch(() => {}); // It is thrown by the next `add` or `flush`.
+    // A failure to write is thrown by the next `add` or `flush`, and one to sync by `flush`.
+    this.#syncing = Promise.all([this.#syncing, this.#writing.catch(() => {})]).then(() => this.#sync(SYNC_BYTES));
+    this.#syncing.catch(() => {});
     return files.map((growing) => growing.frames++);
   }
 
   /** Resolves once every frame is on disk. */
   readonly flush = async (): Promise<void> => {
-    const writing = this.#writing;
+    const writing = this.#writing, syncing = this.#syncing;
+    this.#syncing = Promise.resolve();
     try {
-      await this.#written();
-      await inBatches((this.#files ?? []).filter(({ size, synced }) => size > synced), async (growing) => {
-        const { size } = growing;
-        using file = await OpenFile.open(growing.path, { write: true });
-        await file.sync(), growing.synced = size;
-      });
+      await syncing.finally(() => this.#written());
+      await this.#sync(1);
     } finally {
       if (this.#writing === writing) unsettled.delete(this.flush);
     }
   };
+
+  /** The files that are at `least` so many bytes ahead of the disk. */
+  #sync(least: number): Promise<void> {
+    return inBatches((this.#files ?? []).filter(({ size, synced }) => size - synced >= least), async (growing) => {
+      const { size } = growing;
+      using file = await OpenFile.open(growing.path, { write: true });
+      await file.sync(), growing.synced = Math.max(growing.synced, size);
+    });
+  }
 
   /** A failure is thrown once. What it left of a frame is dropped if the files are used again. */
   async #written(): Promise<void> {

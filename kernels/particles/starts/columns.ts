@@ -31,14 +31,20 @@ export function asArray<T>(array: new (values: ArrayLike<number>) => T, values: 
 /** The place of the first entry that is not a number of `domain`, or −1. The domain must be a span, or its whole numbers. */
 export function firstOutside(values: ArrayLike<unknown>, domain: Domain): number {
   const fits = (value: unknown): boolean => typeof value === "number" && domain.has(value);
-  const numbers = values instanceof Float64Array || values instanceof Float32Array || values instanceof Int32Array ||
-    values instanceof Uint32Array;
-  if (numbers && likeliestOutside(values).every(fits)) return -1;
-  return Array.prototype.findIndex.call(values, (value) => !fits(value));
+  let first = 0;
+  // Copies of a few at a time keep the loop below to one kind of array.
+  while (first < values.length && ArrayBuffer.isView(values) && typeof values[0] === "number") {
+    if (!likeliestOutside(asArray(Float64Array, (values as Float64Array).subarray(first, first + 4096))).every(fits)) {
+      break;
+    }
+    first += 4096;
+  }
+  for (let at = first; at < values.length; at++) if (!fits(values[at])) return at;
+  return -1;
 }
 
 /** The least, the most, and one that is not whole if any is. Asking the domain about each takes five times as long. */
-function likeliestOutside(values: ArrayData["data"]): number[] {
+function likeliestOutside(values: Float64Array): number[] {
   let least = values[0], most = least, broken = least;
   for (let at = 0; at < values.length; at++) {
     const value = values[at];

@@ -4,6 +4,7 @@ import { counted, InputError, quoted } from "../../core/errors.ts";
 import type { ArrayData } from "../../core/observer.ts";
 import {
   checkOptions,
+  checkValue,
   type Domain,
   FINITE,
   finite,
@@ -88,6 +89,17 @@ export const tiltOption: z.ZodType<number[]> = z.array(finite)
   .transform(([xy, xz = 0, yz = 0]) => [xy, xz, yz]);
 export const temperatureOption: z.ZodType<Param | undefined> = param(NON_NEGATIVE).optional();
 
+// These are built once, since `analyze` and `save` check every frame.
+const COUNT = wholeNumber(1);
+const ENTRIES = {
+  box: boxOption,
+  origin: z.array(finite).optional(),
+  count: COUNT.optional(),
+  kT: temperatureOption,
+  types: wholeNumber(1, MOST_TYPES).optional(),
+  tilt: tiltOption.default([0, 0, 0]),
+};
+
 /** A start, checked as far as that is cheap. Positions are drawn only once the system is known to fit the device. */
 export class CheckedStart {
   readonly box: readonly number[];
@@ -103,14 +115,11 @@ export class CheckedStart {
 
   constructor(readonly given: Start) {
     const { box, origin, position, count, kT, types, tilt } = given;
-    const checked = checkOptions("start", {
-      box: boxOption,
-      origin: z.array(finite).length(box?.length, "must have as many entries as box").optional(),
-      count: typeof position === "function" ? wholeNumber(1) : wholeNumber(1).optional(),
-      kT: temperatureOption,
-      types: wholeNumber(1, MOST_TYPES).optional(),
-      tilt: tiltOption.default([0, 0, 0]),
-    }, { box, origin, count, kT, types, tilt });
+    const checked = checkOptions("start", ENTRIES, { box, origin, count, kT, types, tilt });
+    if (origin && origin.length !== box.length) {
+      throw new InputError(`start: origin must have as many entries as box, got ${quoted(origin)}`);
+    }
+    if (typeof position === "function") checkValue("start", "count", COUNT, count);
     if (kT !== undefined && given.velocity !== undefined) {
       throw new InputError("start: it has both velocity and kT, which draws velocities: set one to undefined");
     }
@@ -161,7 +170,7 @@ export class CheckedStart {
 
   #masses(): number | ArrayLike<number> {
     const { mass = 1 } = this.given;
-    if (typeof mass === "number") return checkOptions("start", { mass: positive }, { mass }).mass;
+    if (typeof mass === "number") return checkValue("start", "mass", positive, mass);
     const byType = Array.isArray(mass) && mass.length === this.types && mass.length !== this.count;
     const each = byType ? Array.from({ length: this.count }, (_, i) => mass[this.type?.[i] ?? 0]) : mass;
     const masses = this.column("mass", 1, POSITIVE, each)!;

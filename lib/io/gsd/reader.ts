@@ -2,6 +2,7 @@
 import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { type Domain, FINITE, whole } from "../../../kernels/core/options.ts";
+import { firstOutside } from "../../../kernels/particles/starts/columns.ts";
 import type { NdArray } from "../../data/nd_array.ts";
 import { bytesOf } from "../bytes.ts";
 import { OpenFile } from "../disk.ts";
@@ -70,11 +71,9 @@ class Chunks {
     }
     const raw = await this.gsd.read(entry), usable = /^(Float|(Ui|I)nt32)/.test(raw.constructor.name);
     const data = usable ? raw as ArrayData["data"] : Float64Array.from(raw as Uint8Array, Number);
-    for (let at = 0; domain && at < data.length; at++) {
-      if (domain.has(data[at])) continue;
-      throw new LineError(`${name} must be ${domain.what} in row ${Math.floor(at / width)}, got ${data[at]}`);
-    }
-    return arrayOf(data, width);
+    const at = domain ? firstOutside(data, domain) : -1;
+    if (at < 0) return arrayOf(data, width);
+    throw new LineError(`${name} must be ${domain!.what} in row ${Math.floor(at / width)}, got ${data[at]}`);
   }
 
   async list(name: string, length: number, domain: Domain = FINITE): Promise<number[] | undefined> {

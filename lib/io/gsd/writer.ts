@@ -1,6 +1,7 @@
 /** Turns frames into the chunks of HOOMD's schema. */
 import { range } from "../../../kernels/core/arrays.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
+import { asArray } from "../../../kernels/particles/starts/columns.ts";
 import type { NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
 import { arrayOf, resized, VECTORS } from "../particles/assemble.ts";
@@ -15,14 +16,26 @@ type Data = ArrayData["data"];
 /** The share of an edge that keeps a position inside the box once both are rounded to 32 bits. */
 const HAIR = 2 ** -23;
 
-function as<T extends Data>(array: new (data: Data) => T, data: Data): T {
-  return data instanceof array ? data : new array(data);
-}
-
 function countsFromOne(ids: Data): boolean {
   let at = 0;
   while (ids[at] === at + 1) at++;
   return at === ids.length;
+}
+
+function shift(vectors: Float64Array, axis: number, length: number): void {
+  for (let at = axis; at < vectors.length; at += 3) vectors[at] += length;
+}
+
+/** Replaces each of the `fractions` by the move that brings it into the box, and says whether any crosses a face. */
+function wrap(fractions: Float64Array, image: Int32Array): boolean {
+  let crossed = false;
+  for (let at = 0; at < fractions.length; at++) {
+    // A particle on a wall stays on its own side.
+    const fraction = fractions[at], turns = Math.abs(fraction) <= 0.5 + HAIR ? 0 : Math.floor(fraction + 0.5);
+    image[at] += turns, crossed ||= turns !== 0;
+    fractions[at] = Math.min(Math.max(fraction - turns, -0.5), 0.5 - HAIR) - (fraction - turns) - turns;
+  }
+  return crossed;
 }
 
 /** The frame with its positions wrapped into the box and measured from its centre, as the schema has them. */
@@ -30,18 +43,13 @@ export function centred(frame: Frame): Frame {
   const dimension = frame.box.length, cell = cellOf(frame), half = halfDiagonal(cell);
   const position = resized(new Float64Array(frame.position.data), dimension, 3);
   const image = frame.image ? resized(new Int32Array(frame.image.data), dimension, 3) : new Int32Array(position.length);
-  for (let at = 0; at < position.length; at++) position[at] -= cell.origin[at % 3] + half[at % 3];
-  const moves = inEdges(position, cell).map((fraction, at) => {
-    // A particle on a wall stays on its own side.
-    const turns = Math.abs(fraction) <= 0.5 + HAIR ? 0 : Math.floor(fraction + 0.5);
-    image[at] += turns;
-    return Math.min(Math.max(fraction - turns, -0.5), 0.5 - HAIR) - (fraction - turns) - turns;
-  });
-  inBasis(moves, cell.edges).forEach((move, at) => position[at] += move);
+  for (let k = 0; k < 3; k++) shift(position, k, -(cell.origin[k] + half[k]));
+  const moves = inEdges(position, cell), crossed = wrap(moves, image), shifts = inBasis(moves, cell.edges);
+  for (let at = 0; at < position.length; at++) position[at] += shifts[at];
   return {
     ...frame,
     position: arrayOf(position, 3),
-    ...(frame.image || image.some(Boolean)) && { image: arrayOf(image, 3) },
+    ...(frame.image || crossed) && { image: arrayOf(image, 3) },
   };
 }
 
@@ -56,7 +64,7 @@ export function chunksOf(frame: Frame): Chunk[] {
     texts.forEach((text, kind) => slots.set(text, kind * width));
     add(`${group}/N`, Uint32Array.of(type.shape[0]));
     add(`${group}/types`, slots, width);
-    add(`${group}/typeid`, as(Uint32Array, type.data));
+    add(`${group}/typeid`, asArray(Uint32Array, type.data));
   };
 
   add("configuration/step", BigUint64Array.of(BigInt(frame.step!)));
@@ -67,15 +75,15 @@ export function chunksOf(frame: Frame): Chunk[] {
     const array = frame[name] as NdArray | undefined, width = VECTORS.includes(name) ? 3 : 1;
     if (!array || name === "id" && countsFromOne(id.data)) continue;
     const type = name === "image" ? Int32Array : name === "id" || name === "molecule" ? Float64Array : Float32Array;
-    add(chunk, resized(as<Data>(type, array.data), array.shape[1] ?? 1, width), width);
+    add(chunk, resized(asArray<Data>(type, array.data), array.shape[1] ?? 1, width), width);
   }
   for (const [name, { data, shape: [, width = 1] }] of Object.entries({ ...frame.extra, ...orientation(frame) })) {
     if (GSD_EXTRAS[name] !== width) add(`log/particles/${name}`, data, width);
-    else add(`particles/${name}`, as<Data>(name === "body" ? Int32Array : Float32Array, data), width);
+    else add(`particles/${name}`, asArray<Data>(name === "body" ? Int32Array : Float32Array, data), width);
   }
   for (const [joint, { s, Type, Types, TypeNames }] of jointsIn(frame)) {
     addTypes(`${joint}s`, Type, Types, TypeNames);
-    add(`${joint}s/group`, as(Uint32Array, s.data), s.shape[1]);
+    add(`${joint}s/group`, asArray(Uint32Array, s.data), s.shape[1]);
   }
   add("log/kickdrift/origin", Float64Array.from(cell.origin));
   add("log/kickdrift/periodic", Uint8Array.from(range(3), (axis) => Number(periodic?.[axis] ?? true)));

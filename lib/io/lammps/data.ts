@@ -66,9 +66,10 @@ class DataFile {
     const ids = new Ids(atoms), places = ids.placesOf(atoms, (id) => `Atoms has two rows for atom ${id}`);
     const { density, ...columns } = atoms.columns(places), { data: type } = fromZero(columns.type);
     const masses = this.#hints.has("masses") ? types.list(this.#masses, "Masses") : [];
-    const mass = new Float64Array(atoms.count).map((_, i) =>
-      density ? density.data[i] * sphereVolume(columns.diameter.data[i]) : masses[type[i]] ?? 1
-    );
+    const mass = new Float64Array(atoms.count);
+    for (let i = 0; i < mass.length; i++) {
+      mass[i] = density ? density.data[i] * sphereVolume(columns.diameter.data[i]) : masses[type[i]] ?? 1;
+    }
     const moving = this.#hints.has("velocities") && velocitiesOf(this.#whole("velocities", "atoms"), ids);
     const pairs = this.#pairs.lennardJones(types.count);
     const others = Object.entries(this.#others).filter(([heading]) => !(pairs.lennardJones && /^pair/i.test(heading)));
@@ -184,11 +185,15 @@ class DataFile {
     if (this.#header.count(`${joint}s`) === 0) return {};
     const rows = this.#whole(`${joint}s`, `${joint}s`), types = this.#typesOf(joint), width = MEMBERS[joint];
     const members = rows.values("members");
-    for (let at = 0; at < members.length; at++) {
-      const row = Math.floor(at / width), id = members[at], place = members[at] = atoms.placeOf(id);
-      if (place >= 0 && members.indexOf(place, row * width) === at) continue;
-      const fault = place < 0 ? ", which Atoms has not" : " twice";
-      throw new LineError(`${joint} ${rows.values("id")[row]} has atom ${id}${fault}`, rows.lineOf(row));
+    for (let row = 0, at = 0; row < rows.count; row++) {
+      for (const first = at; at < first + width; at++) {
+        const id = members[at], place = members[at] = atoms.placeOf(id);
+        let same = first;
+        while (members[same] !== place) same++;
+        if (place >= 0 && same === at) continue;
+        const fault = place < 0 ? ", which Atoms has not" : " twice";
+        throw new LineError(`${joint} ${rows.values("id")[row]} has atom ${id}${fault}`, rows.lineOf(row));
+      }
     }
     const columns = rows.columns(new Ids(rows).placesOf(rows)), coefficients = this.#coefficients.get(joint);
     return jointEntries(joint, {

@@ -2,23 +2,26 @@
 import { range } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import type { NdArray } from "../../data/nd_array.ts";
+import type { Piece } from "../disk.ts";
 import type { CoefficientRows, Frame } from "../frame.ts";
+import { countingFromOne } from "../particles/assemble.ts";
 import { cellOf, tiltOf } from "../particles/cell.ts";
 import { jointsIn, ownNames } from "../particles/topology.ts";
-import { type Column, columnsOf, formatRows } from "../text/columns.ts";
+import { type Column, columnOf, columnsOf, formatRows, fromOne, ZEROS } from "../text/columns.ts";
 import { capitalized } from "./data.ts";
 import { sphereVolume, STYLES } from "./styles.ts";
 
 /** A checked frame with every digit, in the plainest atom style that holds it. */
-export function* formatDataFile(frame: Frame): Generator<string> {
+export function* formatDataFile(frame: Frame): Generator<Piece> {
   const { types, id, type, mass, position, image, velocity, diameter } = frame, [count] = id.shape;
-  const masses = new Map<number, number>(), joints = jointsIn(frame), cell = cellOf(frame);
-  type.data.forEach((kind: number, i: number) => masses.set(kind, mass.data[i]));
-  const [style, names] = styleFor(frame, mass.data.some((own: number, i: number) => own !== masses.get(type.data[i])));
+  const masses = new Float64Array(types), joints = jointsIn(frame), cell = cellOf(frame);
+  let ownMasses = false;
+  for (let i = 0; i < count; i++) ownMasses ||= (masses[type.data[i]] ||= mass.data[i]) !== mass.data[i];
+  const [style, names] = styleFor(frame, ownMasses);
   const leading = names.map((name): Column => {
-    if (name === "density") return (i) => mass.data[i] / sphereVolume(diameter?.data[i] ?? 0);
-    const column = frame[name] as NdArray | undefined, first = Number(name === "type");
-    return (i) => (column?.data[i] ?? 0) + first;
+    if (name === "type") return fromOne(type);
+    if (name !== "density") return columnsOf(frame[name] as NdArray | undefined)[0] ?? ZEROS;
+    return columnOf(new Float64Array(mass.data).map((own, i) => own / sphereVolume(diameter?.data[i] ?? 0)));
   });
 
   yield [
@@ -31,7 +34,7 @@ export function* formatDataFile(frame: Frame): Generator<string> {
   ].join("\n");
   yield labels("atom", frame.typeNames);
   for (const [joint, { TypeNames }] of joints) yield labels(joint, TypeNames);
-  if (style !== "sphere") yield byType("Masses", range(types).map((kind) => [masses.get(kind) ?? 1]));
+  if (style !== "sphere") yield byType("Masses", range(types).map((kind) => [masses[kind] || 1]));
   yield pairSection(frame);
   for (const [joint, { Style, Coefficients }] of joints) {
     yield byType(`${capitalized(joint)} Coeffs${Style ? ` # ${Style}` : ""}`, Coefficients);
@@ -48,8 +51,14 @@ export function* formatDataFile(frame: Frame): Generator<string> {
   }
   for (const [joint, { s, Type }] of joints) {
     yield `\n${capitalized(joint)}s\n\n`;
-    const atoms = columnsOf(s).map((place): Column => (i) => id.data[place(i) as number]);
-    yield* formatRows(s.shape[0], [(i) => i + 1, (i) => Type.data[i] + 1, ...atoms]);
+    const atoms = new Float64Array(s.data.length);
+    for (let at = 0; at < atoms.length; at++) atoms[at] = id.data[s.data[at]];
+    const columns = [
+      columnOf(countingFromOne(s.shape[0])),
+      fromOne(Type),
+      ...columnsOf({ data: atoms, shape: s.shape }),
+    ];
+    yield* formatRows(s.shape[0], columns);
   }
 }
 

@@ -1,19 +1,22 @@
 /** Writes frames as LAMMPS's `dump custom` command does. */
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { whole } from "../../../kernels/core/options.ts";
+import { firstOutside } from "../../../kernels/particles/starts/columns.ts";
 import type { NdArray } from "../../data/nd_array.ts";
+import type { Piece } from "../disk.ts";
 import type { Frame } from "../frame.ts";
 import { cellOf, tiltOf } from "../particles/cell.ts";
 import { elementsOf } from "../particles/species.ts";
-import { type Column, columnsOf, formatRows } from "../text/columns.ts";
+import { type Column, columnsOf, formatRows, fromOne, textColumn } from "../text/columns.ts";
 import { DUMP_COLUMNS, namesOf, overhang } from "./dump.ts";
 
 /** A checked frame, with every digit. */
-export function* formatDump(frame: Frame): Generator<string> {
+export function* formatDump(frame: Frame): Generator<Piece> {
   const { type, mass, extra = {} } = frame, [count] = type.shape, elements = elementsOf(frame);
   const special: Record<string, Column[]> = {
-    type: [(i) => type.data[i] + 1],
-    label: elements ? [(i) => elements[type.data[i]]] : [],
-    mass: mass.data.some((own: number) => own !== 1) ? columnsOf(mass) : [],
+    type: [fromOne(type)],
+    label: elements ? [textColumn((i) => elements[type.data[i]])] : [],
+    mass: firstOutside(mass.data, whole(1, 1)) >= 0 ? columnsOf(mass) : [],
   };
   const names: string[] = [], columns: Column[] = [];
   for (const [entry, pattern] of Object.entries(DUMP_COLUMNS)) {

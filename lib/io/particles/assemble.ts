@@ -13,6 +13,13 @@ export const VECTORS = ["position", "image", "velocity", "heading", "force"];
 export const arrayOf = (data: ArrayData["data"], width = 1): NdArray =>
   new NdArray({ data, shape: width > 1 ? [Math.floor(data.length / width), width] : [data.length] });
 
+/** The ids of `count` particles or bonds that have none. */
+export function countingFromOne(count: number): Float64Array {
+  const ids = new Float64Array(count);
+  for (let i = 0; i < count; i++) ids[i] = i + 1;
+  return ids;
+}
+
 /** Vectors of `from` components, cut or padded with zeros to `to`. */
 export function resized<T extends ArrayData["data"]>(data: T, from: number, to: number): T {
   if (from === to) return data;
@@ -40,7 +47,7 @@ export function assemble({ cell, dimension, columns: given, periodic, extra = {}
     }
     cell = { origin, edges: cell.edges.map((edge) => [...inBasis(edge, turn)]) };
   }
-  columns.id ??= arrayOf(new Float64Array(count).map((_, i) => i + 1));
+  columns.id ??= arrayOf(countingFromOne(count));
   columns.type ??= arrayOf(new Uint32Array(count));
   columns.mass ??= arrayOf(new Float64Array(count).fill(1));
   const { data: position } = columns.position;

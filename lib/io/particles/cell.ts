@@ -33,12 +33,10 @@ export function inBasis(
   basis: readonly Vector[],
   offset: Vector = [0, 0, 0],
 ): Float64Array {
-  const result = new Float64Array(vectors.length);
-  for (let k = 0; k < 3; k++) {
-    const a = basis[0][k], b = basis[1][k], c = basis[2][k], shift = offset[k];
-    for (let at = 0; at < vectors.length; at += 3) {
-      result[at + k] = shift + (vectors[at] * a + vectors[at + 1] * b + vectors[at + 2] * c);
-    }
+  const result = new Float64Array(vectors), [a, b, c, shift] = [...basis, offset].map((v) => Float64Array.from(v));
+  for (let at = 0; at < result.length; at += 3) {
+    const x = result[at], y = result[at + 1], z = result[at + 2];
+    for (let k = 0; k < 3; k++) result[at + k] = shift[k] + (x * a[k] + y * b[k] + z * c[k]);
   }
   return result;
 }

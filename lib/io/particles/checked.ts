@@ -3,12 +3,12 @@ import { product } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { Random } from "../../../kernels/core/host_random.ts";
 import { type ArrayData, isArrayData } from "../../../kernels/core/observer.ts";
-import { checkOptions, finite, wholeNumber, z } from "../../../kernels/core/options.ts";
+import { checkOptions, checkValue, finite, wholeNumber, z } from "../../../kernels/core/options.ts";
 import { jointsOf } from "../../../kernels/particles/bonds/topology.ts";
 import { CARRIED } from "../../../kernels/particles/starts/carried.ts";
 import { boxOption, CheckedStart, type Start, tiltOption } from "../../../kernels/particles/starts/start.ts";
 import type { Frame } from "../frame.ts";
-import { arrayOf, VECTORS } from "./assemble.ts";
+import { arrayOf, countingFromOne, VECTORS } from "./assemble.ts";
 import { KINDS } from "./kinds.ts";
 import { type Joint, jointEntries, JOINTS, MEMBERS, MOST_JOINT_TYPES } from "./topology.ts";
 
@@ -45,11 +45,11 @@ function check(given: Start): Frame {
     : given.position;
   const start = new CheckedStart({ box, origin, position, type, types, id, mass: given.mass }), { count } = start;
   const typed = (values: ArrayLike<number>): ArrayData["data"] =>
-    isArrayData({ data: values, shape: [] }) ? values as ArrayData["data"] : Float64Array.from(values);
+    isArrayData({ data: values, shape: [] }) ? values as ArrayData["data"] : new Float64Array(values);
   const values: Record<string, unknown> = {
     ...given,
     position,
-    id: id ?? new Float64Array(count).map((_, i) => i + 1),
+    id: id ?? countingFromOne(count),
     type: start.type ?? 0,
     mass: start.mass,
   };
@@ -79,8 +79,9 @@ function check(given: Start): Frame {
 }
 
 function checkedNames(name: string, names: unknown, types: number): string[] | undefined {
-  const schema = z.array(z.string().min(1)).length(types, `must have a name for each of the ${types} types`).optional();
-  return checkOptions("save", { [name]: schema }, { [name]: names })[name];
+  if (names === undefined) return;
+  const schema = z.array(z.string().min(1)).length(types, `must have a name for each of the ${types} types`);
+  return checkValue("save", name, schema, names);
 }
 
 function checkedJoints(given: Start, joint: Joint, count: number): Partial<Frame> {

@@ -2,7 +2,7 @@
 
 const PLUS = 43, MINUS = 45, POINT = 46, ZERO = 48, D = 100, E = 101;
 /** The powers of ten that a double holds exactly. */
-const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+export const POWERS: Float64Array = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 const decoder = new TextDecoder();
 
 /**
@@ -58,7 +58,7 @@ function longQuotient(head: number, scale: number, tail: number, divisor: number
 }
 
 /** What rounding takes from a × b, exactly: Dekker's product of the factors' upper and lower halves. */
-function productError(a: number, b: number): number {
+export function productError(a: number, b: number): number {
   const splitA = 134_217_729 * a, upperA = splitA - (splitA - a), lowerA = a - upperA;
   const splitB = 134_217_729 * b, upperB = splitB - (splitB - b), lowerB = b - upperB;
   return upperA * upperB - a * b + upperA * lowerB + lowerA * upperB + lowerA * lowerB;

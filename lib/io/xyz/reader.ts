@@ -3,7 +3,7 @@ import { range } from "../../../kernels/core/arrays.ts";
 import { quoted } from "../../../kernels/core/errors.ts";
 import { type Domain, FINITE, whole } from "../../../kernels/core/options.ts";
 import { MOST_TYPES } from "../../../kernels/particles/starts/columns.ts";
-import { arrayOf, assemble, VECTORS } from "../particles/assemble.ts";
+import { assemble, VECTORS } from "../particles/assemble.ts";
 import { type Cell, cellOf } from "../particles/cell.ts";
 import { anyNumber, KINDS } from "../particles/kinds.ts";
 import type { Reader, ReadOptions } from "../particles/reader.ts";
@@ -95,11 +95,9 @@ async function readHead(text: Scanner, options: ReadOptions, species: Species): 
       const { mass } = columns, periodic = pbc && range(3).map((axis) => pbc[axis] ?? pbc[0]);
       // Without masses, momenta rest on a table of the elements in some system of units.
       if (momentum && !mass) extra.momenta = momentum;
-      else if (momentum) {
-        columns.velocity ??= arrayOf(
-          momentum.data.map((p: number, at: number) => p / mass.data[Math.floor(at / 3)]),
-          3,
-        );
+      else if (momentum && !columns.velocity) {
+        const { data } = columns.velocity = momentum;
+        for (let at = 0; at < data.length; at++) data[at] /= mass.data[Math.floor(at / 3)];
       }
       // Where the file states its types, its species are stand-ins.
       const own = species.of(type, type && types ? undefined : label), stated = types && types >= own.types!;

@@ -1,25 +1,33 @@
 /** Writes extended XYZ files in the form that ASE and OVITO read. */
 import { range } from "../../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import type { ArrayData } from "../../../kernels/core/observer.ts";
 import type { NdArray } from "../../data/nd_array.ts";
+import type { Piece } from "../disk.ts";
 import type { Frame } from "../frame.ts";
 import { VECTORS } from "../particles/assemble.ts";
 import { cellOf } from "../particles/cell.ts";
 import { ELEMENTS, elementsOf } from "../particles/species.ts";
-import { type Column, columnsOf, formatRows } from "../text/columns.ts";
+import { type Column, columnsOf, formatRows, fromOne, textColumn } from "../text/columns.ts";
 import { XYZ_COLUMNS } from "./reader.ts";
 
 const LETTERS: Record<string, string> = { label: "S", id: "I", type: "I", molecule: "I", image: "I" };
 
+function momenta({ data, shape }: NdArray, mass: NdArray): ArrayData {
+  const products = new Float64Array(data), [count, dimension] = shape;
+  for (let i = 0; i < count; i++) for (let k = 0; k < dimension; k++) products[i * dimension + k] *= mass.data[i];
+  return { data: products, shape };
+}
+
 /** A checked frame, with every digit. */
-export function* formatXyz(frame: Frame): Generator<string> {
+export function* formatXyz(frame: Frame): Generator<Piece> {
   const { type, types, mass, velocity, typeNames, step, time, extra = {} } = frame, flat = frame.box.length === 2;
   // ASE takes only chemical symbols as species.
   const species = elementsOf(frame) ?? range(types).map((kind) => ELEMENTS[kind + 1] ?? "X");
   const special: Record<string, Column[]> = {
-    label: [(i) => species[type.data[i]]],
-    type: [(i) => type.data[i] + 1],
-    momentum: columnsOf(velocity, 3).map((component) => (i) => mass.data[i] * (component(i) as number)),
+    label: [textColumn((i) => species[type.data[i]])],
+    type: [fromOne(type)],
+    momentum: columnsOf(velocity && momenta(velocity, mass), 3),
     velocity: [],
   };
   const properties: string[] = [], columns: Column[] = [];
