@@ -47,3 +47,15 @@ Deno.test("a WebGPU validation error becomes an exception", async () => {
   await assertRefuses(() => workspace.run((commands) => commands.dispatch([aliased])), /WebGPU reported an error/);
   await assertRefuses(() => workspace.buffer("a giant", 2 ** 40), /a giant would take 1,048,576 MiB/);
 });
+
+Deno.test("what was read back outlives its staging buffer's next use", async () => {
+  using workspace = new Workspace(await Device.open());
+  const staging = await workspace.staging(2 ** 16), kept = [];
+  for (const word of [1, 2, 3]) {
+    await workspace.write(staging, new Uint32Array(2 ** 14).fill(word));
+    await workspace.run(() => {});
+    kept.push(new Uint32Array(await workspace.download(staging, staging.size)));
+  }
+  staging.destroy();
+  assert.deepEqual(kept.map((words) => [...new Set(words)]), [[1], [2], [3]]);
+});
