@@ -2,6 +2,7 @@
 import { InputError } from "../../kernels/core/errors.ts";
 import type { Script } from "./experiment.ts";
 import { defaultsOf, flagHelp, type OptionValues, parseFlags, type Schema } from "./flags.ts";
+import { usage } from "./invocation.ts";
 import { readJson, SEED, type Settings, settingsIn } from "./request.ts";
 
 const FIXED = {
@@ -41,9 +42,7 @@ export async function readCommand(
     ...Object.fromEntries(flags.filter(([name]) => !(name in schema))),
   } as Controls;
   if (controls.help) {
-    return void console.log(
-      `${script.description}\n\nUsage: deno task ${script.name} [flags]\n\n${flagHelp(all)}`.trim(),
-    );
+    return void console.log(`${script.description}\n\n${await usage(script.name)}\n\n${flagHelp(all)}`.trim());
   }
   if (controls.checkpointEvery < 0) {
     throw new InputError(`--checkpoint-every needs zero or more seconds, got ${controls.checkpointEvery}`);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { settingsIn } from "../../lib/cli/request.ts";
-import { fails, filesOf, script, succeeds } from "../checkpoints/support.ts";
+import { fails, filesOf, PHASES, script, succeeds } from "../checkpoints/support.ts";
 import { assert, assertRefuses } from "../support/assert.ts";
 import { scratchFolder } from "../support/task.ts";
 
@@ -17,6 +17,14 @@ Deno.test("options come from a file, flags go first, and the record of a run rep
   assert.deepEqual([options.birds, options.steps, options.upwashY, seed], [4, 200, [40, 50], 7]);
   await succeeds(vflock("--options", `${first}/run.json`, "--out", second));
   assert.deepEqual(filesOf(second), filesOf(first));
+});
+
+Deno.test("--help gives the command that starts a task, or a script of one's own", async () => {
+  assert.match(await succeeds(vflock("--help")), /^Usage: deno task vflock \[flags\]$/m);
+  assert.match(await succeeds(vflock("sweep", "--help")), /^Usage: deno task sweep vflock \[flags\]$/m);
+  const own = "Usage: deno run --allow-all tests/checkpoints/script.ts";
+  assert((await succeeds(script(PHASES, "--help"))).startsWith(`${own} [flags]`));
+  assert((await succeeds(script(PHASES, "sweep", "--help"))).startsWith(`${own} sweep [flags]`));
 });
 
 Deno.test("an options file is checked as flags are, and a record keeps what was left at its default", async () => {

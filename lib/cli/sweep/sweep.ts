@@ -1,11 +1,11 @@
 /** Runs an experiment over a grid of options in batches, here or through Slurm, and merges their tables. */
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { counted, InputError, RunError } from "../../../kernels/core/errors.ts";
 import { crc32 } from "../../data/checksum.ts";
 import { settingsSchema, YIELDING } from "../command.ts";
 import type { Script } from "../experiment.ts";
 import { defaultsOf, flagHelp, flagOf, type OptionValues, parseValue, readFlags, type Schema } from "../flags.ts";
+import { mainScript, usage } from "../invocation.ts";
 import { readJson, settingsIn } from "../request.ts";
 import { batchesOf, type Grid, isSwept, valuesIn } from "./grid.ts";
 import { merge } from "./merge.ts";
@@ -81,7 +81,7 @@ export async function runSweep(script: Script, all: string[], stop: AbortSignal)
   const schema = settingsSchema(script), { controls, grid } = await readCommand(script, all.slice(0, split));
   if (controls.help) {
     return console.log(
-      `Usage: deno task sweep ${script.name} [flags]\n\n${HELP}\n\n${flagHelp({ ...schema, ...CONTROLS, ...schema })}`,
+      `${await usage(script.name, true)}\n\n${HELP}\n\n${flagHelp({ ...schema, ...CONTROLS, ...schema })}`,
     );
   }
   if (more.length > 0 && !controls.slurm) throw new InputError("what follows -- goes to sbatch, and needs --slurm");
@@ -104,9 +104,8 @@ export async function runSweep(script: Script, all: string[], stop: AbortSignal)
   await plan.lay();
   console.log(`Output: ${plan.folder}`);
 
-  const main = Deno.mainModule.startsWith("file:") ? fileURLToPath(Deno.mainModule) : Deno.mainModule;
-  const program = [Deno.execPath(), "run", "--allow-all", main],
-    flags = ["--checkpoint-every", `${controls.checkpointEvery}`];
+  const program = [Deno.execPath(), "run", "--allow-all", mainScript()];
+  const flags = ["--checkpoint-every", `${controls.checkpointEvery}`];
   const batches = await plan.unfinished();
   if (!controls.slurm) await runHere(plan, batches, [...program, ...flags], stop);
   else if (batches.length > 0) {

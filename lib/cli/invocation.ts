@@ -1,0 +1,25 @@
+/** How the running script is started. */
+import { basename, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { readJson } from "./request.ts";
+
+/** Its path, or its URL if it is no file. */
+export const mainScript = (): string =>
+  Deno.mainModule.startsWith("file:") ? fileURLToPath(Deno.mainModule) : Deno.mainModule;
+
+/** Whether the checkout's task of this name starts it. */
+async function isTask(name: string): Promise<boolean> {
+  const checkout = new URL("../../", import.meta.url), script = `experiments/${basename(mainScript())}`;
+  if (checkout.protocol !== "file:" || Deno.mainModule !== new URL(script, checkout).href) return false;
+  const { tasks } = await readJson(fileURLToPath(new URL("deno.json", checkout)));
+  return Boolean(Object(tasks)[name]?.command?.endsWith(script));
+}
+
+/** The first line of the help of the experiment `name`, or of its sweeps. */
+export async function usage(name: string, sweep = false): Promise<string> {
+  const script = Deno.mainModule.startsWith("file:") ? relative(".", mainScript()) : mainScript();
+  const words = await isTask(name)
+    ? ["deno task", sweep && "sweep", name]
+    : ["deno run --allow-all", script, sweep && "sweep"];
+  return `Usage: ${words.filter(Boolean).join(" ")} [flags]`;
+}
