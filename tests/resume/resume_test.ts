@@ -144,6 +144,31 @@ Deno.test("no frame is lost or doubled, whether a part is skipped, a step repeat
   }
 });
 
+Deno.test("a large last look is taken again rather than saved, unless its simulation is gone", async () => {
+  await using folder = await scratchFolder();
+  const path = `${folder.path}/look.js`;
+  await Deno.writeTextFile(
+    path,
+    `import * as kd from "${import.meta.resolve("../../mod.ts")}";
+    await kd.experiment({ options: { freed: { default: false } }, async run({ freed }, { save }) {
+      await using flock = await kd.vFormation({ start: 9 });
+      await flock.run(20);
+      const { frame } = await flock.measure({ frame: kd.picture({ size: 1400 }) });
+      if (freed) flock.dispose();
+      if (Deno.env.get("HALT")) Deno.kill(Deno.pid, "SIGTERM"), await new Promise((wake) => setTimeout(wake, 500));
+      await save("last.png", frame);
+    } });`,
+  );
+  await succeeds(script(path, "--out", `${folder.path}/whole`));
+  for (const freed of [false, true]) {
+    const out = `${folder.path}/${freed}`;
+    assert.equal((await launch(script(path, `--freed=${freed}`, "--out", out), { HALT: "1" }).ended).code, 143);
+    assert.equal((await Deno.stat(`${out}/checkpoint.npz`)).size > 2 ** 22, freed);
+    assert.match(await succeeds(script(path, "--resume", out)), /Resuming/);
+    assert.deepEqual(filesOf(out), filesOf(`${folder.path}/whole`));
+  }
+});
+
 Deno.test("a checkpoint or journal that was cut off is refused by name", async () => {
   await using folder = await scratchFolder();
   await launch(script(PHASES, "--picture", 1200, "--out", folder.path), { HALT: "SIGTERM 6" }).ended;

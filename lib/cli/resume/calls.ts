@@ -100,6 +100,7 @@ export class KeptCalls implements Calls {
     const { keeper, id, engine } = this;
     keeper.members.delete(id);
     if (!keeper.isLast(id)) keeper.stored.delete(id);
+    if (!keeper.stored.has(id)) keeper.journal.keepAll();
     if (keeper.saving) keeper.saving.catch(() => {}).then(() => engine.dispose());
     else engine.dispose();
   }

@@ -10,6 +10,8 @@ import { decode, encode } from "./codec.ts";
 
 const TAIL_BYTES = 2 ** 22;
 const HEAD_BYTES = 16;
+/** How many large entries may wait in memory, in case they need not be saved. */
+const MOST_SPARE = 4;
 
 /** A journal as a checkpoint holds it. */
 export interface JournalState {
@@ -42,6 +44,8 @@ export class Journal<Entry> {
   #length: number;
   #tail: Uint8Array[] = [];
   #tailBytes = 0;
+  /** How many entries at the tail's end are left out of a save. */
+  #spare = 0;
   /** Where in the tail each open section begins. */
   readonly #sections: { entries: number; bytes: number }[] = [];
   readonly #earlier: AsyncGenerator<{ entry: Entry; bytes?: Uint8Array }, undefined>;
@@ -65,14 +69,25 @@ export class Journal<Entry> {
     this.#next = undefined;
   }
 
-  async append(entry: Entry): Promise<void> {
-    this.#push(encode(entry));
-    if (this.#tailBytes < TAIL_BYTES || this.depth > 0) return;
+  /**
+   * `still` says that the call changed nothing. If such an entry is large and the last, as a final frame is, it is not
+   * saved: a resumed run makes the call again.
+   */
+  async append(entry: Entry, still = false): Promise<void> {
+    const bytes = encode(entry);
+    this.#push(bytes);
+    this.#spare = still && bytes.length >= TAIL_BYTES && this.#spare < MOST_SPARE ? this.#spare + 1 : 0;
+    if (this.#spare > 0 || this.#tailBytes < TAIL_BYTES || this.depth > 0) return;
     const block = joined(this.#tail), head = new Uint8Array(new Float64Array([block.length, crc32(block)]).buffer);
     using file = await OpenFile.open(await this.file(), { write: true, create: true });
     await file.truncate(this.#length);
     this.#length = await file.write(this.#length, [head, block]);
     this.#tail = [], this.#tailBytes = 0;
+  }
+
+  /** For when a call could no longer be made again. */
+  keepAll(): void {
+    this.#spare = 0;
   }
 
   /** The number of open sections. */
@@ -87,7 +102,7 @@ export class Journal<Entry> {
   /** Ends the innermost section, and forgets its entries if `forget` is set. */
   close(forget: boolean): void {
     const { entries, bytes } = this.#sections.pop()!;
-    if (forget) this.#tail.length = entries, this.#tailBytes = bytes;
+    if (forget) this.#tail.length = entries, this.#tailBytes = bytes, this.#spare = 0;
   }
 
   /** Resolves once the file's part is on disk. */
@@ -96,7 +111,8 @@ export class Journal<Entry> {
       using file = await OpenFile.open(await this.file(), { write: true });
       await file.sync();
     }
-    return { length: this.#length, tail: new Uint32Array(joined(this.#tail).buffer) };
+    const needed = this.#tail.slice(0, this.#tail.length - this.#spare);
+    return { length: this.#length, tail: new Uint32Array(joined(needed).buffer) };
   }
 
   #push(bytes: Uint8Array): void {

@@ -140,7 +140,7 @@ export class Keeper implements Hook {
   async record(entry: Entry): Promise<void> {
     this.#note(entry);
     if (!this.#recording) return;
-    await this.journal.append(entry).catch((error) => {
+    await this.journal.append(entry, entry.still).catch((error) => {
       this.giveUp(error);
       // A value that cannot be kept is no reason to end the run, but a full disk is.
       if (error.cause) throw error;

@@ -68,7 +68,7 @@ export class Records {
     };
   }
 
-  /** Goes past a finished part. The journals of release 0.2 say nothing of its recorders. */
+  /** Goes past a finished part. Older journals say nothing of its recorders. */
   skip(part?: RecordsOfPart): void {
     if (!part) return void (this.#uncertain = true);
     recorders.made = part.made;
