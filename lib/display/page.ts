@@ -1,7 +1,7 @@
 /** Stand-alone HTML pages, which need no network. */
 import { Table } from "../data/table.ts";
 import { Figure, figureHtml } from "../figures/figure.ts";
-import { dataUrl, DISPLAY, Markup, markup } from "../figures/html.ts";
+import { DISPLAY, Markup, markup } from "../figures/html.ts";
 import { Movie } from "./movie.ts";
 import { Picture } from "../figures/picture.ts";
 import { tableHtml } from "../data/table_view.ts";
@@ -26,10 +26,8 @@ export const isShowable = (value: unknown): value is Showable =>
 export async function htmlOf(value: Showable): Promise<Markup> {
   if (value instanceof Table) return tableHtml(value);
   if (value instanceof Figure) return figureHtml(await value.svg(), value.plotly(), markup`globalThis.Plotly`);
-  const html = (await value[DISPLAY]())["text/html"] as string | undefined;
-  return html
-    ? new Markup(html)
-    : markup`<img alt="Picture" src="${dataUrl("image/png", await (value as Picture).png())}">`;
+  const { "text/html": html, "image/png": png } = await value[DISPLAY]() as Record<string, string>;
+  return html ? new Markup(html) : markup`<img alt="Picture" src="data:image/png;base64,${new Markup(png)}">`;
 }
 
 /** A literal specifier would make everyone who imports the library download these 5 MB. */

@@ -3,7 +3,8 @@ import { InputError } from "../../kernels/core/errors.ts";
 import { Table } from "../data/table.ts";
 import { Figure } from "../figures/figure.ts";
 import { markup } from "../figures/html.ts";
-import { Movie, movie, writeMp4 } from "./movie.ts";
+import { Movie, movie } from "./movie.ts";
+import { writeMp4 } from "./mp4.ts";
 import { htmlOf, isShowable, page } from "./page.ts";
 import { Picture } from "../figures/picture.ts";
 

@@ -4,6 +4,9 @@ import { type ColorScale, stops } from "./colors.ts";
 import { dataUrl, DISPLAY, markup, type MediaBundle, PLAIN } from "./html.ts";
 import { encodePng } from "./png.ts";
 
+/** Levels of zlib. The highest, 9, takes up to eight times as long as 6 to save a tenth. */
+const QUICK = 1, SMALL = 6;
+
 /**
  * What `picture()` measures. It shows itself in a notebook, and `save` writes it as PNG.
  *
@@ -51,12 +54,14 @@ export class Picture {
 
   /** The contents of a PNG file. */
   png(): Promise<Uint8Array<ArrayBuffer>> {
-    return encodePng(this, 9);
+    return encodePng(this, SMALL);
   }
 
   /** How a notebook shows it. @internal */
   async [DISPLAY](): Promise<MediaBundle> {
-    const png = await encodePng(this, 1), text = `Picture of ${this.width} × ${this.height} pixels`, { scale } = this;
+    const png = await encodePng(this, QUICK),
+      text = `Picture of ${this.width} × ${this.height} pixels`,
+      { scale } = this;
     const image = markup`<img alt="${text}" src="${dataUrl("image/png", png)}">`;
     const bundle = { "text/plain": text, "image/png": png.toBase64() };
     if (!scale || scale.colormap === "categories") return bundle;
