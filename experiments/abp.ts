@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { requirePositive, summary, swimmers, varied, withLast } from "./common.ts";
+import { lastMeans, requirePositive, summary, swimmers, varied, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 const BOUNDARIES = {
@@ -78,6 +78,6 @@ await kd.experiment({
     const structure = { density: kd.densityHistogram(), clusters: kd.clusterSizes() };
     await save("structure.csv", await sim.run(0, { initial: true, observe: structure }));
     await save("particles.csv", await swimmers(sim));
-    print(summary(log.filter(({ step }) => step === log.rows.at(-1)!.step).average(), Object.keys(observe)));
+    print(summary(lastMeans(log), Object.keys(observe)));
   },
 });

@@ -1,5 +1,5 @@
 import { boids, brownian, clusterSizes, experiment, particles, polarOrder, scattered } from "../mod.ts";
-import { summary, swimmers, varied, withLast } from "./common.ts";
+import { lastMeans, summary, swimmers, varied, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 await experiment({
@@ -34,6 +34,6 @@ await experiment({
     await save("log.csv", log);
     if (replicas > 1) await save("mean.csv", log.average());
     await save("particles.csv", await swimmers(sim));
-    print(summary(log.filter(({ step }) => step === log.rows.at(-1)!.step).average(), ["order"]));
+    print(summary(lastMeans(log), ["order"]));
   },
 });

@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { requirePositive, summary, swimmers, varied, withLast } from "./common.ts";
+import { lastMeans, requirePositive, summary, swimmers, varied, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 const DIAMETER = 2, MOST_PICTURES = 64;
@@ -71,7 +71,7 @@ await kd.experiment({
     if (options.replicas > 1) await save("mean.csv", log.average());
     await save("clusters.csv", await sim.run(0, { initial: true, observe: { clusters } }));
     await save("particles.csv", await swimmers(sim));
-    print(summary(log.filter(({ step }) => step === log.rows.at(-1)!.step).average(), names));
+    print(summary(lastMeans(log), names));
 
     if (sim.systems.length > MOST_PICTURES) return print(`No pictures, since there are over ${MOST_PICTURES} systems`);
     const last = await sim.run(0, { initial: true, observe: { picture } });

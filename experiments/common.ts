@@ -1,5 +1,14 @@
 /** What several experiments share. */
-import { type ExperimentContext, InputError, type Param, type Particles, type Schedule, sweep, Table } from "../mod.ts";
+import {
+  type ExperimentContext,
+  InputError,
+  logSpaced,
+  type Param,
+  type Particles,
+  type Schedule,
+  sweep,
+  Table,
+} from "../mod.ts";
 
 /** A flag with several values becomes a sweep. */
 export function varied<Name extends string>(flags: Record<Name, number[]>): Record<Name, Param> {
@@ -30,6 +39,12 @@ export function withLast(every: number | Schedule, steps: number): Schedule {
   return (step) => step < steps ? Math.min(next(step), steps) : Infinity;
 }
 
+/** Samples as `regular` does, and at ever longer intervals too, which show short times. Both count from `first`. */
+export function withEarly(regular: Schedule, first: number): Schedule {
+  const early = logSpaced();
+  return (step) => first + Math.min(regular(step - first), early(step - first));
+}
+
 type Monitor = ExperimentContext["monitor"];
 
 /** One progress bar over several runs of `total` steps in all. Each run gets a monitor for the steps done before it. */
@@ -51,16 +66,24 @@ export function barOver(total: number, { progress, signal }: Monitor): (before: 
 /** A row for each particle of each system, with its position and heading. */
 export async function swimmers(sim: Particles): Promise<Table> {
   const [position, heading] = [(await sim.read("position")).data, (await sim.read("heading")).data];
-  const axes = [..."xyz"].slice(0, sim.box.length), { count } = sim;
-  const rows = sim.systems.flatMap((labels, system) =>
-    Array.from({ length: count }, (_, particle) => {
-      const row: Record<string, number> = { ...labels, particle }, first = (system * count + particle) * axes.length;
-      axes.forEach((axis, k) => row[axis] = position[first + k]);
-      axes.forEach((axis, k) => row[`e${axis}`] = heading[first + k]);
-      return row;
-    })
-  );
+  const axes = [..."xyz"].slice(0, sim.box.length), along = axes.map((axis) => `e${axis}`), { count } = sim;
+  const own = ["particle", ...axes, ...along], rows: Record<string, number>[] = [];
+  for (const labels of sim.systems) {
+    // Copies of a row that has every column are made twice as fast as rows that grow.
+    const blank = { ...labels, ...Object.fromEntries(own.map((name) => [name, NaN])) };
+    for (let particle = 0; particle < count; particle++) {
+      const row = { ...blank }, first = rows.length * axes.length;
+      row.particle = particle;
+      for (let k = 0; k < axes.length; k++) row[axes[k]] = position[first + k], row[along[k]] = heading[first + k];
+      rows.push(row);
+    }
+  }
   return new Table(Object.keys(rows[0]), rows);
+}
+
+/** The rows of a log's last step, averaged over the replicas. */
+export function lastMeans<Row extends { step: number }>(log: Table<Row>): Table {
+  return log.filter(({ step }) => step === log.rows.at(-1)!.step).average();
 }
 
 /** A line for each row of a table that `average` gave: its parameters, and `names` with their standard errors. */

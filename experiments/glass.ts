@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { requirePositive, requireWhole, summary, withLast } from "./common.ts";
+import { requirePositive, requireWhole, summary, withEarly, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 const sigma = [[1, 0.8], [0.8, 0.88]], epsilon = [[1, 1.5], [1.5, 0.5]];
@@ -67,14 +67,14 @@ await kd.experiment({
 
     await sim.markOrigin();
     const g = (a: number, b: number): kd.Observer<kd.ArrayData> => kd.radialDistribution({ types: [a], partners: [b] });
-    const [A, B] = [{ types: [0] }, { types: [1] }], early = kd.logSpaced();
+    const [A, B] = [{ types: [0] }, { types: [1] }];
     const motion = {
       ...{ msdA: kd.meanSquaredDisplacement(A), msdB: kd.meanSquaredDisplacement(B) },
       ...{ FsA: kd.selfIntermediateScattering({ k, ...A }), FsB: kd.selfIntermediateScattering({ k, ...B }) },
     };
     const observe = { ...state, ...motion, AA: g(0, 0), AB: g(0, 1), BB: g(1, 1) };
     // The dynamics need short times too, which the means must leave out.
-    const sampling = { every: (step: number) => first + Math.min(regular(step - first), early(step - first)), observe };
+    const sampling = { every: withEarly(regular, first), observe };
     const rows = (await runWithFrames(sim, steps, sampling, options, context)).rows
       .map((row) => ({ ...perParticle(row), step: row.step - first, time: (row.step - first) * dt }));
     const spread = rows.filter(({ step }) => regular(step - 1) === step);

@@ -85,11 +85,8 @@ await experiment({
       seed,
     });
     print(`${sim.count} particles in a box of ${sim.box.map((edge) => edge.toPrecision(5)).join(" × ")}`);
-    print(
-      Object.entries(coefficients).map(([name, rows]) => `${name} ${rows.flatMap((row, a) => row.slice(a))}`).join(
-        "; ",
-      ),
-    );
+    const triangle = (rows: number[][]): number[] => rows.flatMap((row, a) => row.slice(a));
+    print(Object.entries(coefficients).map(([name, rows]) => `${name} ${triangle(rows)}`).join("; "));
 
     const observe = { T: temperature(), U: potentialEnergy(), K: kineticEnergy(), E: totalEnergy(), P: pressure() };
     const sampling = { every: withLast(every, steps), initial: true, observe };

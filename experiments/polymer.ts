@@ -1,5 +1,5 @@
 import * as kd from "../mod.ts";
-import { requireWhole, summary, withLast } from "./common.ts";
+import { requireWhole, summary, withEarly, withLast } from "./common.ts";
 import { FRAME_OPTIONS, runWithFrames } from "./frames.ts";
 
 /** The beads start on a lattice, with about 2 kT each in their bonds and contacts. A strong drag takes that heat out. */
@@ -63,13 +63,13 @@ await kd.experiment({
     if (monitor.signal.aborted) return;
 
     await sim.markOrigin();
-    const first = sim.step, early = kd.logSpaced();
+    const first = sim.step;
     const observe = {
       ...{ T: kd.temperature(), U: kd.potentialEnergy(), P: kd.pressure() },
       ...{ size: kd.radiusOfGyration(), g1: kd.meanSquaredDisplacement() },
     };
     // g1 needs short times too, which the means must leave out.
-    const sampling = { every: (step: number) => first + Math.min(regular(step - first), early(step - first)), observe };
+    const sampling = { every: withEarly(regular, first), observe };
     const { rows } = await runWithFrames(sim, steps, sampling, options, context);
     if (rows.length === 0) return;
     const all = rows.map(({ step, T, U, P, size, g1 }) => ({
@@ -88,11 +88,8 @@ await kd.experiment({
     if (log.length > 0) print(summary(kd.blockAverage(log), measured));
     const { g1, Rg2 } = all.at(-1)!;
     if (g1 < Rg2) {
-      print(
-        `The beads have moved less than a chain's size (g1 ${
-          g1.toPrecision(3)
-        }), so the errors of Rg2 and R2 are too small.`,
-      );
+      const moved = g1.toPrecision(3);
+      print(`The beads have moved less than a chain's size (g1 ${moved}), so the errors of Rg2 and R2 are too small.`);
     }
     const curve = (name: string, own: typeof distances): kd.Series => ({
       ...{ name, x: own.map(({ n }) => n), y: own.map(({ ratio }) => ratio) },

@@ -30,11 +30,8 @@ await experiment({
       const found = uniform
         ? "the melt is uniform (disordered)"
         : `cell = ${cellParameters.map((edge) => edge.toFixed(5)).join(", ")}`;
-      print(
-        `f = ${f}, χN = ${chiN}: F = ${freeEnergy.toFixed(7)}, ΔF = ${
-          deltaF.toFixed(7)
-        }, ${found} (${iterations} iterations)`,
-      );
+      const energies = `F = ${freeEnergy.toFixed(7)}, ΔF = ${deltaF.toFixed(7)}`;
+      print(`f = ${f}, χN = ${chiN}: ${energies}, ${found} (${iterations} iterations)`);
       rows.push(Object.fromEntries(columns.map((name) => [name, result[name]])));
       await save("scft.csv", new Table(columns, rows));
       for (const ending of ["w.rf", "c.rf", "vtk"]) {
