@@ -1,5 +1,6 @@
 /** What a script or a notebook's cell does first with each model. notebook.ts runs this in both. */
 import * as kd from "../../mod.ts";
+import { timed } from "./waiting.ts";
 
 const cube = (edge) => [edge, edge, edge];
 
@@ -48,11 +49,7 @@ export const MODELS = {
   vFormation: { size: 1024, make: () => kd.vFormation({ start: 1024 }), steps: 10_000, observer: kd.flockWidth },
 };
 
-async function secondsOf(work) {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
+const secondsOf = async (work) => (await timed(work)).seconds;
 
 /** Seconds to open the device, and for each model to its first step and then, if `running`, for a run with 20 samples. */
 export async function firstRuns(running) {

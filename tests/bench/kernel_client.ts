@@ -4,6 +4,16 @@ import { createHmac } from "node:crypto";
 import { scratchFolder } from "../support/task.ts";
 
 const HOST = "127.0.0.1", MORE = 1, LONG = 2, COMMAND = 4;
+const CHANNELS = ["shell", "iopub", "stdin", "control", "hb"];
+
+/** Kernels that start together have not yet taken their ports, so none is given twice. */
+const given = new Set();
+
+function freePort() {
+  using listener = Deno.listen({ hostname: HOST, port: 0 });
+  const { port } = listener.addr;
+  return given.has(port) ? freePort() : (given.add(port), port);
+}
 
 function frame(flags, content) {
   const body = Buffer.from(content), head = Buffer.alloc(9, flags | LONG);
@@ -50,11 +60,7 @@ async function open(port, type) {
 /** `run(code)` gives the messages that the cell sent to the notebook, each with its size in `bytes`. */
 export async function startKernel(cwd) {
   const folder = await scratchFolder(), key = crypto.randomUUID(), file = `${folder.path}/connection.json`;
-  const listeners = ["shell", "iopub", "stdin", "control", "hb"].map((
-    name,
-  ) => [name, Deno.listen({ hostname: HOST, port: 0 })]);
-  const ports = Object.fromEntries(listeners.map(([name, { addr }]) => [`${name}_port`, addr.port]));
-  for (const [, listener] of listeners) listener.close();
+  const ports = Object.fromEntries(CHANNELS.map((name) => [`${name}_port`, freePort()]));
   await Deno.writeTextFile(
     file,
     JSON.stringify({ ...ports, ip: HOST, transport: "tcp", key, signature_scheme: "hmac-sha256" }),

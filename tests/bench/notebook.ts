@@ -1,33 +1,19 @@
 /** What a user waits for before the first step, and in Deno's own Jupyter kernel. */
 import { notebookNames, NOTEBOOKS } from "../notebooks/jupyter.ts";
 import { runDeno } from "../support/program.ts";
-import { PROJECT, scratchFolder } from "../support/task.ts";
+import { PROJECT } from "../support/task.ts";
 import { MODELS } from "./first_run.ts";
 import { startKernel } from "./kernel_client.ts";
-
-/** Several workloads report on one measurement. */
-function shared(measure) {
-  let result;
-  return () => result ??= measure();
-}
-
-async function timed(work) {
-  const start = performance.now(), value = await work();
-  return { seconds: (performance.now() - start) / 1000, value };
-}
-
-const waited = (seconds, note) => ({ microseconds: 1e6 * seconds, rate: 1 / seconds, unit: "a second", note });
-const inSeconds = (seconds) => `${seconds.toFixed(2)} s`;
+import { emptyCache, inSeconds, shared, timed, waited } from "./waiting.ts";
 
 const firstRunsCode = (running) => `
   const begun = performance.now(), { firstRuns } = await import("./tests/bench/first_run.ts");
   console.log(JSON.stringify({ import: (performance.now() - begun) / 1000, ...await firstRuns(${running}) }));`;
 
-/** Two scripts, one after the other, with a shader cache of NVIDIA's or Mesa's driver that starts empty. */
+/** Two scripts, one after the other, with a shader cache that starts empty. */
 const scripts = shared(async () => {
-  await using cache = await scratchFolder();
-  const env = { __GL_SHADER_DISK_CACHE_PATH: cache.path, MESA_SHADER_CACHE_DIR: cache.path };
-  const script = async (running) => JSON.parse(await runDeno(["eval", firstRunsCode(running)], PROJECT, env));
+  await using cache = await emptyCache();
+  const script = async (running) => JSON.parse(await runDeno(["eval", firstRunsCode(running)], PROJECT, cache.env));
   return { cold: await script(false), warm: await script(true) };
 });
 
