@@ -8,6 +8,12 @@ import type { HeatMapOptions, IsosurfaceOptions, ScatterOptions } from "../figur
 import { DISPLAY, type MediaBundle } from "../figures/html.ts";
 import { arrayText } from "./table_view.ts";
 
+/** Whether two arrays' entries stand for the same places, as far as both go. Under a barostat, a profile's do not. */
+export function axesAgree({ axis: one }: ArrayData, { axis: other }: ArrayData): boolean {
+  if (!one || !other) return one === other;
+  return one.name === other.name && one.values.every((value, at) => value === (other.values[at] ?? value));
+}
+
 /**
  * An array of any rank: flat `data` in row-major order, and a `shape`.
  *

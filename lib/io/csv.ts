@@ -1,6 +1,7 @@
 // @ts-types="npm:@types/d3-dsv@3.0.7"
 import { csvFormatRows, csvFormatValue, dsvFormat } from "npm:d3-dsv@3.0.1";
 import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
+import { axesAgree } from "../data/nd_array.ts";
 import { Table } from "../data/table.ts";
 import type { Piece } from "./disk.ts";
 import { columnOf, formatRows } from "./text/columns.ts";
@@ -10,9 +11,7 @@ const ROWS_IN_A_PIECE = 65_536;
 /** A table as CSV. An array or a record in a cell takes one column for each entry: `P.xy`, `p[0]`, `D.error`. */
 export function formatCsv(table: unknown): Piece[] | undefined {
   if (!(table instanceof Table)) return;
-  const { columns, rows } = table as Table, sheet = new Sheet(rows.length);
-  if (rows.length === 0) columns.forEach((name) => sheet.column(name));
-  rows.forEach((cells, row) => columns.forEach((name) => sheet.put(name, row, cells[name])));
+  const { rows } = table as Table, sheet = sheetOf(table as Table, new Set());
   const filled = [...sheet.columns.values()].map(({ numbers, texts }) => columnOf(numbers, (row) => texts[row] ?? ""));
   return [
     ...csvPieces([[...sheet.columns.keys()]], (names) => names.map(guarded)),
@@ -35,13 +34,24 @@ interface Cells {
   readonly texts: string[];
 }
 
+/** It begins again whenever it finds one more array whose axis is `moving`. */
+function sheetOf(table: Table, moving: Set<string>): Sheet {
+  const { columns, rows } = table, sheet = new Sheet(rows.length, moving), known = moving.size;
+  if (rows.length === 0) columns.forEach((name) => sheet.column(name));
+  for (let row = 0; row < rows.length && moving.size === known; row++) {
+    for (const name of columns) sheet.put(name, row, rows[row][name]);
+  }
+  return moving.size === known ? sheet : sheetOf(table, moving);
+}
+
 /** A table's cells, flattened into columns. */
 class Sheet {
   readonly columns = new Map<string, Cells>();
   /** The last array of each name, whose columns most likely fit the next one too. */
   readonly #arrays = new Map<string, { like: ArrayData; columns: Cells[] }>();
 
-  constructor(readonly rows: number) {}
+  /** An axis that is `moving` from row to row cannot name the columns, and gets its own: `n[0]` and `n.z[0]`. */
+  constructor(readonly rows: number, readonly moving: Set<string>) {}
 
   column(name: string): Cells {
     return this.columns.getOrInsertComputed(
@@ -55,25 +65,28 @@ class Sheet {
     if (!isArrayData(value)) {
       return Object.entries(value).forEach(([key, entry]) => this.put(`${name}.${key}`, row, entry));
     }
+    const { data, shape, labels, axis } = value;
+    if (axis && this.moving.has(name)) {
+      this.put(name, row, { data, shape });
+      return this.put(`${name}.${axis.name}`, row, {
+        data: new Float64Array(axis.values),
+        shape: [axis.values.length],
+      });
+    }
     let last = this.#arrays.get(name);
-    if (!last || !sameEntries(last.like, value)) {
-      const columns = Array.from(value.data, (_, flat) => this.column(name + entryName(value, flat)));
+    const agree = last && axesAgree(last.like, value);
+    if (last?.like.axis && axis && !agree) return void this.moving.add(name);
+    if (!last || !agree || `${last.like.shape} ${last.like.labels}` !== `${shape} ${labels}`) {
+      const columns = Array.from(data, (_, flat) => this.column(name + entryName(value, flat)));
       this.#arrays.set(name, last = { like: value, columns });
     }
-    last.columns.forEach((column, flat) => setCell(column, row, value.data[flat]));
+    last.columns.forEach((column, flat) => setCell(column, row, data[flat]));
   }
 }
 
 function setCell({ numbers, texts }: Cells, row: number, value: unknown): void {
   if (typeof value === "number" && !Number.isNaN(value)) numbers[row] = value;
   else texts[row] = csvFormatValue(typeof value === "string" ? guarded(value) : String(value ?? ""));
-}
-
-function sameEntries(a: ArrayData, b: ArrayData): boolean {
-  const same = (one: ArrayLike<unknown> = [], other: ArrayLike<unknown> = []): boolean =>
-    one === other || one.length === other.length && Array.from(one).every((entry, at) => entry === other[at]);
-  return same(a.shape, b.shape) && same(a.labels, b.labels) && a.axis?.name === b.axis?.name &&
-    same(a.axis?.values, b.axis?.values);
 }
 
 /** Such as `.xy`, `[2][0]` or `[r=1.5]`. */

@@ -1,4 +1,5 @@
 /** Arrays on a mesh, as the files of VTK and PSCF hold them. */
+import { product } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 
@@ -7,12 +8,13 @@ const MOST_COMPONENTS = 9;
 
 /** The same array with its axes in reverse order, as files whose first index runs fastest hold it. */
 export function reverseAxes({ data, shape }: ArrayData, components = 1): ArrayData["data"] {
-  const [mx, my = 1, mz = 1] = shape, reversed = data.slice();
-  for (let k = 0, at = 0; k < mz; k++) {
-    for (let j = 0; j < my; j++) {
-      for (let i = 0; i < mx; i++) {
-        for (let c = 0; c < components; c++) reversed[at++] = data[((i * my + j) * mz + k) * components + c];
-      }
+  const reversed = data.slice(), [length = 1] = shape, stride = data.length / length, index = shape.map(() => 0);
+  const strides = shape.map((_, axis) => components * product(shape.slice(axis + 1)));
+  for (let at = 0, first = 0; at < data.length;) {
+    for (let i = 0; i < length; i++) for (let c = 0; c < components; c++) reversed[at++] = data[first + i * stride + c];
+    for (let axis = 1; axis < shape.length; index[axis] = 0, first -= shape[axis] * strides[axis++]) {
+      first += strides[axis];
+      if (++index[axis] < shape[axis]) break;
     }
   }
   return reversed;

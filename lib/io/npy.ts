@@ -6,6 +6,7 @@ import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { NdArray } from "../data/nd_array.ts";
 import { bytesOf } from "./bytes.ts";
 import { type Contents, isGzipped, readPieces, sizeOf } from "./disk.ts";
+import { reverseAxes } from "./mesh.ts";
 
 /** What an .npy file holds: numbers, one text, or a flat list of texts. */
 export type NpyValue = NdArray | string | string[];
@@ -90,7 +91,7 @@ export class NpyReader {
       return shape.length === 0 ? texts[0] : texts;
     }
     const data = this.#numbers(dtype, buffer);
-    return new NdArray({ data: fortranOrder ? toRowMajor(data, shape) : data, shape });
+    return new NdArray({ data: fortranOrder ? reverseAxes({ data, shape: shape.toReversed() }) : data, shape });
   }
 
   /** Reads the header, and returns its length. */
@@ -163,18 +164,6 @@ export class NpyReader {
   #refuse(cause: string): never {
     throw new InputError(`cannot read ${this.name}: ${cause}`);
   }
-}
-
-/** From the order in which the first index runs fastest. */
-function toRowMajor(data: ArrayData["data"], shape: readonly number[]): ArrayData["data"] {
-  const strides = shape.map((_, axis) => product(shape.slice(0, axis)));
-  return data.map((_, flat) => {
-    let from = 0;
-    for (let axis = shape.length - 1; axis >= 0; flat = Math.floor(flat / shape[axis--])) {
-      from += flat % shape[axis] * strides[axis];
-    }
-    return data[from];
-  });
 }
 
 export async function readNpy(path: string): Promise<NpyValue> {

@@ -8,6 +8,7 @@ import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { Table } from "../data/table.ts";
 import { Checkpoint } from "../data/checkpoint.ts";
 import { crc32 } from "../data/checksum.ts";
+import { axesAgree } from "../data/nd_array.ts";
 import { type Contents, MOST_EXPANSION, OpenFile, sizeOf } from "./disk.ts";
 import { type NpyPieces, npyPieces, NpyReader, type NpyValue } from "./npy.ts";
 
@@ -34,7 +35,9 @@ function arraysOf(name: string, value: unknown): [string, NpyPieces][] {
   const pieces = npyPieces(list.includes(undefined) ? list.map((item) => item ?? gap) : value);
   if (pieces) {
     const { axis, labels } = (sample ?? value) as Partial<ArrayData>;
-    return [[name, pieces], ...within([["labels", labels], [axis?.name ?? "", axis?.values]])];
+    const moving = axis && list.some((item) => !axesAgree(item, sample));
+    const places = moving ? list.map((item) => item.axis?.values) : axis?.values;
+    return [[name, pieces], ...within([["labels", labels], [axis?.name ?? "", places]])];
   }
   if (list.length > 0 && list.every((item) => isRecord(item) || Array.isArray(item))) {
     const keys = new Set(list.flatMap((item) => Object.keys(item)));

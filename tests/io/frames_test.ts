@@ -156,3 +156,12 @@ Deno.test("what cannot be saved is refused, and an earlier file stays whole", as
   }
   assert(![...Deno.readDirSync(folder.path)].some(({ name }) => name.endsWith("partial")));
 });
+
+Deno.test("frames that come in one array, changed in between, are each saved as they were", async () => {
+  function* turning() {
+    const type = new Uint32Array(2);
+    for (const first of [0, 1]) type[0] = first, yield { box: [4, 4], position: [1, 1, 2, 2], types: 2, type };
+  }
+  const read = await framesOf("run.gsd", await saved("run.gsd", turning()));
+  assert.deepEqual(read.map(({ type }) => type.toArray()), [[0, 0], [1, 0]]);
+});

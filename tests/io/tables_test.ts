@@ -26,6 +26,20 @@ Deno.test("numbers and labels come back from CSV as they were", async () => {
   );
 });
 
+Deno.test("an axis names the columns of its array, or gets its own if it moves from row to row", async () => {
+  await using folder = await scratchFolder();
+  const profile = (values) =>
+    new NdArray({ data: Float64Array.from(values, (z) => -z), shape: [values.length], axis: { name: "z", values } });
+  const log = new Table(["g", "n"], [1, 1, 2].map((z) => ({ g: profile([1, 3]), n: profile([z, 3 * z]) })));
+  await save(`${folder.path}/log.csv`, log), await save(`${folder.path}/log.npz`, log);
+  assert.equal(
+    await Deno.readTextFile(`${folder.path}/log.csv`),
+    "g[z=1],g[z=3],n[0],n[1],n.z[0],n.z[1]\n-1,-3,-1,-3,1,3\n-1,-3,-1,-3,1,3\n-1,-3,-2,-6,2,6\n",
+  );
+  const arrays = await load(`${folder.path}/log.npz`);
+  assert.deepEqual([arrays["g.z"].toArray(), arrays["n.z"].toArray()], [[1, 3], [[1, 3], [1, 3], [2, 6]]]);
+});
+
 Deno.test("a CSV file as spreadsheets save it reads like a clean one", async () => {
   const clean = await read("step,U\n1,-1.5\n2000,1250.25\n");
   const variants = [

@@ -1,6 +1,6 @@
 import * as kd from "../../mod.ts";
 import { Random } from "../../kernels/core/host_random.ts";
-import { assert, assertClose, assertWithinError } from "../support/assert.ts";
+import { assert, assertAllClose, assertClose, assertRefuses, assertWithinError } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
 import { forPairs, sum } from "./direct.ts";
 
@@ -52,4 +52,29 @@ Deno.test("kT draws Maxwell velocities for each mass, anew for each replica", as
   }
   assert.notDeepEqual(log.rows[0].K, log.rows[1].K);
   assert.deepEqual((await sim.read("position")).shape, [4, count, 2]);
+});
+
+Deno.test("a number that does not belong in a start is found wherever it stands, in any kind of array", async () => {
+  const count = 5000, start = kd.scattered({ count, box: [100, 100] });
+  const faults = [[Float32Array, 0.5], [Float64Array, NaN], [Int32Array, -1], [Uint16Array, 2], [Array, "1"]];
+  for (const [array, fault] of faults) {
+    for (const place of [0, 4095, 4096, count - 1]) {
+      const type = array.from({ length: count }, (_, i) => i === place ? fault : i % 2);
+      await assertRefuses(
+        () => kd.particles({ start: { ...start, type, types: 2 }, integrator: kd.brownian() }),
+        new RegExp(`the type of particle ${place} must be a whole number from 0 to 1, got "?${fault}`),
+      );
+    }
+  }
+});
+
+Deno.test("a seed gives the numbers and the melt that it always gave", () => {
+  const random = new Random(4e9, 3, "velocity");
+  assertAllClose([random.uniform(), random.normal(), random.normal()], [
+    0.5237342623295262,
+    -0.5101171124372382,
+    1.0316980096612665,
+  ], { relative: 1e-14 });
+  const lastBead = draw(kd.chains({ count: 20, length: 30 }), [false, false, true]).slice(-3);
+  assertAllClose(lastBead, [14.348346186291506, 15.325862253021544, 8.408537397063986], { relative: 1e-14 });
 });

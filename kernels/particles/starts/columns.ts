@@ -32,7 +32,7 @@ export function asArray<T>(array: new (values: ArrayLike<number>) => T, values: 
 export function firstOutside(values: ArrayLike<unknown>, domain: Domain): number {
   const fits = (value: unknown): boolean => typeof value === "number" && domain.has(value);
   let first = 0;
-  // Copies of a few at a time keep the loop below to one kind of array.
+  // As doubles, a few at a time: a loop is fast only while it sees one kind of array.
   while (first < values.length && ArrayBuffer.isView(values) && typeof values[0] === "number") {
     if (!likeliestOutside(asArray(Float64Array, (values as Float64Array).subarray(first, first + 4096))).every(fits)) {
       break;

@@ -34,7 +34,7 @@ export class LatticeWalk {
 
     let coins = 0, left = 0;
     const toss = (): boolean => {
-      if (left === 0) coins = random.uniform() * 2 ** 32, left = 32;
+      if (left === 0) coins = random.uniform() * 2 ** 32 | 0, left = 32;
       return (coins >>> --left & 1) === 1;
     };
     for (let sweep = 0; sweep < SWEEPS[sites.length]; sweep++) this.#swapWhere(toss);

@@ -104,7 +104,11 @@ export class GsdAppender {
     bytes.set(encoder.encode("hoomd"), HEADER.schema);
     await file.write(0, [bytes]);
     for (const { name, width, data } of chunks) {
-      this.#first.set(name, { rows: data.length / width, data: LASTING.test(name) ? data : undefined });
+      // It is copied, since a list of frames may come in one array that is changed in between.
+      this.#first.set(name, {
+        rows: data.length / width,
+        data: LASTING.test(name) ? bytesOf(data).slice() : undefined,
+      });
     }
   }
 

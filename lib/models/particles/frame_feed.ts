@@ -1,5 +1,6 @@
 /** Puts one frame after another into the same compiled model. */
 import { counted, InputError } from "../../../kernels/core/errors.ts";
+import type { Topology } from "../../../kernels/particles/bonds/topology.ts";
 import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { sixteenthsOf } from "../../../kernels/particles/images.ts";
 import { QUANTA, Space } from "../../../kernels/particles/space.ts";
@@ -29,6 +30,7 @@ export class FrameFeed {
   async load(frame: Start): Promise<void> {
     const { system } = this.model, start = new CheckedStart(frame);
     checkSameParticles(system.start, start);
+    if (system.links) checkSameJoints(system.topology, start.topology);
     const lost = Object.keys(system.start.given).find((name) => system.state.has(name) && frame[name] === undefined);
     if (lost) throw new InputError(`it has no ${lost}, which the first has: take that out of the first`);
     const space = new Space(start.box, start.origin, system.space.closed, start.tilt);
@@ -62,6 +64,18 @@ function checkSameParticles(first: CheckedStart, { count, box, type, mass }: Che
   const changed = Math.max(firstChange(type, first.type, count), firstChange(mass, first.mass, count));
   if (changed >= 0) {
     throw new InputError(`${first.nameOf(changed)} has another type or mass than in the first: ${OTHERWISE}`);
+  }
+}
+
+/** A frame that has no bonds, or no angles, takes those of the first. */
+function checkSameJoints(first: Topology, own: Topology): void {
+  for (const kind of ["bond", "angle"] as const) {
+    const [one, other] = [first[kind], own[kind]], { length } = other.type;
+    const same = length === one.type.length && firstChange(one.type, other.type, length) < 0 &&
+      firstChange(one.members, other.members, other.members.length) < 0;
+    if (length > 0 && !same) {
+      throw new InputError(`it has other ${kind}s than the first: ${OTHERWISE}, or give a topology`);
+    }
   }
 }
 
