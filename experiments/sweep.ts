@@ -4,6 +4,7 @@ import { join } from "node:path";
 
 const [name = "", ...flags] = Deno.args;
 const tasks = Array.from(Deno.readDirSync(import.meta.dirname!), ({ name }) => name)
+  .filter((file) => file.endsWith(".ts"))
   .filter((file) => /await (kd\.)?experiment\(/.test(Deno.readTextFileSync(join(import.meta.dirname!, file))))
   .map((file) => file.replace(/\.ts$/, "")).sort();
 const script = tasks.includes(name) ? join(import.meta.dirname!, `${name}.ts`) : name;
