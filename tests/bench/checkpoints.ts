@@ -1,5 +1,6 @@
 import * as kd from "../../mod.ts";
 import { scratchFolder } from "../support/task.ts";
+import { inSeconds, timed } from "./waiting.ts";
 
 /** One step here is one checkpoint, taken and saved. */
 const saving = (name, size, make) => ({
@@ -10,12 +11,9 @@ const saving = (name, size, make) => ({
     await using folder = await scratchFolder();
     await using sim = await make();
     await sim.run(2);
-    const path = `${folder.path}/run.npz`, begun = performance.now();
-    await kd.save(path, await sim.checkpoint());
-    const saved = performance.now();
-    await sim.restore(await kd.load(path)), await sim.run(1);
-    const seconds = (saved - begun) / 1000, back = (performance.now() - saved) / 1000;
-    const note = `${((await Deno.stat(path)).size / 1e6).toFixed(0)} MB, restored in ${back.toFixed(2)} s`;
+    const path = `${folder.path}/run.npz`, { seconds } = await timed(async () => kd.save(path, await sim.checkpoint()));
+    const back = await timed(async () => (await sim.restore(await kd.load(path)), await sim.run(1)));
+    const note = `${((await Deno.stat(path)).size / 1e6).toFixed(0)} MB, restored in ${inSeconds(back.seconds)}`;
     return { microseconds: 1e6 * seconds, rate: size / seconds, unit: "particles/s", note };
   },
 });

@@ -1,41 +1,68 @@
 import * as kd from "../../mod.ts";
 import { scratchFolder } from "../support/task.ts";
+import { inSeconds, timed } from "./waiting.ts";
 
-const MILLION = 2 ** 20;
+const filled = (shape, entry = Math.random) =>
+  new kd.NdArray({ data: new Float64Array(shape.reduce((a, b) => a * b)).map(entry), shape });
 
-/** A gas with velocities and image flags, whose numbers need all 17 digits. */
-function gas(count) {
-  const vectors = (entry) => new kd.NdArray({ data: new Float64Array(3 * count).map(entry), shape: [count, 3] });
-  return {
-    box: [100, 100, 100],
-    position: vectors(() => 100 * Math.random()),
-    velocity: vectors(() => Math.random() - 0.5),
-    image: vectors((_, at) => at % 5 - 2),
-  };
+/** With velocities and image flags. Here and below, numbers need all 17 digits. */
+const gas = (count) => ({
+  box: [100, 100, 100],
+  position: filled([count, 3], () => 100 * Math.random()),
+  velocity: filled([count, 3], () => Math.random() - 0.5),
+  image: filled([count, 3], (_, at) => at % 5 - 2),
+});
+
+function log(length) {
+  const row = (_, step) => ({
+    step,
+    time: step / 200,
+    replica: 0,
+    T: Math.random(),
+    U: Math.random(),
+    P: Math.random(),
+  });
+  return new kd.Table(Object.keys(row(0, 0)), Array.from({ length }, row));
 }
 
-async function timed(work) {
-  const begun = performance.now();
-  await work();
-  return (performance.now() - begun) / 1000;
-}
+const cube = (points) => Array(3).fill(Math.round(Math.cbrt(points)));
+const fields = (points) => ({
+  a: filled(cube(points)),
+  b: filled(cube(points)),
+  crystal: "cubic",
+  cellParameters: [1],
+});
+const melt = (points) =>
+  kd.melt({
+    chain: kd.diblock({ a: 2, b: 2 }),
+    chiN: 1,
+    grid: { points: cube(points), box: cube(points) },
+    integrator: kd.fieldLangevin({ dt: 0.1, nBar: 1e4 }),
+  });
 
-/** One step here is one `load`. */
-const loading = (ending, size, flags) => ({
-  name: `load ${ending}`,
+/** One step here is one `save`, of what `make` gives for so many `things`. */
+const saving = (ending, size, things, make, { save = kd.save, load = kd.load, small = false } = {}) => ({
+  name: `file ${ending}`,
   size,
   extra: true,
-  ...flags,
+  small,
   async run() {
     await using folder = await scratchFolder();
-    const path = `${folder.path}/gas${ending}`, frame = gas(size), saving = await timed(() => kd.save(path, frame));
-    const seconds = await timed(() => kd.load(path)), megabytes = (await Deno.stat(path)).size / 1e6;
-    const note = `${megabytes.toFixed(0)} MB, saved in ${saving.toFixed(2)} s`;
-    return { microseconds: 1e6 * seconds, rate: size / seconds, unit: "particles/s", note };
+    await using stack = new AsyncDisposableStack();
+    const path = `${folder.path}/file${ending}`, value = await make(size);
+    if (Symbol.asyncDispose in value) await stack.use(value).run(1);
+    const { seconds } = await timed(() => save(path, value)), megabytes = (await Deno.stat(path)).size / 1e6;
+    const back = load ? `, loaded in ${inSeconds((await timed(() => load(path))).seconds)}` : "";
+    return {
+      microseconds: 1e6 * seconds,
+      rate: size / seconds,
+      unit: `${things}/s`,
+      note: `${megabytes.toFixed(0)} MB${back}`,
+    };
   },
 });
 
-/** The `lj` workload with a frame every 2000 steps, in turns with the same steps without one. */
+/** The `lj` workload with a frame every 2000 steps, against the same steps without one. */
 const writing = (ending, cells, frames) => ({
   name: `lj with ${ending}`,
   size: 4 * cells ** 3,
@@ -47,22 +74,29 @@ const writing = (ending, cells, frames) => ({
       stages: [kd.lennardJones({ cutoff: 2.5 })],
       integrator: kd.velocityVerlet({ dt: 0.005 }),
     });
-    await sim.run(2000);
-    const every = 2000, steps = frames * every, observe = { frame: kd.trajectory(`${folder.path}/run${ending}`) };
-    const plain = await timed(() => sim.run(steps / 2)) * 2;
-    const step = await timed(() => sim.run(steps, { every, observe })) / steps;
-    const note = `${(100 * (step * steps / plain - 1)).toFixed(1)}% slower than ${
-      (1e6 * plain / steps).toFixed(1)
-    } µs without`;
+    const every = 2000, observe = { frame: kd.trajectory(`${folder.path}/run${ending}`) };
+    const perStep = async (steps, options) => (await timed(() => sim.run(steps, options))).seconds / steps;
+    await sim.run(every);
+    const first = await timed(() => sim.run(0, { initial: true, observe }));
+    const plain = await perStep(frames * every / 2), step = await perStep(frames * every, { every, observe });
+    const note = `${(100 * (step / plain - 1)).toFixed(1)}% slower than ${(1e6 * plain).toFixed(1)} µs without, ` +
+      `after ${inSeconds(first.seconds)} for the first frame`;
     return { microseconds: 1e6 * step, rate: sim.count / step, unit: "particle-steps/s", note };
   },
 });
 
 export const workloads = [
-  loading(".data", 1e6, { small: true }),
-  loading(".data", 1e7),
-  ...[".data.gz", ".lammpstrj", ".xyz", ".gsd"].map((ending) => loading(ending, 1e6)),
-  writing(".gsd", Math.cbrt(MILLION / 4), 10),
+  saving(".data", 1e6, "particles", gas, { small: true }),
+  ...[".lammpstrj", ".xyz", ".gsd"].map((ending) => saving(ending, 1e6, "particles", gas)),
+  saving(".data.gz", 2e5, "particles", gas),
+  saving(".csv", 2e5, "rows", log),
+  saving(".npy", 1e7, "numbers", (size) => filled([size])),
+  saving(".npz", 1e7, "numbers", (size) => ({ a: filled([size]) })),
+  saving(".vti", 1e6, "points", fields),
+  saving(".vtk", 1e6, "points", fields, { load: null }),
+  saving(".w.rf", 1e6, "points", fields, { load: kd.readPscf }),
+  saving(".lfts", 1e6, "points", melt, { save: kd.writeLfts, load: kd.readLfts }),
+  writing(".gsd", 64, 6),
   writing(".gsd", 20, 20),
   writing(".lammpstrj", 20, 20),
 ];
