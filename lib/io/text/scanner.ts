@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { counted, InputError, quoted } from "../../../kernels/core/errors.ts";
 import { type Domain, FINITE } from "../../../kernels/core/options.ts";
+import { viewOf } from "../bytes.ts";
 import { mostBytes, readPieces } from "../disk.ts";
 import { scanDecimal } from "./decimal.ts";
 import { LineError } from "./line_error.ts";
@@ -97,10 +98,12 @@ export class Scanner implements AsyncDisposable {
   /** Passes over `count` lines that have words, and returns how many of them the file lacks. */
   async skip(count: number): Promise<number> {
     do {
-      const bytes = this.#bytes;
+      const bytes = this.#bytes, view = viewOf(bytes), last = bytes.length - 4;
       for (let at = this.#at; at < this.#limit && count > 0; this.#at = at = afterLine(bytes, at), this.line++) {
         while (isGap(bytes[at])) at++;
         if (!isEnd(bytes[at]) && bytes[at] !== HASH) count--;
+        // Four bytes at a time, while none is as low as a line end.
+        while (at <= last && (view.getInt32(at, true) - 0x0e0e0e0e & 0x80808080) === 0) at += 4;
       }
     } while (count > 0 && await this.#refill());
     return count;
