@@ -24,6 +24,17 @@ Deno.test("analyze() keeps the first frame's bonds, and refuses others", async (
   await assertRefuses(() => kd.analyze(rejoined, energy, { stages }), /frame 1: it has other bonds than the first/);
 });
 
+Deno.test("analyze() names the particle whose type or mass changes", async () => {
+  const plain = { box, position: [[1, 1], [2, 1], [4, 1]] }, mixed = { ...plain, type: [0, 0, 1], mass: [1, 1, 1] };
+  const pairs = [[plain, mixed], [mixed, plain], [mixed, { ...mixed, type: [0, 0, 0] }], [plain, {
+    ...plain,
+    mass: [1, 1, 2],
+  }]];
+  for (const frames of pairs) {
+    await assertRefuses(() => kd.analyze(frames, { V: kd.volume() }), /frame 1: particle 2 has another type or mass/);
+  }
+});
+
 Deno.test("analyze() follows a particle through the faces, in one array that is changed between frames", async () => {
   function* walk() {
     const position = new Float64Array(2);

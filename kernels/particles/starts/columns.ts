@@ -28,6 +28,8 @@ export function asArray<T>(array: new (values: ArrayLike<number>) => T, values: 
   return values instanceof array ? values : new array(values);
 }
 
+export const exactly = (only: number): Domain => ({ what: String(only), has: (value) => value === only });
+
 /** The place of the first entry that is not a number of `domain`, or −1. The domain must be a span, or its whole numbers. */
 export function firstOutside(values: ArrayLike<unknown>, domain: Domain): number {
   const fits = (value: unknown): boolean => typeof value === "number" && domain.has(value);

@@ -18,7 +18,7 @@ import {
 import { type Param, param } from "../../core/parameters.ts";
 import { jointsOf, type Topology } from "../bonds/topology.ts";
 import { CARRIED } from "./carried.ts";
-import { firstOutside, flatten, MOST_TYPES } from "./columns.ts";
+import { exactly, firstOutside, flatten, MOST_TYPES } from "./columns.ts";
 
 /** A number or a vector for each particle: a flat list, a list of vectors, or an array that `read` or `load` gave. */
 export type PerParticle = ArrayLike<number> | readonly ArrayLike<number>[] | ArrayData;
@@ -174,7 +174,7 @@ export class CheckedStart {
     const byType = Array.isArray(mass) && mass.length === this.types && mass.length !== this.count;
     const each = byType ? Array.from({ length: this.count }, (_, i) => mass[this.type?.[i] ?? 0]) : mass;
     const masses = this.column("mass", 1, POSITIVE, each)!;
-    return extreme(Math.min, masses) === extreme(Math.max, masses) ? masses[0] : masses;
+    return firstOutside(masses, exactly(masses[0])) < 0 ? masses[0] : masses;
   }
 }
 

@@ -1,7 +1,6 @@
 /** Writes frames as LAMMPS's `dump custom` command does. */
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
-import { whole } from "../../../kernels/core/options.ts";
-import { firstOutside } from "../../../kernels/particles/starts/columns.ts";
+import { exactly, firstOutside } from "../../../kernels/particles/starts/columns.ts";
 import type { NdArray } from "../../data/nd_array.ts";
 import type { Piece } from "../disk.ts";
 import type { Frame } from "../frame.ts";
@@ -16,7 +15,7 @@ export function* formatDump(frame: Frame): Generator<Piece> {
   const special: Record<string, Column[]> = {
     type: [fromOne(type)],
     label: elements ? [textColumn((i) => elements[type.data[i]])] : [],
-    mass: firstOutside(mass.data, whole(1, 1)) >= 0 ? columnsOf(mass) : [],
+    mass: firstOutside(mass.data, exactly(1)) >= 0 ? columnsOf(mass) : [],
   };
   const names: string[] = [], columns: Column[] = [];
   for (const [entry, pattern] of Object.entries(DUMP_COLUMNS)) {

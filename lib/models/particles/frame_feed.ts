@@ -4,6 +4,7 @@ import type { Topology } from "../../../kernels/particles/bonds/topology.ts";
 import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { sixteenthsOf } from "../../../kernels/particles/images.ts";
 import { QUANTA, Space } from "../../../kernels/particles/space.ts";
+import { asArray, exactly, firstOutside } from "../../../kernels/particles/starts/columns.ts";
 import { packStart } from "../../../kernels/particles/starts/pack.ts";
 import { encodePositions, type Positions } from "../../../kernels/particles/starts/positions.ts";
 import { CheckedStart, type Start } from "../../../kernels/particles/starts/start.ts";
@@ -61,7 +62,7 @@ function checkSameParticles(first: CheckedStart, { count, box, type, mass }: Che
         `${first.box.length}D: ${OTHERWISE}`,
     );
   }
-  const changed = Math.max(firstChange(type, first.type, count), firstChange(mass, first.mass, count));
+  const changed = Math.max(firstChange(type, first.type), firstChange(mass, first.mass));
   if (changed >= 0) {
     throw new InputError(`${first.nameOf(changed)} has another type or mass than in the first: ${OTHERWISE}`);
   }
@@ -71,8 +72,8 @@ function checkSameParticles(first: CheckedStart, { count, box, type, mass }: Che
 function checkSameJoints(first: Topology, own: Topology): void {
   for (const kind of ["bond", "angle"] as const) {
     const [one, other] = [first[kind], own[kind]], { length } = other.type;
-    const same = length === one.type.length && firstChange(one.type, other.type, length) < 0 &&
-      firstChange(one.members, other.members, other.members.length) < 0;
+    const same = length === one.type.length && firstChange(one.type, other.type) < 0 &&
+      firstChange(one.members, other.members) < 0;
     if (length > 0 && !same) {
       throw new InputError(`it has other ${kind}s than the first: ${OTHERWISE}, or give a topology`);
     }
@@ -82,10 +83,11 @@ function checkSameJoints(first: Topology, own: Topology): void {
 type Entries = number | ArrayLike<number> | undefined;
 
 /** A number stands for all entries, and nothing for zeros. */
-function firstChange(a: Entries = 0, b: Entries = 0, count: number): number {
-  for (let i = 0; a !== b && i < count; i++) {
-    if ((typeof a === "number" ? a : a[i]) !== (typeof b === "number" ? b : b[i])) return i;
-  }
+function firstChange(a: Entries = 0, b: Entries = 0): number {
+  if (typeof a === "number") return firstOutside(typeof b === "number" ? [b] : b, exactly(a));
+  if (typeof b === "number") return firstOutside(a, exactly(b));
+  const one = asArray(Float64Array, a), other = asArray(Float64Array, b);
+  for (let at = 0; at < one.length; at++) if (one[at] !== other[at]) return at;
   return -1;
 }
 
