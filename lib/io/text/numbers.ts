@@ -6,8 +6,9 @@ import { LineError } from "./line_error.ts";
 
 export function numberFrom(word: string | undefined, name: string, domain: Domain = FINITE): number {
   if (word === undefined) throw new LineError(`${name} is missing`);
-  const bytes = new TextEncoder().encode(word), scanned = new Float64Array(1);
-  const value = scanDecimal(bytes, 0, scanned, 0) === bytes.length ? scanned[0] : NaN;
+  // Once `scanDecimal` has read past the end of its bytes, it stays slower by half.
+  const bytes = new TextEncoder().encode(`${word}\n`), scanned = new Float64Array(1);
+  const value = scanDecimal(bytes, 0, scanned, 0) === bytes.length - 1 ? scanned[0] : NaN;
   if (domain.has(value)) return value;
   const hint = word.includes("\0")
     ? ": save the file as UTF-8 text"
