@@ -11,6 +11,14 @@ const STALL_LIMIT = 1023;
  * behind for the next round, unless it has had 130,000 events with next to no flight between them.
  */
 export function advanceKernel(flight: Flight, { turns, extensions }: Round): Kernel {
+  const extending = wgsl`
+    // An extension does just what the next round would, so it does not matter who gets one.
+    for (var extended = 0u; fly(id); extended++) {
+      let left = extended < ${uint(extensions.each)} && atomicLoad(&control.extensions) < ${uint(extensions.all)};
+      if (left && atomicAdd(&control.extensions, 1u) < ${uint(extensions.all)}) { continue; }
+      atomicStore(&control.behind, 1u);
+      return;
+    }`;
   const code = wgsl`
     ${flight.code()}
     ${control("read_write", "atomic<u32>")}
@@ -59,13 +67,7 @@ export function advanceKernel(flight: Flight, { turns, extensions }: Round): Ker
       ${flight.entries.load("control.go != 0u")}
       let id = slice + group.x * ${uint(THREADS)} + thread;
       if (control.go == 0u || id >= batch.total) { return; }
-      // An extension does just what the next round would, so it does not matter who gets one.
-      for (var extended = 0u; fly(id); extended++) {
-        let left = extended < ${uint(extensions.each)} && atomicLoad(&control.extensions) < ${uint(extensions.all)};
-        if (left && atomicAdd(&control.extensions, 1u) < ${uint(extensions.all)}) { continue; }
-        atomicStore(&control.behind, 1u);
-        return;
-      }
+      ${extensions.each > 0 ? extending : "if (fly(id)) { atomicStore(&control.behind, 1u); }"}
     }`;
   return { name: "billiard", code };
 }

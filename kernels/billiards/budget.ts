@@ -42,7 +42,8 @@ export function roundOf(flight: Flight, particles: number): Round {
   return {
     turns,
     extensions: {
-      each: Math.max(Math.floor(flight.maxTurns / (turns + 2)) - 1, 0),
+      // Obstacles that keep clear of each other leave no short legs, and so no stragglers.
+      each: flight.grid.clearance > 0 ? 0 : Math.max(Math.floor(flight.maxTurns / (turns + 2)) - 1, 0),
       all: Math.floor(fitting / PARTICLES_FOR_AN_EXTENSION),
     },
     slices: range(count).map((k) => ({ first: THREADS * start(k), groups: start(k + 1) - start(k) })),

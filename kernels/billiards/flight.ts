@@ -128,11 +128,15 @@ export class Flight {
         p.x += t * p.v;
         p.phase += t;
       }`;
+    const putBack = wgsl`
+      // A correction as small as its own rounding has a bias, which would press a whispering orbit against the wall.
+      let back = ontoOf(hit.entry, q, n) - q;
+      p.x += select(vec(), back, abs(dot(back, n)) > SKIN / 4.0);`;
     const collide = wgsl`
       let q = p.x - centerOf(hit.entry);
       let incoming = p.v;
       let n = normalOf(hit.entry, q, incoming);
-      ${entries.kinds.some(({ shape }) => shape.onto) && "p.x += ontoOf(hit.entry, q, n) - q;"}
+      ${entries.kinds.some(({ shape }) => shape.onto) && putBack}
       p.v = mirror(incoming, n);
       p.hits += 1.0;
       ${!mirrors && entries.has("diffuse") && `if (${is("diffuse")}) { p.v = scatter(p, n); }`}

@@ -167,7 +167,7 @@ Deno.test("a particle with far more collisions than the usual one is still sampl
 Deno.test("a round of flight is cut into dispatches of bounded work, which hold each particle once", async () => {
   const numbers = [fc.integer({ min: 1, max: 44e6 }), fc.integer({ min: 0, max: 2000 }), fc.constantFrom("f32", "f64")];
   await forAll(fc.tuple(...numbers), ([particles, tests, precision]) => {
-    const flight = { entries: { tests }, precision, maxTurns: Math.floor(60_000 / (2 + tests)) };
+    const flight = { grid: {}, entries: { tests }, precision, maxTurns: Math.floor(60_000 / (2 + tests)) };
     const { turns, slices } = roundOf(flight, particles);
     let next = 0;
     for (const { first, groups } of slices) {
@@ -188,6 +188,34 @@ Deno.test("particles in a later dispatch of a round fly as they do in a system t
     return (await sim.read("unwrapped")).data;
   }));
   assertAllClose(cut.slice(-200), whole.slice(-200), { absolute: 1e-3 });
+});
+
+Deno.test("stragglers among many particles end where they do alone", async () => {
+  // So many particles get 4096 turns each, and these whisper round the circle with 10,000 collisions in a step.
+  const count = 2 ** 18, obstacles = [ball({ center: [0, 0], radius: 1, inside: true })];
+  const direction = Array.from({ length: count }, (_, id) => [id < 4 ? -0.01 * (1 + id) : -100, 1]);
+  const [many, few] = await Promise.all([direction, direction.slice(0, 4)].map(async (direction) => {
+    await using sim = await billiard({ obstacles, start: { position: [1, 0], direction }, dt: 200 });
+    await sim.run(1);
+    return [(await sim.read("collisions")).data.slice(0, 4), (await sim.read("position")).data.slice(0, 8)];
+  }));
+  assertAllClose(many[0], [1, 2, 3, 4].map((k) => 10_000 / k), { relative: 0.2 });
+  assert.deepEqual(many, few);
+});
+
+Deno.test("in f32 whispering orbits keep their angle over 10,000 collisions with a circle or its arcs", async () => {
+  const angle = 0.01, around = Array.from({ length: 64 }, (_, k) => [Math.cos(k), Math.sin(k)]), center = [0, 0];
+  const start = {
+    position: around.map((x) => x.map((part) => part * Math.cos(angle))),
+    direction: around.map(([x, y]) => [-y, x]),
+  };
+  const halves = [0, Math.PI].map((from) => arc({ center, radius: 1, from, to: from + Math.PI, free: "inside" }));
+  for (const obstacles of [[ball({ center, radius: 1, inside: true })], halves]) {
+    await using sim = await billiard({ obstacles, start, dt: 200 });
+    const [{ path }] = await sim.run(1, { observe: { path: meanFreePath() } });
+    // Rounding moves each orbit's chord by about 3% at random.
+    assertClose(path, 2 * Math.sin(angle), { relative: 0.02 });
+  }
 });
 
 Deno.test("in f64 a whispering orbit keeps its pace, and a device without f64 refuses it", async () => {
