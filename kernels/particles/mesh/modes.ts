@@ -63,7 +63,6 @@ export function modeDeclarations(mesh: Mesh, formula: Formula): Wgsl {
       aliased: f32, // the mean of |ρ_k|² for one particle
     }
 
-
     fn modeAt(point: u32) -> Mode {
       let indices = ${indicesOf}(point).${inOrder};
       let k = vec(${frequenciesOf}(point).${inOrder}) * toQuantaMatrix(boxShape) * ${2 * Math.PI / QUANTA};

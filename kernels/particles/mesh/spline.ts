@@ -50,14 +50,21 @@ export interface Node {
 
 /** Runs what `visit` makes of each layer of the stencil. A 2D stencil is one layer. */
 export function overLayers({ points, order }: Lattice, visit: (nodes: Node[]) => Splice): Wgsl {
-  const layer = range(order ** 2).map((at): Node => {
-    const places = [`${at % order}`, `${Math.floor(at / order)}`, "layer"].slice(0, points.length);
-    const entries = (list: string): string[] => places.map((place, axis) => `${list}[${place}].${AXES[axis]}`);
-    return { indices: construct("uvec", entries("nodes")), share: wgsl`(${entries("shares").reverse().join(" * ")})` };
-  });
-  return wgsl`${points.length === 3 && `for (var layer = 0u; layer < ${uint(order)}; layer++) `}{
-    ${visit(layer)}
-  }`;
+  const layer = (z: string): Wgsl => {
+    const nodes = range(order ** 2).map((at): Node => {
+      const places = [`${at % order}`, `${Math.floor(at / order)}`, z].slice(0, points.length);
+      const entries = (list: string): string[] => places.map((place, axis) => `${list}[${place}].${AXES[axis]}`);
+      return {
+        indices: construct("uvec", entries("nodes")),
+        share: wgsl`(${entries("shares").reverse().join(" * ")})`,
+      };
+    });
+    return wgsl`{\n${visit(nodes)}\n}`;
+  };
+  if (points.length === 2) return layer("0");
+  // Written out, a wide stencil is slow to compile, and takes twice as long to deposit.
+  if (order > 3) return wgsl`for (var z = 0u; z < ${uint(order)}; z++) ${layer("z")}`;
+  return wgsl`${range(order).map((z) => layer(`${z}`))}`;
 }
 
 /** The flat index of a node. x runs fastest, as it does among binned particles. */

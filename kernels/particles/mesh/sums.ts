@@ -19,6 +19,7 @@ import { densityModes, gradient, groupsOverModes, modeDeclarations, overModes, T
 export function sumsPass(mesh: Mesh, formula: Formula): Launch {
   const { dimension, typeCounts } = mesh.system, axes = AXES.slice(0, dimension), rows = range(2 * dimension);
   const sources = sum(typeCounts.filter((_, type) => mesh.stage.types?.includes(type) ?? true));
+  const parts = uint(groupsOverModes(mesh));
   const strained = axes.map((axis, b) =>
     wgsl`{
       var column = select(slope(mode.k) * mode.k.${axis}, vec(0), point == 0u);
@@ -45,9 +46,7 @@ export function sumsPass(mesh: Mesh, formula: Formula): Launch {
     finish: rows.map((row) =>
       wgsl`${`row${row}`} = ${acrossGroup("sum", THREADS)}(thread, ${`row${row}`} / boxVolume());
         if (thread == 0u) {
-          partials[(system * ${uint(rows.length)} + ${uint(row)}) * ${
-        uint(groupsOverModes(mesh))
-      } + part] = ${`row${row}`};
+          partials[(system * ${uint(rows.length)} + ${uint(row)}) * ${parts} + part] = ${`row${row}`};
         }`
     ),
   });

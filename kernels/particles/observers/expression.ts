@@ -78,9 +78,8 @@ export function particleHistogram(expression: Wgsl, options: HistogramOptions): 
       each: wgsl`if (${chosen.holds()}) {
         let value = ${valueOf(name, system, checked)};
         requireFinite(value);
-        if (value >= ${from} && value <= ${to}) { tally(firstCounter + u32(min((value - ${from}) * ${1 / width}, ${
-        bins - 1
-      }))); }
+        let bin = u32(clamp((value - ${from}) * ${1 / width}, 0, ${bins - 1}));
+        if (value >= ${from} && value <= ${to}) { tally(firstCounter + bin); }
       }`,
       finish: ({ counters }) =>
         curve(counters.map((count) => count / chosen.count / width), label, (bin) => from + (bin + 0.5) * width),

@@ -32,9 +32,8 @@ export function joinOrigins(system: System, wordsOf: (part: string) => Uint32Arr
 
 /** The inverse of `joinOrigins`. */
 export function originPart(system: System, words: Uint32Array, part: string): Uint32Array<ArrayBuffer> {
-  const { dimension, total } = system,
-    width = originWidth(system),
-    first = dimension * originParts(system).indexOf(part);
+  const { dimension, total } = system, width = originWidth(system);
+  const first = dimension * originParts(system).indexOf(part);
   return new Uint32Array(dimension * total).map((_, at) =>
     words[Math.floor(at / dimension) * width + first + at % dimension]
   );

@@ -41,11 +41,11 @@ export function radialDistribution(options?: RadialDistributionOptions): Observe
     partners: typesOption.optional(),
   }, options);
   return particleObserver(name, (system) => {
-    const { space, count, dimension } = system,
-      [a, b] = [types, partners].map((each) => new Selection(name, system, each));
+    const { space, count, dimension } = system;
+    const [a, b] = [types, partners].map((each) => new Selection(name, system, each));
     // The default leaves a box room to shrink or to lean.
-    const { max = Math.min(5 * meanSpacing(space, count), 0.4 * Math.min(...space.widths)) } = given,
-      width = max / bins;
+    const { max = Math.min(5 * meanSpacing(space, count), 0.4 * Math.min(...space.widths)) } = given;
+    const width = max / bins;
     // Between like particles, one end of a pair can count for both.
     const alike = String(types) === String(partners), ends = alike ? 2 : 1;
     const code = wgsl`if (${a.holds("p")} & ${b.holds("q")}) {

@@ -100,8 +100,8 @@ function shellMeans(shells: Shells, first: Space, indices: Indices): (S: Float64
     );
   }
   return (S, space) => {
-    const growth = (space.volume / first.volume) ** (1 / first.dimension),
-      width = (shells.max - shells.min) / shells.bins;
+    const growth = (space.volume / first.volume) ** (1 / first.dimension);
+    const width = (shells.max - shells.min) / shells.bins;
     const [values, ks, counts] = [0, 1, 2].map(() => new Float64Array(shells.bins));
     for (let at = 0; at < indices.length; at++) {
       const n = indices[at], k = waveNumber(space, n[0], n[1], n[2]), shell = shellOf(shells, k * growth);
