@@ -58,15 +58,15 @@ async function open(port, type) {
 }
 
 /** `run(code)` gives the messages that the cell sent to the notebook, each with its size in `bytes`. */
-export async function startKernel(cwd) {
+export async function startKernel(cwd, env = {}) {
   const folder = await scratchFolder(), key = crypto.randomUUID(), file = `${folder.path}/connection.json`;
   const ports = Object.fromEntries(CHANNELS.map((name) => [`${name}_port`, freePort()]));
   await Deno.writeTextFile(
     file,
     JSON.stringify({ ...ports, ip: HOST, transport: "tcp", key, signature_scheme: "hmac-sha256" }),
   );
-  const kernel = new Deno.Command(Deno.execPath(), { args: ["jupyter", "--quiet", "--kernel", "--conn", file], cwd })
-    .spawn();
+  const args = ["jupyter", "--quiet", "--kernel", "--conn", file];
+  const kernel = new Deno.Command(Deno.execPath(), { args, cwd, env }).spawn();
   const shell = await open(ports.shell_port, "DEALER"), iopub = await open(ports.iopub_port, "SUB");
   await iopub.send(["\x01"]);
   // A subscription is not acknowledged.

@@ -10,25 +10,23 @@ const firstRunsCode = (running) => `
   const begun = performance.now(), { firstRuns } = await import("./tests/bench/first_run.ts");
   console.log(JSON.stringify({ import: (performance.now() - begun) / 1000, ...await firstRuns(${running}) }));`;
 
-/** Two scripts, one after the other, with a shader cache that starts empty. */
-const scripts = shared(async () => {
+/** Two scripts and then a cell, with one shader cache that starts empty. */
+const firstRuns = shared(async () => {
   await using cache = await emptyCache();
   const script = async (running) => JSON.parse(await runDeno(["eval", firstRunsCode(running)], PROJECT, cache.env));
-  return { cold: await script(false), warm: await script(true) };
-});
-
-const cell = shared(async () => {
-  await using kernel = await startKernel(PROJECT);
-  return JSON.parse((await kernel.run(firstRunsCode(true))).find(({ name }) => name === "stdout").text);
+  const cold = await script(false), warm = await script(true);
+  await using kernel = await startKernel(PROJECT, cache.env);
+  const { text } = (await kernel.run(firstRunsCode(true))).find(({ name }) => name === "stdout");
+  return { cold, warm, cell: JSON.parse(text) };
 });
 
 async function startUp() {
-  const { warm } = await scripts();
+  const { warm } = await firstRuns();
   return waited(warm.import + warm.device, `import ${inSeconds(warm.import)}, device ${inSeconds(warm.device)}`);
 }
 
 async function firstStep(model) {
-  const { cold, warm } = await scripts();
+  const { cold, warm } = await firstRuns();
   return waited(
     warm[model].first,
     `${inSeconds(warm[model].first)}; with a cold cache ${inSeconds(cold[model].first)}`,
@@ -36,8 +34,8 @@ async function firstStep(model) {
 }
 
 async function runInCell(model) {
-  const script = (await scripts()).warm[model].run, { run } = (await cell())[model], { steps } = MODELS[model];
-  const note = `${run.toFixed(3)} s; in a script ${script.toFixed(3)} s`;
+  const { warm, cell } = await firstRuns(), { run } = cell[model], { steps } = MODELS[model];
+  const note = `${run.toFixed(3)} s; in a script ${warm[model].run.toFixed(3)} s`;
   return { microseconds: 1e6 * run / steps, rate: steps / run, unit: "steps/s", note };
 }
 
