@@ -1,5 +1,5 @@
 /** Periodic meshes. Point (i, j, k) lies at (i Lx/mx, j Ly/my, k Lz/mz) and has the flat index (i my + j) mz + k. */
-import { product } from "../core/arrays.ts";
+import { product, sum } from "../core/arrays.ts";
 import { counted, extents, InputError, quoted } from "../core/errors.ts";
 import { positive, satisfying, wholeNumber, z } from "../core/options.ts";
 import type { Precision } from "../core/precision.ts";
@@ -45,8 +45,10 @@ export function requireFinite(
     const needed = `${shape.join(" × ")} points need ${counted(product(shape))}`;
     throw new InputError(`${what} has ${counted(data.length)} values, and ${needed}`);
   }
+  // From here on a number rounds to infinity.
+  const limit = precision === "f64" ? Infinity : 2 ** 128 - 2 ** 103;
   for (let at = 0; at < data.length; at++) {
-    if (Number.isFinite(data[at]) && (precision === "f64" || Number.isFinite(Math.fround(data[at])))) continue;
+    if (typeof data[at] === "number" && Math.abs(data[at]) < limit) continue;
     throw new InputError(`${what} must hold finite numbers, got ${quoted(data[at])} at index ${at}`);
   }
 }
@@ -80,7 +82,7 @@ export function sample(what: string, field: FieldValues, { points, box }: Grid, 
 }
 
 export function meanOf(values: Float64Array): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  return sum(values) / values.length;
 }
 
 /** k² along one axis, for each index of the transform. */
@@ -104,6 +106,14 @@ export function indexing(points: readonly number[]): { indicesOf: Wgsl; frequenc
     }`,
   );
   return { indicesOf, frequenciesOf };
+}
+
+/** The components of k, and k², for the mode with the flat index `point`. */
+export function wavevector({ points, box }: Grid, point: string): { components: Wgsl[]; k2: Wgsl } {
+  const components = box.map((edge, axis) =>
+    wgsl`(real(${indexing(points).frequenciesOf}(${point}).${"xyz"[axis]}) * ${2 * Math.PI / edge})`
+  );
+  return { components, k2: wgsl`(${components.map((k) => wgsl`${k} * ${k}`).reduce((a, b) => wgsl`${a} + ${b}`)})` };
 }
 
 /** The flat index of the mode −k, given that of k. */

@@ -5,7 +5,7 @@ import type { Launch } from "./fft/pass.ts";
 import { planTransform } from "./fft/plan.ts";
 import type { Target } from "./fft/tile.ts";
 import { type Grid, indexing, squaredWavenumbers, tabulate } from "./grid.ts";
-import { perPoint } from "./sweeps.ts";
+import { perPoint } from "./mesh_loops.ts";
 
 // Wavenumbers closer than this, in a box of a few units, are one shell.
 const SAME_K = 1e-5;

@@ -97,14 +97,15 @@ async function gyroid() {
   };
 }
 
-async function spectral(points) {
+const spectral = (fourier) => async (points) => {
   await using sim = await field({
     grid: { points, box: points.map(() => 4) },
     state: { q: 1, w: 0 },
-    stages: [spectralStep({ of: "q", params: { N: 100 }, fourier: "exp(-k2 / (6 * N))", real: "exp(-w / N)" })],
+    stages: [spectralStep({ of: "q", params: { N: 100 }, fourier, real: "exp(-w / N)" })],
   });
   return perPoint(points, await secondsPerStep(sim, {}, 1));
-}
+};
+const gaussian = spectral("exp(-k2 / (6 * N))"), lorentzian = spectral("1 / (1 + k2 / (6 * N))");
 
 /** A whole call, with the upload and the readback. */
 async function transform(points) {
@@ -124,6 +125,7 @@ const AWKWARD = [
   ...[512, 1000, 1009, 2048].map((n) => [n, n]),
   ...[65_536, 100_003, 1_000_000].map((n) => [n]),
 ];
+const SPECTRAL = [...[31, 64, 67, 128].map(cube), [1000, 1000], [1_000_000]];
 
 const onMesh = (name, points, run, flags = {}) => ({ name, size: sizeOf(points), run: () => run(points), ...flags });
 const extra = true;
@@ -139,6 +141,9 @@ export const workloads = [
   { name: "lfts", size: 256 ** 3, extra, run: () => lfts(disordered(256), 4, 2) },
   { name: "lfts f64", size: 40 ** 3, extra, run: async () => lfts(await example("f64")) },
   { name: "lfts f64", size: 64 ** 3, extra, run: () => lfts(disordered(64, "f64")) },
-  ...[cube(128), ...AWKWARD].map((points) => onMesh("spectralStep", points, spectral, { extra })),
+  ...SPECTRAL.flatMap((points) => [
+    onMesh("spectralStep Gaussian", points, gaussian, { extra }),
+    onMesh("spectralStep general", points, lorentzian, { extra }),
+  ]),
   ...[cube(31), cube(128), [1009, 1009], [100_003]].map((points) => onMesh("fft", points, transform, { extra })),
 ];

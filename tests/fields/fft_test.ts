@@ -4,7 +4,7 @@ import { Device } from "../../lib/gpu/device.ts";
 import { assert, assertAllClose, assertRefuses } from "../support/assert.ts";
 import { fc, forAll } from "../support/property.ts";
 import { directTransform } from "./direct.ts";
-import { plainDevice } from "./support.ts";
+import { crampedDevice, plainDevice } from "./support.ts";
 
 /** Random numbers of size 1 give modes of size √n, and an FFT's error is a few roundings of that. */
 async function checkAgainstDirect(shape, { inverse = false, real = false, ...options } = {}) {
@@ -44,6 +44,12 @@ Deno.test("fft() is right for one point, large primes and lines longer than a wo
   await checkAgainstDirect([1]);
   await checkAgainstDirect([2, 41, 3], { inverse: true });
   await checkAgainstDirect([4200]);
+});
+
+Deno.test("a long prime axis is padded a few lines at a time, and a line that cannot be is refused", async () => {
+  const device = await crampedDevice(8 * 1031 * 5);
+  await checkAgainstDirect([1031, 5], { device, axes: [0] });
+  await assertRefuses(() => fft(new Float32Array(4093), { device }), /4,093 points, a prime, is padded to 8,192/);
 });
 
 Deno.test("fft() is right in f64", async () => {

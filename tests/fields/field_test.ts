@@ -50,6 +50,50 @@ Deno.test("Cahn-Hilliard keeps the mean, and small waves grow at the rate k² �
   assertClose((await sim.measure({ c: meshAverage("c") })).c, 0, { absolute: 1e-8 });
 });
 
+/** Each mesh takes another route through the FFT. */
+for (const points of [[12], [5, 6], [3, 4, 6], [23, 14]]) {
+  Deno.test(`stages follow one another on ${points.join(" × ")} points, however a run is cut`, async () => {
+    const grid = { points, box: points.map((n) => n / 2) }, size = points.reduce((a, b) => a * b);
+    const start = Float64Array.from({ length: size }, (_, at) => Math.sin(at * at));
+    // Two Gaussians are convolved axis by axis, and any other factor takes whole transforms.
+    for (
+      const [fourier, gain] of [["exp(-k^2 / 20)", (k2) => Math.exp(-k2 / 20)], ["1 / (1 + k2)", (k2) => 1 / (1 + k2)]]
+    ) {
+      const stages = [
+        { of: "u + t * v", into: "u" },
+        { of: "u", into: "v", fourier: "exp(-k2 * dt)", real: "u" },
+        { of: "v - u", into: "u", fourier },
+        { of: "u / 2 + v", into: "v" },
+      ].map(spectralStep);
+      await using sim = await field({ grid, state: { u: start, v: 1 }, stages, dt: 0.1 });
+      await sim.run(1);
+      const early = await sim.checkpoint();
+      await sim.run(3);
+      let u = start, v = start.map(() => 1);
+      for (let step = 0; step < 4; step++) {
+        u = u.map((x, at) => x + 0.1 * step * v[at]);
+        v = directConvolution(u, grid, (k2) => Math.exp(-k2 / 10)).map((x, at) => x * u[at]);
+        u = directConvolution(v.map((x, at) => x - u[at]), grid, gain);
+        v = v.map((x, at) => x + u[at] / 2);
+      }
+      const whole = await sim.fields();
+      assertAllClose([...whole.u.data, ...whole.v.data], [...u, ...v], { absolute: 2e-6 }, fourier);
+      await sim.restore(early);
+      await sim.run(1);
+      await sim.restore(await sim.checkpoint());
+      await sim.run(2);
+      assert.deepEqual(await sim.fields(), whole);
+    }
+  });
+}
+
+Deno.test("the odd part of a real factor has no effect, however it is written", async () => {
+  const grid = { points: [23, 14], box: [1, 1] }, u = Array.from({ length: 23 * 14 }, (_, at) => Math.sin(at * at));
+  await using sim = await field({ grid, state: { u }, stages: [spectralStep({ of: "u", fourier: "1 + 0.01kx" })] });
+  await sim.run(1);
+  assertAllClose(await values(sim, "u"), u, { absolute: 2e-6 });
+});
+
 Deno.test("an imaginary factor differentiates, and a stage without one works point by point", async () => {
   await using sim = await onLine({ u: Math.sin, slope: 0, sum: 0 }, [
     { of: "u", into: "slope", imaginary: "kx" },
@@ -71,6 +115,21 @@ Deno.test("a value that is not finite stops the run at the last good step", asyn
   await assertRefuses(() => sim.run(100), /"u" is not finite after step 4/);
   assert.equal(sim.step, 3);
   assertClose((await values(sim, "u"))[0], 1e30, { relative: 1e-6 });
+});
+
+Deno.test("a run goes on from the last good step once the cause is gone", async () => {
+  const gain = knob(1e10), params = { gain };
+  await using sim = await onLine({ u: 1, v: Math.cos }, [{ of: "v", fourier: "0.5" }, {
+    of: "u",
+    params,
+    fourier: "1",
+    real: "gain",
+  }]);
+  await assertRefuses(() => sim.run(100), /"u" is not finite after step 4/);
+  gain.set(1e-10);
+  await sim.run(2);
+  assertAllClose(await values(sim, "u"), xs.map(() => 1e10), { relative: 1e-5 });
+  assertAllClose(await values(sim, "v"), xs.map((x) => Math.cos(x) / 32), { absolute: 1e-7 });
 });
 
 Deno.test("formulas follow the rules of arithmetic, in both precisions", async () => {

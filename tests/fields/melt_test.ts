@@ -22,7 +22,7 @@ import { assert, assertAllClose, assertClose, assertRefuses } from "../support/a
 import { fc, forAll } from "../support/property.ts";
 import { referenceJson, referenceTest } from "../support/reference.ts";
 import { directDensities, directTransform, mean, squaredWavevectors } from "./direct.ts";
-import { checkReferenceCase, plainDevice, smallMelt } from "./support.ts";
+import { checkReferenceCase, crampedDevice, plainDevice, smallMelt } from "./support.ts";
 
 const GRID = { points: [6, 5], box: [2.4, 2] };
 const values = async (sim, name = "wMinus") => (await sim.read(name)).data;
@@ -62,6 +62,10 @@ Deno.test("densities are right on a mesh with a large prime factor", () => check
 
 Deno.test("propagators that would overflow f32 are rescaled, on a device with the default limits", async () => {
   await checkDensities({ a: 58, b: 2 }, [6], { amplitude: 160, device: await plainDevice() });
+});
+
+Deno.test("a chain's propagators may fill several of the largest buffers", async () => {
+  await checkDensities({ a: 20, b: 25 }, [18, 3, 5], { device: await crampedDevice(12 * 18 * 3 * 5 * 4) });
 });
 
 referenceTest("Langevin steps with given noise match lfts_cpu", () => checkReferenceCase("langevin_8x6x10"));

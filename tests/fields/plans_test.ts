@@ -3,14 +3,14 @@ import { Random } from "../../kernels/core/host_random.ts";
 import { wgsl } from "../../kernels/core/wgsl.ts";
 import { scratchArray } from "../../kernels/fields/fft/long_axis.ts";
 import { planConvolution, planTransform } from "../../kernels/fields/fft/plan.ts";
-import { planRealConvolution } from "../../kernels/fields/fft/real.ts";
+import { planCycle } from "../../kernels/fields/fft/cycle.ts";
 import { Device } from "../../lib/gpu/device.ts";
 import { Workspace } from "../../lib/gpu/workspace.ts";
 import { Launcher } from "../../lib/models/fields/launcher.ts";
 import { assert, assertAllClose } from "../support/assert.ts";
 import { directTransform, squaredWavevectors } from "./direct.ts";
 
-const CRAMPED = { precision: "f32", memory: 1024, threads: 64 }, BATCH = 2;
+const CRAMPED = { precision: "f32", memory: 1024, threads: 64, binding: 4096 }, BATCH = 2;
 
 /** Runs `plan` in place on two random arrays, and compares each with `expect(re, im)`. */
 async function check(points, plan, expect, { real = false, gains = [0] } = {}) {
@@ -63,10 +63,18 @@ Deno.test("each mode gets its own factor along long and prime axes", async () =>
   }
 });
 
-Deno.test("half of the modes give the convolution of a real array", async () => {
-  for (const points of [[12, 14], [3, 9, 15], [2, 200]]) {
+/** Two cycles: the first turn gives the real parts, and the second stores what comes back. */
+function twoCycles(target, { load, store, ...frame }, fourier) {
+  const give = { fetch: load, apply: (_, value, given) => wgsl`${value} = ${given}.x;` };
+  const take = { apply: (point, value) => store.apply(point, `complex(${value}, 0.0)`) };
+  return [give, take].flatMap((visit) => planCycle(target, { ...frame, turn: { visits: [visit] } }, fourier));
+}
+
+Deno.test("cycles convolve real arrays, in half of the modes where lines pair up", async () => {
+  const paired = [[12, 14], [3, 9, 15], [2, 256], [405], [51, 23]], unpaired = [[6, 5], [67]];
+  for (const points of [...paired, ...unpaired]) {
     const gains = squaredWavevectors({ points, box: [1, 2, 3] }).map(Math.sin);
-    const launches = await checkConvolution(points, planRealConvolution, gains, true);
-    assert("halfSpectrum" in launches[0].scratch);
+    const [{ scratch }] = await checkConvolution(points, twoCycles, gains, true);
+    assert.equal((scratch.halfSpectrum ?? scratch.spectrum) < BATCH * gains.length, paired.includes(points));
   }
 });

@@ -34,6 +34,17 @@ Deno.test("below the spinodal the result says that it is uniform", async () => {
   assertClose(spinodal({ f: 0.5 }).chiN, 10.4949, { absolute: 1e-4 });
 });
 
+Deno.test("the spinodal of a discrete chain is that of the nearest whole beads", async () => {
+  // Leibler's formula, with the sums over pairs of beads written out.
+  const { chiN, period } = spinodal({ f: 0.4, N: 5 }), g = Math.exp(-((2 * Math.PI / period) ** 2) / 30);
+  const pairs = (some, others) =>
+    some.flatMap((s) => others.map((t) => g ** Math.abs(s - t))).reduce((a, b) => a + b) / 25;
+  const [aa, ab, bb] = [pairs([0, 1], [0, 1]), pairs([0, 1], [2, 3, 4]), pairs([2, 3, 4], [2, 3, 4])];
+  assertClose(2 * chiN, (aa + 2 * ab + bb) / (aa * bb - ab * ab), { relative: 1e-9 });
+  assertClose(spinodal({ f: 0.5, N: 5 }).chiN, chiN, { relative: 1e-9 });
+  assertClose(spinodal({ f: 0.05, N: 5 }).chiN, spinodal({ f: 0.2, N: 5 }).chiN, { relative: 1e-9 });
+});
+
 Deno.test("continuation in χN and f reaches what a direct solve finds", async () => {
   const path = await scftSeries({ ...SHORT, f: [0.5, 0.5, 0.4], chiN: [8, 13, 24] });
   const direct = await scft({ ...SHORT, f: 0.6, chiN: 24 });

@@ -9,11 +9,19 @@ import {
   readLfts,
   structureFactor,
 } from "../../mod.ts";
+import { Device } from "../../lib/gpu/device.ts";
 import { assertAllClose, assertClose } from "../support/assert.ts";
 import { referenceJson, referencePath } from "../support/reference.ts";
 
 /** A device with WebGPU's default limits and no optional features. */
 export const plainDevice = async () => (await navigator.gpu.requestAdapter()).requestDevice();
+
+/** A device on which the library takes no buffer to hold more than `bytes`. */
+export async function crampedDevice(bytes) {
+  const device = await plainDevice();
+  Object.defineProperty(await Device.open(device), "bindingLimit", { value: bytes });
+  return device;
+}
 
 /** A melt small enough for a software adapter. Tests that share it share its compiled kernels. */
 export const smallMelt = (options = {}) =>

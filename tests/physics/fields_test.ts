@@ -1,6 +1,7 @@
 import {
   blockAverage,
   diblock,
+  fft,
   field,
   fieldLangevin,
   fixedPressure,
@@ -15,15 +16,16 @@ import {
 } from "../../mod.ts";
 import { extreme } from "../../kernels/core/arrays.ts";
 import { Random } from "../../kernels/core/host_random.ts";
+import { tabulate } from "../../kernels/fields/grid.ts";
 import { inverseResponse } from "../../kernels/fields/polymers/theory.ts";
 import { Device } from "../../lib/gpu/device.ts";
 import { directDensities } from "../fields/direct.ts";
-import { checkReferenceCase } from "../fields/support.ts";
+import { checkReferenceCase, plainDevice } from "../fields/support.ts";
 import { assert, assertAllClose, assertClose, assertWithinError } from "../support/assert.ts";
 import { hasReference, referenceJson, referencePath, referenceTest } from "../support/reference.ts";
 import { runTask, scratchFolder } from "../support/task.ts";
 
-const { adapter: { software }, hasF64 } = await Device.open();
+const { adapter: { software }, hasF64, bindingLimit } = await Device.open();
 
 const GIVEN = ["12x10x18", "16x16x16", "24x20x1", "9x15x7", "strong_128x4x3"].map((mesh) => `density_${mesh}`).concat(
   "user_40x40x40",
@@ -76,11 +78,67 @@ async function checkSeparable(points, N) {
 }
 
 Deno.test("densities are right where a workgroup takes several tiles, and on lines that none can hold", async () => {
-  for (const points of [[120, 128, 126], [70, 6, 100], [2, 6400]]) await checkSeparable(points, 3);
+  for (const points of [[120, 128, 126], [70, 6, 100], [2, 6400], [6561]]) await checkSeparable(points, 3);
 });
 
 Deno.test("padding a prime axis costs a long chain no digits", async () => {
   for (const points of [[23, 5, 37], [67, 31], [127]]) await checkSeparable(points, 90);
+});
+
+// It takes 7.6 GiB, of which the mixing history is one buffer of 1 GiB.
+Deno.test("a 256³ melt of 90 beads repeats the solution of one period", {
+  ignore: software || bindingLimit < 2 ** 30,
+}, async () => {
+  const chain = diblock({ a: 40, b: 50 }), points = [256, 256, 256], random = new Random(1);
+  const period = { points: [8, 32, 16], box: [1, 4, 2] }, wMinus = tabulate(period.points, () => 3 * random.normal());
+  const repeated = (values) => tabulate(points, (i, j, k) => values[(i % 8 * 32 + j % 32) * 16 + k % 16]);
+  await using sim = await melt({
+    chain,
+    chiN: 17,
+    grid: { points, box: [32, 32, 32] },
+    start: { wMinus: repeated(wMinus) },
+    integrator: fieldLangevin({ dt: 8, nBar: 1e4 }),
+  }).catch((error) => /ran out of memory/.test(error.message) ? console.log(error.message) : Promise.reject(error));
+  if (!sim) return;
+  assert(sim.memory > 90 * 2 ** 26 && sim.memory < 130 * 2 ** 26);
+  const wPlus = await sim.read("wPlus");
+  const expected = directDensities(chain, period, wMinus, tabulate(period.points, (...at) => wPlus.get(...at)));
+  assertClose((await sim.measure({ lnQ: logPartition() })).lnQ, expected.lnQ, { absolute: 9e-6 }, "ln Q");
+  assertAllClose(expected.phiPlus, expected.phiPlus.map(() => 1), { absolute: 1e-3 }, "φ₊ at the saddle point");
+  for (const name of ["phiMinus", "phiPlus"]) {
+    const { data } = await sim.read(name);
+    const worst = extreme(Math.max, repeated(expected[name]).map((phi, at) => Math.abs(phi - data[at])));
+    assert(worst <= 3.3e-5, `${name} is off by ${worst}`);
+  }
+});
+
+Deno.test("a wave on 4093² points, a prime, has one mode within the default limits", { ignore: software }, async () => {
+  const n = 4093,
+    shape = [n, n],
+    wave = (f) => tabulate(shape, (i, j) => f(2 * Math.PI * ((1000 * i + 3001 * j) % n) / n));
+  const { re, im } = await fft({ re: wave(Math.cos), im: wave(Math.sin) }, { shape, device: await plainDevice() });
+  re.data[1000 * n + 3001] -= n * n;
+  for (const { data } of [re, im]) assert(extreme(Math.max, data.map(Math.abs)) < 1e-6 * n * n);
+});
+
+Deno.test("heat waves decay on meshes that take planes, lines and padding", async () => {
+  for (
+    const points of [[40, 36, 50], [6, 80, 75], [67, 23, 29], [300, 210], [9000], ...software ? [] : [[128, 128, 128]]]
+  ) {
+    const waves = points.map((n, axis) => Math.floor(n / (3 + axis))), k2 = waves.reduce((sum, k) => sum + k * k, 0);
+    const phase = (...position) => waves.reduce((sum, k, axis) => sum + k * position[axis], 0);
+    await using sim = await field({
+      grid: { points, box: points.map(() => 2 * Math.PI) },
+      state: {
+        T: (...position) => Math.sin(phase(...position)),
+        end: (...position) => Math.sin(phase(...position)) / Math.E,
+      },
+      stages: [spectralStep({ of: "T", fourier: "exp(-k2 * dt)" })],
+      dt: 1 / (3 * k2),
+    });
+    await sim.run(3);
+    assertAllClose((await sim.read("T")).data, (await sim.read("end")).data, { absolute: 3e-6 }, `${points}`);
+  }
 });
 
 Deno.test("a spectral step differentiates waves on large, long and prime meshes", async () => {

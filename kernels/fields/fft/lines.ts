@@ -2,11 +2,10 @@
  * Operations on lines of any length that a tile can hold. A circular convolution of n points with an even kernel is
  * also one of any length from 2n − 2 up, once the line is padded with zeros. That serves lengths with a large prime factor.
  */
-import { range } from "../../core/arrays.ts";
 import type { Sign } from "./butterflies.ts";
 import type { Operation } from "./pass.ts";
 import { type Constants, phaseFactors } from "./tables.ts";
-import { isSmooth } from "./tile.ts";
+import { isSmooth, linesThatFit, type Target } from "./tile.ts";
 
 /** The shortest length from 2n − 2 up that has quick butterflies. */
 export function paddedLength(n: number): number {
@@ -18,22 +17,33 @@ export function paddedLength(n: number): number {
 /** The length at which a line of `n` points is transformed. */
 export const transformLength = (n: number): number => isSmooth(n) ? n : paddedLength(n);
 
+/** Whether a tile can transform `count` lines of `n` points. */
+export const fitsTile = (target: Target, n: number, count = 1): boolean =>
+  linesThatFit(target, transformLength(n)) >= count;
+
 /** Σ_j x_|j| cos(2π jk/size) / size over −n < j < n, for each k, with j = size/2 once. `x` has n entries of `parts` numbers. */
 function evenTransform(x: Float64Array, parts: number, size: number): Float64Array {
-  const cosines = range(size).map((j) => Math.cos(2 * Math.PI * j / size) / size),
-    modes = new Float64Array(parts * size);
-  for (const [at, value] of x.entries()) {
-    const j = Math.floor(at / parts), weight = (2 * j % size === 0 ? 1 : 2) * value;
-    for (let k = 0; k < size; k++) modes[parts * k + at % parts] += weight * cosines[j * k % size];
+  const cosines = new Float64Array(size).map((_, j) => Math.cos(2 * Math.PI * j / size) / size);
+  const weighted = x.map((value, at) => 2 * Math.floor(at / parts) % size === 0 ? value : 2 * value);
+  const modes = new Float64Array(parts * size);
+  for (let k = 0; 2 * k <= size; k++) {
+    for (let part = 0; part < parts; part++) {
+      let sum = 0;
+      for (let at = part, jk = 0; at < x.length; at += parts, jk += jk + k < size ? k : k - size) {
+        sum += weighted[at] * cosines[jk];
+      }
+      modes[parts * k + part] = modes[parts * ((size - k) % size) + part] = sum;
+    }
   }
   return modes;
 }
 
 /** c_j = exp(sign πi j²/n), for j below `count`. */
 export function chirp(n: number, sign: Sign, count: number): Constants {
+  const reduced = (m: number): number => m - 2 * n * Math.floor(m / (2 * n));
   // j² itself can have more digits than a number holds.
-  const square = (j: number): number => (j * (j >> 12) % (2 * n) * 4096 + j * (j & 4095)) % (2 * n);
-  return phaseFactors(`chirp ${n} ${sign} ${count}`, count, (j) => sign * square(j) / (2 * n));
+  const square = (j: number): number => reduced(reduced(j * (j >> 12)) * 4096 + j * (j & 4095));
+  return phaseFactors(`chirp ${n} ${sign} ${count}`, count, sign, 2 * n, square);
 }
 
 const through = (axis: number, padded: number, middle: Operation): Operation[] => [

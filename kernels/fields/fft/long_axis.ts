@@ -1,18 +1,32 @@
 /** Axes that no tile can hold. */
-import { product } from "../../core/arrays.ts";
+import { product, range } from "../../core/arrays.ts";
+import { counted, DeviceError } from "../../core/errors.ts";
+import { BYTES } from "../../core/precision.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { conjugate, factorise, type Sign, times } from "./butterflies.ts";
-import { chirp, paddedLength, transformLength } from "./lines.ts";
+import { chirp, fitsTile, paddedLength } from "./lines.ts";
 import type { Constants, Needs, Visit } from "./pass.ts";
 import type { Job } from "./plan.ts";
 import { phaseFactors } from "./tables.ts";
-import { BANKS, capacity, linesThatFit, SECTOR_VALUES, type Target } from "./tile.ts";
+import { BANKS, capacity, SECTOR_VALUES, type Target } from "./tile.ts";
 
 /** A complex buffer that the host provides for any kernel that names it in `scratch`. */
 export const scratchArray = (name: string): Wgsl =>
   define(name, wgsl`var<storage, read_write> ${name}: array<complex>;`);
 
 const table = (name: string): Wgsl => define(name, wgsl`var<storage> ${name}: array<complex>;`);
+
+/** The longest line of which a tile holds enough to read whole memory sectors. */
+export const longestPiece = (target: Target): number => capacity(target) / SECTOR_VALUES - BANKS;
+
+/** A table of exp(−2πi kj/n) at k × `rest` + j, for k below `rows`. */
+export function rotations(name: string, n: number, rest: number, rows: number) {
+  const kj = (at: number): number => Math.floor(at / rest) * (at % rest);
+  return {
+    constants: { [name]: phaseFactors(`rotations ${n} ${rest} ${rows}`, rows * rest, -1, n, kj) },
+    at: (index: string): Wgsl => wgsl`${table(name)}[${index}]`,
+  };
+}
 
 /**
  * A shape whose long axes are cut into several. With j = j₁ n₂ + j₂ and k = k₁ + n₁ k₂, a transform of n₁ n₂ points is
@@ -25,11 +39,11 @@ export class CutShape {
   readonly constants: Record<string, Constants> = {};
 
   constructor(target: Target, whole: readonly number[], axes: readonly number[]) {
-    const longest = capacity(target) / SECTOR_VALUES - BANKS;
     whole.forEach((n, axis) => {
       // Neighbouring lines of any axis but the last share memory sectors, so a tile must hold several.
-      const fits = linesThatFit(target, transformLength(n)) >= (product(whole.slice(axis + 1)) > 1 ? 2 : 1);
-      const transformed = axes.includes(axis) && n > 1, factors = transformed && !fits ? factorise(n, longest) : [n];
+      const fits = fitsTile(target, n, product(whole.slice(axis + 1)) > 1 ? 2 : 1);
+      const transformed = axes.includes(axis) && n > 1;
+      const factors = transformed && !fits ? factorise(n, longestPiece(target)) : [n];
       const pieces = factors.map((factor) => this.shape.push(factor) - 1);
       if (transformed) this.pieces.unshift(pieces);
     });
@@ -38,10 +52,10 @@ export class CutShape {
   /** The factor between the transforms along `axis` and along the later `pieces`. */
   rotation(pieces: readonly number[], axis: number, sign: Sign): Visit {
     const end = pieces.at(-1)! + 1, n = product(this.shape.slice(axis, end)), rest = n / this.shape[axis];
-    const name = `rotations${axis}`, inner = uint(product(this.shape.slice(end)));
-    this.constants[name] = phaseFactors(`rotations ${n} ${rest}`, n, (at) => -Math.floor(at / rest) * (at % rest) / n);
+    const { constants, at } = rotations(`rotations${axis}`, n, rest, this.shape[axis]);
+    Object.assign(this.constants, constants);
     return {
-      fetch: (point) => wgsl`${table(name)}[${point} / ${inner} % ${uint(n)}]`,
+      fetch: (point) => at(`${point} / ${uint(product(this.shape.slice(end)))} % ${uint(n)}`),
       apply: (_, value, factor) =>
         wgsl`${value} = ${times}(${value}, ${sign < 0 ? factor : wgsl`${conjugate}(${factor})`});`,
     };
@@ -61,40 +75,65 @@ export class CutShape {
   }
 }
 
-/** Bluestein's algorithm for a long prime `axis` of the scratch buffer `array`: a transform, and then a convolution. */
-export function longChirp(array: string, shape: readonly number[], axis: number, sign: Sign, skip?: Wgsl): {
+/**
+ * Bluestein's algorithm for a long prime `axis` of the scratch buffer `array`: the transform that gives its response,
+ * and a convolution for as many lines at a time as fit one buffer once they are padded.
+ */
+export function longChirp(target: Target, array: string, shape: readonly number[], axis: number, sign: Sign): {
   response: Job;
-  convolution: [Job, Visit];
+  convolutions: Job[];
+  fourier: Visit;
   needs: Needs;
 } {
-  const n = shape[axis], size = paddedLength(n), inner = product(shape.slice(axis + 1));
-  const common = { name: "long transform", skip }, factors = table("chirp"), response = scratchArray("response");
-  const index = (point: string): string => `(${point} / ${uint(inner)} % ${uint(size)})`;
-  const own = (point: string): Wgsl =>
-    wgsl`${scratchArray(array)}[${point} - ${point} / ${uint(size * inner)} * ${uint((size - n) * inner)}]`;
+  const n = shape[axis], size = paddedLength(n), inner = product(shape.slice(axis + 1)), lines = product(shape) / n;
+  const room = Math.floor(target.binding / (2 * BYTES[target.precision]));
+  if (size > room) {
+    throw new DeviceError(
+      `a line of ${counted(n)} points, a prime, is padded to ${counted(size)}, and a buffer of this device holds ` +
+        `${counted(room)}: use a length with smaller factors`,
+    );
+  }
+  const rounds = Math.ceil(lines / Math.floor(room / size)), count = Math.ceil(lines / rounds);
+  // Lines that lie side by side in the array do so when padded too.
+  const abreast = inner < SECTOR_VALUES ? 1 : count;
+
+  const name = "long transform", factors = table("chirp"), responseName = `response${n}${sign < 0 ? "" : "Inverse"}`;
+  const index = (point: string): string => `(${point} / ${uint(abreast)} % ${uint(size)})`;
   const inside = (j: string, value: Wgsl): Wgsl => wgsl`select(complex(), ${value}, ${j} < ${uint(n)})`;
   const distance = (j: string): string => `min(${j}, ${uint(size)} - ${j})`;
-  return {
-    response: {
-      ...common,
-      shape: [1, size],
-      load: (j) => inside(distance(j), wgsl`${conjugate}(${factors}[${distance(j)}])`),
-      store: { apply: (k, value) => wgsl`${response}[${k}] = ${value} * ${1 / size};` },
-    },
-    convolution: [{
-      ...common,
-      shape: [1, product(shape.slice(0, axis)), size, inner],
+  const convolution = (round: number): Job => {
+    const line = (point: string): string =>
+      `(${uint(round * count)} + ${point} ${abreast > 1 ? `% ${uint(count)}` : `/ ${uint(size)}`})`;
+    const own = (point: string): Wgsl => {
+      const row = `${line(point)} / ${uint(inner)} * ${uint(n)} + ${index(point)}`;
+      return wgsl`${scratchArray(array)}[(${row}) * ${uint(inner)} + ${line(point)} % ${uint(inner)}]`;
+    };
+    return {
+      name,
+      shape: [1, count / abreast, size, abreast],
       axes: [2],
       load: (point) => inside(index(point), wgsl`${times}(${own(point)}, ${factors}[${index(point)}])`),
       store: {
         fetch: (point) => wgsl`${factors}[${index(point)}]`,
         apply: (point, value, factor) =>
-          wgsl`if (${index(point)} < ${uint(n)}) { ${own(point)} = ${times}(${value}, ${factor}); }`,
+          wgsl`if (${index(point)} < ${uint(n)} && ${line(point)} < ${uint(lines)}) {
+            ${own(point)} = ${times}(${value}, ${factor});
+          }`,
       },
-    }, {
-      fetch: (point) => wgsl`${response}[${index(point)}]`,
+    };
+  };
+  return {
+    response: {
+      name,
+      shape: [1, size],
+      load: (j) => inside(distance(j), wgsl`${conjugate}(${factors}[${distance(j)}])`),
+      store: { apply: (k, value) => wgsl`${scratchArray(responseName)}[${k}] = ${value} * ${1 / size};` },
+    },
+    convolutions: range(rounds).map(convolution),
+    fourier: {
+      fetch: (point) => wgsl`${scratchArray(responseName)}[${index(point)}]`,
       apply: (_, value, factor) => wgsl`${value} = ${times}(${value}, ${factor});`,
-    }],
-    needs: { constants: { chirp: chirp(n, sign, n) }, scratch: { response: size } },
+    },
+    needs: { constants: { chirp: chirp(n, sign, n) }, scratch: { [responseName]: size } },
   };
 }

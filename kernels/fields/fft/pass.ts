@@ -60,6 +60,8 @@ export interface Needs {
 export interface Launch extends Needs {
   readonly kernel: Kernel;
   readonly groups: number;
+  /** It only fills a scratch buffer with a table for the others, so it runs when it is compiled and never again. */
+  readonly once?: boolean;
 }
 
 /** The same launch, with more buffers. */
@@ -67,9 +69,21 @@ export function needing(launch: Launch, { constants, scratch }: Needs): Launch {
   return { ...launch, constants: { ...launch.constants, ...constants }, scratch: { ...launch.scratch, ...scratch } };
 }
 
+/** The same pass with neighbouring axes that it leaves alone made into one, which tiles cut more evenly. */
+function merged(pass: Pass): Pass {
+  const alone = (axis: number): boolean => axis > 0 && !pass.operations.some((op) => "axis" in op && op.axis === axis);
+  const shape: number[] = [];
+  const renamed = pass.shape.map((n, axis) => shape.push(alone(axis) && alone(axis - 1) ? shape.pop()! * n : n) - 1);
+  return {
+    ...pass,
+    shape,
+    operations: pass.operations.map((op) => "axis" in op ? { ...op, axis: renamed[op.axis] } : op),
+  };
+}
+
 /** Workgroups go through the batch in order. */
 export function generatePass(target: Target, pass: Pass): Launch {
-  const tiling = new Tiling(target, pass), { threads, parts, groups, busy, layout } = tiling;
+  const tiling = new Tiling(target, merged(pass)), { threads, parts, groups, busy, layout } = tiling;
   const tables = new Tables(target.precision, target.memory - layout.bytes), { loads, work } = tileCode(tiling, tables);
   const skip = pass.skip && wgsl`if (${pass.skip}) { return; }`;
   // On a GPU that is not busy, the loads precede even `skip`.

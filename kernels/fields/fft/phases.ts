@@ -34,8 +34,8 @@ class Prologue {
 
 /** exp(−2πi kj / (radix × width)) for k from 1 and j from 0. */
 function twiddles(radix: number, width: number): Table {
-  const turns = (at: number): number => -Math.floor(at / width + 1) * (at % width) / (radix * width);
-  const factors = phaseFactors(`twiddles ${radix} ${width}`, (radix - 1) * width, turns);
+  const kj = (at: number): number => Math.floor(at / width + 1) * (at % width);
+  const factors = phaseFactors(`twiddles ${radix} ${width}`, (radix - 1) * width, -1, radix * width, kj);
   return { factors, type: "complex", height: radix - 1, width };
 }
 

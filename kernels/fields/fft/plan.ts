@@ -2,18 +2,22 @@
 import { product } from "../../core/arrays.ts";
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Sign } from "./butterflies.ts";
-import { transformLength, transformLine } from "./lines.ts";
+import { fitsTile, transformLine } from "./lines.ts";
 import { CutShape, longChirp, scratchArray } from "./long_axis.ts";
 import { type Frame, generatePass, type Launch, needing, type Operation, type Visit } from "./pass.ts";
-import { fitsPlane, linesThatFit, type Target } from "./tile.ts";
+import { fitsPlane, type Target } from "./tile.ts";
 
-/** Complex arrays to transform, with code that reads each value and code that writes it. `laterSetup` serves `store`. */
-export interface Job extends Frame {
+/** Complex arrays to transform. */
+interface Arrays extends Frame {
   readonly name: string;
   /** The number of arrays, and then their shape. */
   readonly shape: readonly number[];
   /** Indices into `shape`. By default all but the first. */
   readonly axes?: readonly number[];
+}
+
+/** Arrays with code that reads each value and code that writes it. `laterSetup` and `finish` serve `store`. */
+export interface Job extends Arrays {
   load(point: string): Wgsl;
   readonly store: Visit;
 }
@@ -37,7 +41,7 @@ class Planner {
   /** The forward transform, as sets of axes that one tile can take. Each is a piece of a whole axis or a plane. */
   readonly #sets: { axes: number[]; pieces: number[] }[];
 
-  constructor(readonly target: Target, readonly job: Job, readonly relay: Relay = "spectrum") {
+  constructor(readonly target: Target, readonly job: Arrays, readonly relay: Relay = "spectrum") {
     const { shape, pieces } = this.#cut = new CutShape(target, job.shape, job.axes ?? [...job.shape.keys()].slice(1));
     const plane = pieces.slice(0, 2).flat().reverse();
     const planar = pieces.length > 1 && plane.length === 2 &&
@@ -46,20 +50,23 @@ class Planner {
     if (planar) this.#sets.unshift({ axes: plane, pieces: [] });
   }
 
-  transform(sign: Sign): Launch[] {
-    const { load, store } = this.job;
+  transform({ load, store }: Job, sign: Sign): Launch[] {
     return sign < 0
       ? this.#schedule(load, [...this.#steps(-1), this.#byMode(store)])
       : this.#schedule((point) => load(this.#cut.modeAt(point)), [...this.#steps(1), store]);
   }
 
-  convolution(fourier: Visit): Launch[] {
-    return this.#schedule(this.job.load, [
-      ...this.#steps(-1),
-      this.#byMode(fourier),
-      ...this.#steps(1),
-      this.job.store,
-    ]);
+  convolution({ load, store }: Job, fourier: Visit): Launch[] {
+    return this.#schedule(load, [...this.#steps(-1), this.#byMode(fourier), ...this.#steps(1), store]);
+  }
+
+  cycle(turn: readonly Visit[], fourier: Visit): Launch[] {
+    const back = this.#steps(1), last = back.splice(-1);
+    return this.#schedule(
+      this.#relayed,
+      [...last, ...turn, ...this.#steps(-1), this.#byMode(fourier), ...back],
+      turn[0],
+    );
   }
 
   #steps(sign: Sign): Step[] {
@@ -74,27 +81,28 @@ class Planner {
     return renumbered(visit, (point) => this.#cut.modeAt(point));
   }
 
-  /** Puts the steps into as few passes as can be. The last step stores the result. */
-  #schedule(load: Job["load"], steps: readonly Step[]): Launch[] {
-    const { target, job, relay } = this, { shape } = this.#cut, size = product(shape.slice(1)), launches: Launch[] = [];
-    const relayed = (point: string): Wgsl => wgsl`${scratchArray(relay)}[batch * ${uint(size)} + ${point}]`;
-    const keep: Visit = { apply: (point, value) => wgsl`${relayed(point)} = ${value};` };
+  readonly #relayed = (point: string): Wgsl =>
+    wgsl`${scratchArray(this.relay)}[batch * ${uint(product(this.job.shape.slice(1)))} + ${point}]`;
+
+  /** Puts the steps into as few passes as can be. The last step stores the result; with a `turn`, the relay keeps it. */
+  #schedule(load: Job["load"], steps: readonly Step[], turn?: Visit): Launch[] {
+    const { target, job, relay } = this, { shape, constants } = this.#cut, launches: Launch[] = [];
+    const keep: Visit = { apply: (point, value) => wgsl`${this.#relayed(point)} = ${value};` };
     let pending: Operation[] = [], tiled: readonly number[] | undefined;
 
-    const flush = (final: boolean): void => {
-      if (launches.length > 0 && pending.length === 0) return;
+    const flush = (stored: boolean): void => {
+      if (load === this.#relayed && pending.length === 0) return;
+      const framed = turn ? pending.includes(turn) : stored, relaying = !stored || load === this.#relayed;
       const launch = generatePass(target, {
-        ...final ? job : { name: job.name, setup: job.setup, skip: job.skip },
+        ...framed ? job : { name: job.name, setup: job.setup, skip: job.skip },
         // Work on single values is a transform of length one.
-        shape: tiled ? shape : [shape[0], 1, size],
+        shape: tiled ? shape : [shape[0], 1, product(shape.slice(1))],
         values: "complex",
-        load: launches.length === 0 ? load : relayed,
-        operations: [...tiled ? [] : [{ axis: 1, sign: -1 as const }], ...pending, ...final ? [] : [keep]],
+        load,
+        operations: [...tiled ? [] : [{ axis: 1, sign: -1 as const }], ...pending, ...stored ? [] : [keep]],
       });
-      launches.push(
-        needing(launch, { constants: this.#cut.constants, scratch: final ? {} : { [relay]: product(shape) } }),
-      );
-      pending = [], tiled = undefined;
+      launches.push(needing(launch, { constants, scratch: relaying ? { [relay]: product(shape) } : {} }));
+      pending = [], tiled = undefined, load = this.#relayed;
     };
 
     for (const step of steps) {
@@ -103,7 +111,7 @@ class Planner {
         continue;
       }
       const { axes, sign } = step;
-      if (axes.length === 1 && linesThatFit(target, transformLength(shape[axes[0]])) === 0) {
+      if (axes.length === 1 && !fitsTile(target, shape[axes[0]])) {
         flush(false);
         launches.push(...this.#longPrime(axes[0], sign));
         continue;
@@ -112,25 +120,32 @@ class Planner {
       tiled = axes;
       pending.push(...(sign < 0 ? axes : axes.toReversed()).flatMap((axis) => transformLine(axis, shape[axis], sign)));
     }
-    flush(true);
+    flush(!turn);
     return launches;
   }
 
+  /** These passes mix the lines of all arrays, so they do without `skip`. They change only scratch buffers. */
   #longPrime(axis: number, sign: Sign): Launch[] {
-    const { response, convolution, needs } = longChirp(this.relay, this.#cut.shape, axis, sign, this.job.skip);
+    const { target, relay } = this;
+    const { response, convolutions, fourier, needs } = longChirp(target, relay, this.#cut.shape, axis, sign);
     return [
-      ...new Planner(this.target, response, "padded").transform(-1),
-      ...new Planner(this.target, convolution[0], "padded").convolution(convolution[1]),
+      ...new Planner(target, response, "padded").transform(response, -1).map((launch) => ({ ...launch, once: true })),
+      ...convolutions.flatMap((job) => new Planner(target, job, "padded").convolution(job, fourier)),
     ].map((launch) => needing(launch, needs));
   }
 }
 
-/** X_k = Σ_j x_j exp(sign 2πi j·k/n), with no normalisation. The job's `skip` must not depend on `batch`. */
+/** X_k = Σ_j x_j exp(sign 2πi j·k/n), with no normalisation. */
 export function planTransform(target: Target, job: Job, sign: Sign): Launch[] {
-  return new Planner(target, job).transform(sign);
+  return new Planner(target, job).transform(job, sign);
 }
 
 /** The FFT step: a transform, `fourier` on each mode, and the inverse. `fourier` must divide by the number of points. */
 export function planConvolution(target: Target, job: Job, fourier: Visit): Launch[] {
-  return new Planner(target, job).convolution(fourier);
+  return new Planner(target, job).convolution(job, fourier);
+}
+
+/** The FFT step begun at its last pass, which does the visits of `turn`. Only the scratch buffer holds the values. */
+export function planComplexCycle(target: Target, arrays: Arrays, turn: readonly Visit[], fourier: Visit): Launch[] {
+  return new Planner(target, arrays).cycle(turn, fourier);
 }

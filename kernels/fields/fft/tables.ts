@@ -2,6 +2,7 @@
 import { range, sum } from "../../core/arrays.ts";
 import { BYTES, type Precision } from "../../core/precision.ts";
 import { type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import type { Sign } from "./butterflies.ts";
 import type { Values } from "./tile.ts";
 
 // Each entry of a larger table serves too few threads to repay a copy.
@@ -13,13 +14,18 @@ export interface Constants {
   values(): Float64Array;
 }
 
-/** exp(2πi turns(at)) for `count` values of `at`, as pairs of numbers. */
-export function phaseFactors(key: string, count: number, turns: (at: number) => number): Constants {
+/** exp(sign 2πi m(at) / n) for `count` values of `at`, as pairs of numbers. m is a whole number below n. */
+export function phaseFactors(key: string, count: number, sign: Sign, n: number, m: (at: number) => number): Constants {
   const values = (): Float64Array => {
-    const table = new Float64Array(2 * count);
+    // Products of a coarse and a fine factor are several times quicker than as many sines.
+    const root = Math.ceil(Math.sqrt(n)), table = new Float64Array(2 * count);
+    const [coarseCos, coarseSin, fineCos, fineSin] = [root, 1].flatMap((unit) =>
+      [Math.cos, Math.sin].map((part) => new Float64Array(root).map((_, j) => part(sign * 2 * Math.PI * j * unit / n)))
+    );
     for (let at = 0; at < count; at++) {
-      const angle = 2 * Math.PI * turns(at);
-      table[2 * at] = Math.cos(angle), table[2 * at + 1] = Math.sin(angle);
+      const whole = m(at), coarse = Math.floor(whole / root), fine = whole - coarse * root;
+      table[2 * at] = coarseCos[coarse] * fineCos[fine] - coarseSin[coarse] * fineSin[fine];
+      table[2 * at + 1] = coarseSin[coarse] * fineCos[fine] + coarseCos[coarse] * fineSin[fine];
     }
     return table;
   };

@@ -5,7 +5,8 @@ import { factorise, primeFactors } from "./butterflies.ts";
 
 // Measured on an H200: larger butterflies spill registers, and smaller ones add trips through workgroup memory.
 const LARGEST_RADIX = 16;
-const TILE_VALUES = 2048;
+// Lines that lie side by side need a wider tile to read whole cache lines.
+const TILE_VALUES = { sideBySide: 2048, endToEnd: 1024 };
 // Smaller tiles only add workgroups to start.
 const FEWEST_VALUES = 1200;
 
@@ -25,6 +26,8 @@ export interface Target {
   readonly memory: number;
   /** The threads that a workgroup may have. */
   readonly threads: number;
+  /** The bytes of the largest buffer. */
+  readonly binding: number;
 }
 
 /** Real lines travel in pairs, as the two parts of a complex line. That suits convolutions with even kernels only. */
@@ -85,7 +88,9 @@ export function chooseTile(
     const pack = values === "real" ? 2 : 1, across = axis === 0 ? 1 : shape[axis];
     // Enough lines to read whole memory sectors, and beyond that few enough to give every multiprocessor a tile.
     const share = Math.max(FEWEST_VALUES, product(shape.with(along, n)) / pack / BUSY_GROUPS);
-    const wanted = Math.max(axis > along ? SECTOR_VALUES : 1, Math.min(TILE_VALUES, share) / n);
+    const wanted = axis > along
+      ? Math.max(SECTOR_VALUES, Math.min(TILE_VALUES.sideBySide, share) / n)
+      : Math.max(1, Math.min(TILE_VALUES.endToEnd, share) / n);
     const most = Math.min(across, pack * Math.floor(Math.min(wanted, linesThatFit(target, n), 256)));
     const dividing = range(most + 1).findLast((extent) =>
       across % extent === 0 && extent % (SECTOR_VALUES * pack) === 0

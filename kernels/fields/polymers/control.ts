@@ -4,7 +4,7 @@
  */
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Launch } from "../fft/pass.ts";
-import { type Extent, perSystem, THREADS } from "../sweeps.ts";
+import { type Extent, perSystem, THREADS } from "../mesh_loops.ts";
 
 /** Where one system's solve stands. */
 export const STATE = { solving: 0, converged: 1, exhausted: 2, notFinite: 3 } as const;

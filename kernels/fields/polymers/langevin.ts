@@ -11,7 +11,7 @@ import { philox, toNormals } from "../../core/random.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Launch } from "../fft/pass.ts";
 import type { Grid } from "../grid.ts";
-import { perPoint } from "../sweeps.ts";
+import { perPoint } from "../mesh_loops.ts";
 import { type Diblock, PLANE, plane } from "./chain.ts";
 import { ACTION, readControl, STATE } from "./control.ts";
 import type { Mixing } from "./mixing.ts";
@@ -43,6 +43,7 @@ export function updateKernel(dynamics: Dynamics, ensemble: Ensemble, mixing: Mix
   const { chain, grid, givenNoise } = dynamics, { size, precision } = mixing.extent, N = chain.a + chain.b;
   const [wMinus, wPlus, phiMinus, phiPlus] = MELT_FIELDS.map((name) => acceptedField(size, name));
   const value = (param: Param): Wgsl => ensemble.expression(param, "system", "real(step)");
+  const [dt, chiN, nBar] = [dynamics.dt, dynamics.chiN, dynamics.nBar].map(value);
   const trialMinus = plane(size, PLANE.wMinus, "point");
   const noise = givenNoise > 0 && define("noise", wgsl`var<storage> noise: array<real>;`);
   const langevin = define(
@@ -95,9 +96,7 @@ export function updateKernel(dynamics: Dynamics, ensemble: Ensemble, mixing: Mix
       if (${is("start")}) {
         ${trialMinus} = ${wMinus};
       } else {
-        ${trialMinus} = ${langevin}(system, point, step, ${value(dynamics.dt)}, ${value(dynamics.chiN)}, ${
-      value(dynamics.nBar)
-    });
+        ${trialMinus} = ${langevin}(system, point, step, ${dt}, ${chiN}, ${nBar});
         // The change in w₊ that leaves each point's own beads as dense as they were: a better start for the solve.
         plus -= ${phiMinus} * (${trialMinus} - ${wMinus});
       }
@@ -108,7 +107,6 @@ export function updateKernel(dynamics: Dynamics, ensemble: Ensemble, mixing: Mix
     let minus = ${trialMinus} - shift;
     ${plane(size, PLANE.boltzmann, "point")} = ${expm1(precision)}(-(plus + minus) / ${N});
     ${plane(size, PLANE.boltzmann + 1, "point")} = expm1(-(plus - minus) / ${N});
-    ${range(2).map((end) => wgsl`${plane(size, PLANE.travelling + end, "point")} = 1.0;`)}
     ${range(4).map((part) => wgsl`${plane(size, PLANE.density + part, "point")} = 0.0;`)}`,
   );
 }

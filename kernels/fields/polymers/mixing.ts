@@ -6,7 +6,7 @@
  */
 import { define, isFinite, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Launch } from "../fft/pass.ts";
-import { type Extent, perSystem, Sum } from "../sweeps.ts";
+import { type Extent, perSystem, Sum } from "../mesh_loops.ts";
 import { idle, readControl, STATE, writeControl } from "./control.ts";
 
 export const MAX_HISTORY = 32;
@@ -37,9 +37,12 @@ export class Mixing {
     this.#mixers = define(
       "mixers",
       wgsl`
-      struct Mixer { gram: array<array<real, ${uint(m)}>, ${uint(m)}>, weights: array<real, ${
-        uint(m)
-      }>, damping: real, depth: real }
+      struct Mixer {
+        gram: array<array<real, ${uint(m)}>, ${uint(m)}>,
+        weights: array<real, ${uint(m)}>,
+        damping: real,
+        depth: real,
+      }
       var<storage, read_write> mixers: array<Mixer>;`,
     );
   }
@@ -147,9 +150,8 @@ export class Mixing {
         let damping = ${this.#mixers}[system].damping;
         var change = damping * ${this.entry("z", "i", "point")};
         for (var age = 0u; age < min(u32(mixers[system].depth), ${uint(this.rule.history)}); age++) {
-          change -= mixers[system].weights[age] * (${this.#difference("x", "age")} + damping * ${
-        this.#difference("z", "age")
-      });
+          let moved = ${this.#difference("x", "age")} + damping * ${this.#difference("z", "age")};
+          change -= mixers[system].weights[age] * moved;
         }
         return ${this.entry("x", "i", "point")} + change;
       }`,

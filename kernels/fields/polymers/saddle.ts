@@ -8,7 +8,7 @@ import { type Constants, type Launch, needing } from "../fft/pass.ts";
 import { planConvolution } from "../fft/plan.ts";
 import type { Target } from "../fft/tile.ts";
 import { type Grid, squaredWavenumbers, tabulate } from "../grid.ts";
-import { Sum } from "../sweeps.ts";
+import { Sum } from "../mesh_loops.ts";
 import { type Diblock, PLANE, plane, rescalings } from "./chain.ts";
 import { idle, readControl } from "./control.ts";
 import type { Mixing } from "./mixing.ts";
@@ -109,9 +109,8 @@ export function saddleKernels(target: Target, chain: Diblock, grid: Grid, mixing
       let error = real(sqrt(f32(${errors.mean()}.x)) + 1e-30 * abs(log(f32(means.x))));
       if (thread == 0u) {
         let shift = ${summaries}[system].accepted.wMinus;
-        summaries[system].trial = Summary(means.x, means.y, means.z, means.w, real(${
-      rescalings(chain)
-    }), shift, error, real(i + 1u));
+        let rescalings = real(${rescalings(chain)});
+        summaries[system].trial = Summary(means.x, means.y, means.z, means.w, rescalings, shift, error, real(i + 1u));
       }`),
   ];
 }

@@ -12,7 +12,7 @@ import { expm1, exponential, logarithm } from "../../core/precision.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Launch } from "../fft/pass.ts";
 import { indexing } from "../grid.ts";
-import { perPoint, perSystem, Sum } from "../sweeps.ts";
+import { perPoint, perSystem, Sum } from "../mesh_loops.ts";
 import { type Crystal, wavenumberParts } from "./cells.ts";
 import { ARRAY, array, BATCH } from "./contour.ts";
 import { ACTION, idle, readControl } from "./control.ts";
@@ -157,9 +157,8 @@ export function scftKernels(mesh: ScftMesh, mixing: Mixing): Record<"update" | "
     ${plus("rho")} = excess;
     ${minus("rho")} = imbalance;
     ${minus("z")} = imbalance * settings.chiN / 4.0;
-    sum += vec4<real>(excess * excess + imbalance * imbalance, w * w / settings.chiN - (2.0 * settings.f - 1.0) * w - ${
-      plus("x")
-    }, 0.0, 0.0);`,
+    let energy = w * w / settings.chiN - (2.0 * settings.f - 1.0) * w - ${plus("x")};
+    sum += vec4<real>(excess * excess + imbalance * imbalance, energy, 0.0, 0.0);`,
   );
 
   const moves = perPoint(

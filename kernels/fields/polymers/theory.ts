@@ -19,7 +19,8 @@ export function continuousDebye(b: number, k2: number): number {
 /** 1/S + 2χN in the random-phase approximation, for a chain of `N` beads or, without `N`, a continuous one. */
 export function inverseResponse(f: number, k2: number, N?: number): number {
   const debye = (b: number): number => N ? discreteDebye(Math.round(b * N), N, k2) : continuousDebye(b, k2);
-  const whole = debye(1), aa = debye(f), bb = debye(1 - f), ab = (whole - aa - bb) / 2;
+  const a = N ? Math.min(Math.max(Math.round(f * N), 1), N - 1) / N : f;
+  const whole = debye(1), aa = debye(a), bb = debye(1 - a), ab = (whole - aa - bb) / 2;
   return whole / (aa * bb - ab * ab);
 }
 

@@ -4,9 +4,8 @@ import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { isArrayData } from "../../../kernels/core/observer.ts";
 import { checkOptions, wholeNumber, z } from "../../../kernels/core/options.ts";
 import type { Precision } from "../../../kernels/core/precision.ts";
-import { wgsl } from "../../../kernels/core/wgsl.ts";
+import { define, wgsl } from "../../../kernels/core/wgsl.ts";
 import type { Sign } from "../../../kernels/fields/fft/butterflies.ts";
-import { scratchArray } from "../../../kernels/fields/fft/long_axis.ts";
 import { planTransform } from "../../../kernels/fields/fft/plan.ts";
 import { isList, precision, requireFinite } from "../../../kernels/fields/grid.ts";
 import { NdArray } from "../../data/nd_array.ts";
@@ -91,24 +90,27 @@ async function transform(caller: string, sign: Sign, input: unknown, given: unkn
   using workspace = new Workspace(await Device.open(options.device));
   const launcher = new Launcher(workspace, options.precision);
   launcher.requireRoom(shape, 2, "transform it in parts");
-  const packed = launcher.reals(2 * size), scale = sign > 0 ? 1 / product(axes.map((axis) => shape[axis])) : 1;
-  parts.forEach(({ data }, part) => {
-    for (let at = 0; at < size; at++) packed[2 * at + part] = data[at] * scale;
-  });
-  const numbers = await workspace.buffer("the transform's input", packed), array = scratchArray("numbers");
+  const buffers = {
+    re: await launcher.buffer("the real parts", parts[0].data),
+    im: await launcher.buffer("the imaginary parts", parts[1]?.data ?? size),
+  };
+  const [real, imaginary] = ["re", "im"].map((name) =>
+    define(name, wgsl`var<storage, read_write> ${name}: array<real>;`)
+  );
+  const scale = sign > 0 ? 1 / product(axes.map((axis) => shape[axis])) : 1;
   const dispatches = await launcher.prepare(
     planTransform(launcher.target, {
       name: caller,
       shape: [1, ...shape],
       axes: axes.map((axis) => axis + 1).sort((a, b) => a - b),
-      load: (point) => wgsl`${array}[${point}]`,
-      store: { apply: (point, value) => wgsl`${array}[${point}] = ${value};` },
+      load: (point) => wgsl`complex(${real}[${point}], ${imaginary}[${point}]) * ${scale}`,
+      store: { apply: (point, value) => wgsl`${real}[${point}] = ${value}.x;\n${imaginary}[${point}] = ${value}.y;` },
     }, sign),
-    { numbers },
+    buffers,
   );
   await workspace.run((commands) => commands.dispatch(dispatches));
-  const result = launcher.view(new DataView(await workspace.read(numbers)), 2 * size);
-  const [real, imaginary] = [launcher.reals(size), launcher.reals(size)];
-  for (let at = 0; at < size; at++) real[at] = result[2 * at], imaginary[at] = result[2 * at + 1];
-  return { re: new NdArray({ data: real, shape }), im: new NdArray({ data: imaginary, shape }) };
+  const result = async (buffer: GPUBuffer): Promise<NdArray> =>
+    new NdArray({ data: await launcher.read(buffer, size), shape });
+  const results = await Promise.all([buffers.re, buffers.im].map(result));
+  return { re: results[0], im: results[1] };
 }

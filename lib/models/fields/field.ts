@@ -5,9 +5,10 @@ import { counted, InputError, quoted, RunError } from "../../../kernels/core/err
 import { Random } from "../../../kernels/core/host_random.ts";
 import { checkOptions, checkValue, finite, nonNegative, satisfying, z } from "../../../kernels/core/options.ts";
 import { type Param, timeStep } from "../../../kernels/core/parameters.ts";
-import { BYTES, type Precision } from "../../../kernels/core/precision.ts";
+import type { Precision } from "../../../kernels/core/precision.ts";
 import { link } from "../../../kernels/core/wgsl.ts";
-import type { Launch } from "../../../kernels/fields/fft/pass.ts";
+import { FieldSpace } from "../../../kernels/fields/field_space.ts";
+import { stepPasses } from "../../../kernels/fields/field_step.ts";
 import {
   describeGrid,
   type FieldValues,
@@ -18,13 +19,14 @@ import {
   sample,
 } from "../../../kernels/fields/grid.ts";
 import { meshValues } from "../../../kernels/fields/observers.ts";
-import { FieldSpace, type SpectralStep, tick } from "../../../kernels/fields/spectral_step.ts";
+import type { SpectralStep } from "../../../kernels/fields/spectral_step.ts";
 import type { NdArray } from "../../data/nd_array.ts";
+import type { Dispatch } from "../../gpu/commands.ts";
 import { Device } from "../../gpu/device.ts";
 import { Workspace } from "../../gpu/workspace.ts";
 import { checkModelOptions, type Model, type ModelOptions } from "../../run/model.ts";
 import { Simulation } from "../../run/simulation.ts";
-import { Launcher } from "./launcher.ts";
+import { Launcher, type Reals } from "./launcher.ts";
 import { MeshState } from "./mesh_state.ts";
 import { madeBy } from "./schemas.ts";
 import { probeMesh } from "./probes.ts";
@@ -104,84 +106,93 @@ export class FieldSimulation extends Simulation {
 
   /** A field at every point, in the shape of the mesh. */
   async read(name: string): Promise<NdArray> {
-    return await this.readArray(meshValues(checkValue("read", "name", z.enum([...this.#space.slots.keys()]), name)));
+    return await this.readArray(meshValues(checkValue("read", "name", z.enum(this.#space.names), name)));
   }
 
   /** The box with all fields by name, which `save` writes as VTK. */
   async fields(): Promise<Record<string, NdArray | readonly number[]>> {
-    const entries = [...this.#space.slots.keys()].map(async (name) => [name, await this.read(name)]);
+    const entries = this.#space.names.map(async (name) => [name, await this.read(name)]);
     return { box: this.#space.grid.box, ...Object.fromEntries(await Promise.all(entries)) };
   }
 }
 
 async function build(launcher: Launcher, space: FieldSpace, state: FieldOptions["state"]): Promise<Model> {
-  const { workspace, precision } = launcher,
-    { grid, ensemble, stages } = space,
-    size = product(grid.points),
-    systems = ensemble.size;
+  const { workspace, precision } = launcher, { grid, ensemble, names, stages } = space;
+  const size = product(grid.points), systems = ensemble.size;
   launcher.requireRoom(grid.points, systems * Math.max(space.arrays, 2));
-  const passes: Launch[] = [];
-  for (const index of stages.keys()) passes.push(...await space.passes(launcher.target, index));
+  const passes = await stepPasses(launcher.target, space);
+  const clocks = [await workspace.buffer("the clock", 8), await workspace.buffer("the clock", 8)];
   const buffers = {
     values: await launcher.buffer("the fields", systems * space.arrays * size),
-    clock: await workspace.buffer("the clock", 4),
-    fault: await workspace.buffer("the fault flag", 4),
+    before: clocks[0],
+    after: clocks[1],
     parameters: await workspace.buffer("parameters", ensemble.table()),
   };
   for (const [name, slot] of space.slots) {
-    const start = state[name],
-      values = (given: FieldValues) => launcher.reals(sample(`field: state.${name}`, given, grid, precision));
-    const shared = isRandom(start) ? undefined : values(start);
+    const start = state[name];
+    const values = (given: FieldValues): Reals =>
+      launcher.reals(sample(`field: state.${name}`, given, grid, precision));
+    const drawn = ({ mean, deviation }: RandomField, random: Random): Reals =>
+      values(() => mean + deviation * random.normal());
+    const shared = isRandom(start) ? start : values(start);
     for (const system of range(systems)) {
-      const random = new Random(space.seed, ensemble.replicaOf(system), name),
-        { mean, deviation } = start as RandomField;
-      const own = shared ?? values(() => mean + deviation * random.normal());
-      await workspace.write(buffers.values, own, (system * space.arrays + slot) * size * BYTES[precision]);
+      const own = isRandom(shared) ? drawn(shared, new Random(space.seed, ensemble.replicaOf(system), name)) : shared;
+      await launcher.write(buffers.values, own, (system * space.arrays + slot) * size);
     }
   }
-  const step = await launcher.prepare([...passes, tick], buffers), names = [...space.slots.keys()];
+  const byParity: Dispatch[][] = [];
+  for (const [parity, launches] of passes.entries()) {
+    byParity.push(await launcher.prepare(launches, { ...buffers, before: clocks[parity], after: clocks[1 - parity] }));
+  }
+  /** A halted step writes no field, but still begins the transform of the next. */
+  const standAt = async (step: number): Promise<void> => {
+    await workspace.write(buffers.parameters, ensemble.table());
+    await workspace.write(clocks[1 - step % 2], new Uint32Array([step - 1, 1]));
+    await workspace.run((commands) => commands.dispatch(byParity[1 - step % 2]));
+    for (const clock of clocks) await workspace.write(clock, new Uint32Array([step, 0]));
+  };
+  await standAt(0);
   const scattering = () => {
     if (names.length === 1) return { formula: names[0], scale: Number };
     throw new InputError(`structureFactor: say which field with { of }; the fields are: ${names.join(", ")}`);
   };
-  const symbols = { ...space.positions, ...space.fields() }, extent = { precision, systems, size };
+  const symbols = space.observed, extent = { precision, systems, size };
   const stored = new MeshState(workspace, buffers.values, { ...extent, width: space.arrays, shape: grid.points });
   // A field that is written alternates between its two copies.
   const placesAt = (step: number): Record<string, number> =>
     Object.fromEntries([...space.slots].map(([name, slot]) => [
       `field.${name}`,
-      slot + (stages.some(({ into }) => into === name) ? step % 2 : 0),
+      slot + (space.isWritten(name) ? step % 2 : 0),
     ]));
   return {
     workspace,
     ensemble,
     dt: space.dt,
     facts: { Size: describeGrid(grid), Stages: stages.map(({ name }) => name).join(", ") },
-    source: passes.map(({ kernel }) => link(kernel.code)).join("\n\n"),
+    source: passes[0].map(({ kernel }) => link(kernel.code)).join("\n\n"),
     firstBlock: Math.min(64, 2 ** 18 / (systems * size * stages.length)),
-    status: [{ buffer: buffers.clock, bytes: 8 }, { buffer: buffers.fault, bytes: 8 }],
+    status: clocks.map((buffer) => ({ buffer, bytes: 8 })),
     advance(commands, from, to) {
-      for (let at = from; at < to; at++) commands.dispatch(step);
+      for (let at = from; at < to; at++) commands.dispatch(byParity[at % 2]);
     },
     probe: (observers, scratch) =>
       probeMesh({ key: "field", grid, shape: grid.points, extent, buffers, symbols, scattering }, observers, scratch),
-    async review(status, expected) {
-      const [clock, , fault] = new Uint32Array(status), culprit = ~fault;
-      if (fault === 0) return;
-      await workspace.write(buffers.fault, new Uint32Array(1));
-      const reached = expected - ((expected - clock) >>> 0), { into } = stages[Math.floor(culprit / systems)];
+    async review(status) {
+      const [even, evenFault, odd, oddFault] = new Uint32Array(status), culprit = ~(evenFault || oddFault);
+      if (!evenFault && !oddFault) return;
+      const reached = Math.max(even, odd) - 1, { into } = stages[Math.floor(culprit / systems)];
+      await standAt(reached);
+      const when = `after step ${counted(reached + 1)}${ensemble.describe(culprit % systems)}`;
       const error = new RunError(
-        `the field ${quoted(into)} is not finite after step ${counted(reached + 1)}${
-          ensemble.describe(culprit % systems)
-        }: ` +
+        `the field ${quoted(into)} is not finite ${when}: ` +
           `use a smaller dt, and check the formulas at k = 0 ("k2 > 0 ? 1 / k2 : 0" leaves that mode out). ` +
           `The fields are those of step ${counted(reached)}`,
       );
       return { step: reached, error };
     },
-    state: () => ({ buffers: { values: buffers.values, clock: buffers.clock } }),
-    restore: () => workspace.write(buffers.fault, new Uint32Array(1)),
-    retune: () => workspace.write(buffers.parameters, ensemble.table()),
+    state: () => ({ buffers: { values: buffers.values } }),
+    restore: standAt,
+    retune: standAt,
     checkpoints: {
       settings: () => ({
         model: "field",
@@ -197,9 +208,7 @@ async function build(launcher: Launcher, space: FieldSpace, state: FieldOptions[
         const write = stored.accept(saved, placesAt(saved.step));
         return async () => {
           await write();
-          await workspace.write(buffers.clock, new Uint32Array([saved.step]));
-          await workspace.write(buffers.fault, new Uint32Array(1));
-          await workspace.write(buffers.parameters, ensemble.table());
+          await standAt(saved.step);
         };
       },
     },

@@ -19,7 +19,12 @@ export class Launcher {
     workspace.device.require(precision);
     const { limits } = workspace.device.raw;
     const threads = Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX);
-    this.target = { precision, memory: limits.maxComputeWorkgroupStorageSize, threads };
+    this.target = {
+      precision,
+      memory: limits.maxComputeWorkgroupStorageSize,
+      threads,
+      binding: workspace.device.bindingLimit,
+    };
   }
 
   /** Refuses a mesh whose largest buffer, of `fields` arrays, the device cannot hold; before anything is allocated. */
@@ -33,9 +38,21 @@ export class Launcher {
     );
   }
 
-  /** Zeros, or a copy of `contents`, in this precision. */
-  reals(contents: number | ArrayLike<number>): Reals {
-    return new REALS[this.precision](contents as ArrayLike<number>);
+  /** The numbers in this precision, copied only if they are not so already. */
+  reals(numbers: ArrayLike<number>): Reals {
+    const Reals = REALS[this.precision];
+    return numbers instanceof Reals && numbers.buffer instanceof ArrayBuffer ? numbers as Reals : new Reals(numbers);
+  }
+
+  /** Writes numbers into a buffer of reals, from its entry `first` on. */
+  write(buffer: GPUBuffer, numbers: ArrayLike<number>, first = 0): Promise<void> {
+    return this.workspace.write(buffer, this.reals(numbers), first * BYTES[this.precision]);
+  }
+
+  /** `count` reals of a buffer, from its entry `first` on. */
+  async read(buffer: GPUBuffer, count: number, first = 0): Promise<Reals> {
+    const bytes = BYTES[this.precision];
+    return new REALS[this.precision](await this.workspace.read(buffer, count * bytes, first * bytes));
   }
 
   /** The first `count` reals of what was read back. */
@@ -51,20 +68,20 @@ export class Launcher {
 
   /** Compiles the launches, and returns a function that binds them to the caller's buffers. */
   async compile(launches: readonly Launch[]): Promise<(buffers: Bindings) => Promise<Dispatch[]>> {
-    for (
-      const [name, count] of launches.flatMap(({ scratch = {} }) => Object.entries(scratch)).sort((a, b) => b[1] - a[1])
-    ) {
+    const wanted = launches.flatMap(({ scratch = {} }) => Object.entries(scratch));
+    for (const [name, count] of wanted.sort((a, b) => b[1] - a[1])) {
       if ((this.#scratch.get(name)?.size ?? 0) >= 2 * count * BYTES[this.precision]) continue;
       this.#scratch.set(name, await this.buffer("a Fourier transform", 2 * count));
     }
     const binders: ((buffers: Bindings) => Promise<Dispatch>)[] = [];
-    for (const { kernel, groups, constants = {} } of launches) {
+    for (const { kernel, groups, once, constants = {} } of launches) {
       const program = await compile(this.workspace.device, kernel), own = Object.fromEntries(this.#scratch);
       for (const [name, { key, values }] of Object.entries(constants)) {
         if (!this.#constants.has(key)) this.#constants.set(key, await this.buffer("a table of constants", values()));
         own[name] = this.#constants.get(key)!;
       }
-      binders.push((buffers) => program.bind({ ...own, ...buffers }, groups));
+      if (once) await this.workspace.run((commands) => commands.dispatch([program.dispatch(own, groups)]));
+      else binders.push((buffers) => program.bind({ ...own, ...buffers }, groups));
     }
     return (buffers) => Promise.all(binders.map((bind) => bind(buffers)));
   }

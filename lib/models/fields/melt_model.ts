@@ -1,11 +1,10 @@
 /** The host's side of L-FTS: buffers, the queue of rounds, and what to do when they stop. */
 import { product, range } from "../../../kernels/core/arrays.ts";
-import { type Ensemble, parameters } from "../../../kernels/core/ensemble.ts";
+import type { Ensemble } from "../../../kernels/core/ensemble.ts";
 import { counted, RunError } from "../../../kernels/core/errors.ts";
 import type { Observer } from "../../../kernels/core/observer.ts";
 import { finite } from "../../../kernels/core/options.ts";
 import type { Param } from "../../../kernels/core/parameters.ts";
-import { BYTES } from "../../../kernels/core/precision.ts";
 import { link, wgsl } from "../../../kernels/core/wgsl.ts";
 import { describeGrid, meanOf, sample } from "../../../kernels/fields/grid.ts";
 import type { SaddleQuantity } from "../../../kernels/fields/observers.ts";
@@ -55,7 +54,7 @@ async function chainDispatches(launcher: Launcher, setup: MeltSetup, buffers: Bu
     for (const passes of turns) binders.push(await launcher.compile(passes));
     for (let step = half * steps / 2; step < (half + 1) * steps / 2; step++) {
       const own = { bead: beads[step], kept: kept[Math.min(step, steps - 1 - step)] };
-      dispatches.push(...await binders[step % binders.length]({ ...buffers, ...own }));
+      dispatches.push(...await binders[step % 2]({ ...buffers, ...own }));
     }
   }
   return [dispatches, link(halves[0][0][0].kernel.code)];
@@ -101,7 +100,7 @@ export class MeltModel implements Model {
       scales: await workspace.buffer("the propagators' scales", systems * 16 * (stepsOf(chain) + 2)),
       summaries: await launcher.buffer("sums over the mesh", systems * 2 * SUMMARY.length),
       noise: await launcher.buffer("the given noise", noise),
-      [parameters.text as "parameters"]: await workspace.buffer("parameters", ensemble.table()),
+      parameters: await workspace.buffer("parameters", ensemble.table()),
     };
     const [propagate, source] = await chainDispatches(launcher, setup, buffers);
     const evaluate = [
@@ -116,22 +115,18 @@ export class MeltModel implements Model {
   }
 
   async #start(launcher: Launcher): Promise<void> {
-    const { workspace, setup, buffers } = this, { size, systems, precision } = this.mixing.extent;
+    const { setup, buffers } = this, { size, systems } = this.mixing.extent;
     const fixed = setup.options.saddle.name === "fixedPressure";
     const summaries = new Float64Array(systems * 2 * SUMMARY.length);
     for (const system of range(systems)) {
       const [wMinus, wPlus] = setup.startingFields(system), pressure = meanOf(wPlus);
       for (const [at, field] of [wMinus, wPlus.map((w) => w - pressure)].entries()) {
-        await workspace.write(
-          buffers.fields,
-          launcher.reals(field),
-          (system * MELT_FIELDS.length + at) * size * BYTES[precision],
-        );
+        await launcher.write(buffers.fields, field, (system * MELT_FIELDS.length + at) * size);
       }
       summaries[(2 * system + 1) * SUMMARY.length + SUMMARY.indexOf("wMinus")] = meanOf(wMinus);
       if (fixed) this.#meanPressure = pressure;
     }
-    await workspace.write(buffers.summaries, launcher.reals(summaries));
+    await launcher.write(buffers.summaries, summaries);
     await this.#begin(0, ACTION.start);
     const solves = await this.rounds.solve(fixed ? 1 : 8);
     if (solves.some(hasFailed)) {
@@ -255,7 +250,7 @@ export class MeltModel implements Model {
 
   #saddleReading(quantity: SaddleQuantity): Reading {
     const { chain, grid } = this.setup.dynamics, N = chain.a + chain.b;
-    const rounding = roundingOfLnQ(chain, grid, this.mixing.extent.precision);
+    const rounding = roundingOfLnQ(this.rounds.launcher.target, chain, grid);
     const decode: Reading["decode"] = (values, system, step) => {
       const known = Object.fromEntries(SUMMARY.map((name, at) => [name, values[SUMMARY.length + at]]));
       const lnQ = Math.log(known.total / N) + known.rescalings * RESCALE * Math.LN2 - rounding -

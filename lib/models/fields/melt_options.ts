@@ -125,14 +125,11 @@ export class MeltSetup {
       for (const when of [step, Infinity]) {
         const z = this.zInfinity(system, when), X = this.bareChiN(system, when), delta = ensemble.value(dt, system);
         if (contacts && z <= 0) {
+          const [least, given] = [contacts ** 2, ensemble.value(nBar, system, when)].map((value) => brief(value));
           throw new InputError(
-            `melt: an effective χN has no meaning on this mesh${ensemble.describe(system)}, where z∞ = ${
-              brief(z)
-            } is ` +
-              `not positive: use a coarser mesh than ${grid.points.join(" × ")}, an nBar above ${
-                brief(contacts ** 2)
-              } ` +
-              `rather than ${brief(ensemble.value(nBar, system, when))}, or the bare chiN`,
+            `melt: an effective χN has no meaning on this mesh${ensemble.describe(system)}, where ` +
+              `z∞ = ${brief(z)} is not positive: use a coarser mesh than ${grid.points.join(" × ")}, ` +
+              `an nBar above ${least} rather than ${given}, or the bare chiN`,
           );
         }
         // Short waves relax at the rate 2/X, so a step multiplies them by 1 − 2 dt/X.

@@ -7,7 +7,7 @@ import type { Launch } from "../../../kernels/fields/fft/pass.ts";
 import type { Grid } from "../../../kernels/fields/grid.ts";
 import type { Recipe, SaddleQuantity } from "../../../kernels/fields/observers.ts";
 import { shellKernels, type Shells, shellsOf } from "../../../kernels/fields/shells.ts";
-import { type Extent, perPoint, perSystem, Sum } from "../../../kernels/fields/sweeps.ts";
+import { type Extent, perPoint, perSystem, Sum } from "../../../kernels/fields/mesh_loops.ts";
 import type { MeshPicture } from "../../../kernels/render/mesh.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import type { Bindings } from "../../gpu/compile.ts";

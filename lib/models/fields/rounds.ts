@@ -1,7 +1,9 @@
 import { brief, counted } from "../../../kernels/core/errors.ts";
 import type { Precision } from "../../../kernels/core/precision.ts";
 import {
+  ACTION,
   controlKernels,
+  initialControl,
   parseControl,
   type SolveStatus,
   STATE,
@@ -19,7 +21,7 @@ export async function solverBuffers(
 ): Promise<Record<"control" | "history" | "mixers", GPUBuffer>> {
   const { systems, size } = mixing.extent;
   return {
-    control: await launcher.workspace.buffer("the solver's state", 32 + 16 * systems),
+    control: await launcher.workspace.buffer("the solver's state", initialControl(systems, 0, ACTION.nothing)),
     history: await launcher.buffer("the mixing history", systems * mixing.arrays * size),
     mixers: await launcher.buffer("the mixing weights", mixing.mixerReals),
   };

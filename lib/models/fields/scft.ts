@@ -200,7 +200,8 @@ export async function scftSeries(options: ScftSeriesOptions): Promise<ScftResult
 }
 
 /**
- * The χN above which a uniform melt is unstable, and the period of the wave that grows. `N` makes the chain discrete.
+ * The χN above which a uniform melt is unstable, and the period of the wave that grows. With `N` the chain is discrete,
+ * and has the whole number of A beads that is nearest to f N.
  *
  * @example
  * ```ts

@@ -1,6 +1,7 @@
 /** Solves the SCFT equations on one mesh, for one set of parameters after another. */
 import { product, range } from "../../../kernels/core/arrays.ts";
-import { BYTES } from "../../../kernels/core/precision.ts";
+import type { Precision } from "../../../kernels/core/precision.ts";
+import { wgsl } from "../../../kernels/core/wgsl.ts";
 import {
   ARRAY,
   BATCH,
@@ -15,8 +16,6 @@ import {
 import { ACTION, initialControl, type SolveStatus, STATE } from "../../../kernels/fields/polymers/control.ts";
 import { Mixing, type MixingRule } from "../../../kernels/fields/polymers/mixing.ts";
 import { FINDINGS, scftKernels, type ScftMesh, SETTINGS, settings } from "../../../kernels/fields/polymers/scft.ts";
-import { wgsl } from "../../../kernels/core/wgsl.ts";
-import type { Precision } from "../../../kernels/core/precision.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import { Launcher } from "./launcher.ts";
 import { Rounds, solverBuffers } from "./rounds.ts";
@@ -62,10 +61,8 @@ export async function solveScft(
   start: () => Iterate,
 ): Promise<{ status: SolveStatus; solution?: Solution }> {
   using workspace = parent.child();
-  const { points, precision, parameters } = solver,
-    { contour } = problem,
-    size = product(points),
-    nodes = nodesOf(contour);
+  const { points, precision, parameters } = solver, { contour } = problem;
+  const size = product(points), nodes = nodesOf(contour);
   const launcher = new Launcher(workspace, precision), arrays = ARRAY.propagators + 2 * nodes, length = 2 * size + 4;
   const approach = { until: wgsl`${settings}.mixBelow`, damping: wgsl`${settings}.damping` };
   const mixing = new Mixing({ precision, systems: 1, size: length }, { ...solver, approach });
@@ -86,10 +83,9 @@ export async function solveScft(
     ]),
     findings: await launcher.buffer("the findings", FINDINGS.length),
   };
-  const jobs = await workspace.records("the steps along the chain", batches.map(jobWords)),
-    passes = jobPasses(launcher.target, points);
-  const bind = await launcher.compile(passes),
-    byBatch = passes.every(({ kernel }) => kernel.name === passes[0].kernel.name);
+  const jobs = await workspace.records("the steps along the chain", batches.map(jobWords));
+  const passes = jobPasses(launcher.target, points), bind = await launcher.compile(passes);
+  const byBatch = passes.every(({ kernel }) => kernel.name === passes[0].kernel.name);
   const steps = await Promise.all(batches.map(async ({ length }, at) => {
     const dispatches = await bind({ ...buffers, jobs: jobs[at] });
     // Workgroups go through the batch in order, so a short batch can leave out the last ones.
@@ -106,8 +102,8 @@ export async function solveScft(
 
   const first = start(), x = new Float64Array(length);
   x.set(first.wPlus), x.set(first.wMinus, size), x.set(first.cell.map(Math.log), 2 * size);
-  await workspace.write(buffers.history, launcher.reals(x));
-  await workspace.write(buffers.findings, launcher.reals([problem.shift]));
+  await launcher.write(buffers.history, x);
+  await launcher.write(buffers.findings, [problem.shift]);
   await workspace.write(buffers.control, initialControl(1, 0, ACTION.start));
   await workspace.run((commands) => commands.dispatch(update));
   // Enough rounds to hide a readback, and few enough that an interrupt is soon heard, however large the mesh.
@@ -116,15 +112,11 @@ export async function solveScft(
   const [status] = await rounds.solve(batch, solver.signal);
   if (status.state !== STATE.converged) return { status };
 
-  const read = async (buffer: GPUBuffer, from: number, count: number): Promise<Float64Array> => {
-    const bytes = await workspace.read(buffer, count * BYTES[precision], from * BYTES[precision]);
-    return new Float64Array(launcher.view(new DataView(bytes), count));
-  };
-  const [numbers, phi, unknowns] = await Promise.all([
-    read(buffers.findings, 0, FINDINGS.length),
-    read(buffers.arrays, ARRAY.phi * size, 2 * size),
-    read(buffers.history, (status.evaluations - 1) % (solver.history + 1) * length, length),
-  ]);
+  const [numbers, phi, unknowns] = (await Promise.all([
+    launcher.read(buffers.findings, FINDINGS.length),
+    launcher.read(buffers.arrays, 2 * size, ARRAY.phi * size),
+    launcher.read(buffers.history, length, (status.evaluations - 1) % (solver.history + 1) * length),
+  ])).map((values) => new Float64Array(values));
   const found = Object.fromEntries(FINDINGS.map((name, at) => [name, numbers[at]]));
   const cell = range(parameters).map((j) => solver.relax ? found[`cell${j}`] : first.cell[j]);
   const solution = {

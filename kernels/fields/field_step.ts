@@ -1,0 +1,95 @@
+/**
+ * The passes that take fields through their stages. All that happens in real space between two transforms is one turn
+ * of a cycle, so the last turn of a step also begins the first transform of the next step. Stages that precede
+ * that transform are worked out twice: for its input, and a turn later to be stored.
+ */
+import { range } from "../core/arrays.ts";
+import { construct, define, isFinite, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { planCycle } from "./fft/cycle.ts";
+import { isSeparable, planGaussianCycle } from "./fft/gaussian.ts";
+import type { Launch } from "./fft/pass.ts";
+import { planTransform } from "./fft/plan.ts";
+import type { Target } from "./fft/tile.ts";
+import { type Cycle, onPart } from "./fft/turn.ts";
+import { after, before, type FieldSpace } from "./field_space.ts";
+import { type StageCode, stageCode } from "./stage_code.ts";
+
+/** The work at each point that ends the stages from `first` to before `end`, and gives what stage `next` transforms. */
+function cycleOf(space: FieldSpace, code: readonly StageCode[], first: number, end: number, next?: number): Cycle {
+  const { names, stages, ensemble, grid, type } = space, last = end === stages.length;
+  const call = (formula: Wgsl, step: string): Wgsl => wgsl`${formula}(system, point, ${step}, fields)`;
+  const result = (index: number): string => space.member(stages[index].into);
+  const perform = (index: number, step: string): Wgsl => {
+    const { of, real, multiply } = code[index];
+    return wgsl`${result(index)} = ${multiply ? "arrived" : call(of, step)} * ${call(real, step)};`;
+  };
+  const own = range(end).slice(first), written = [...new Set(own.map((index) => stages[index].into))];
+  const fresh = (name: string): Wgsl => space.stored(name, "step + 1u");
+  const current = names.map((name) => space.isWritten(name, first) ? fresh(name) : space.stored(name, "step"));
+  // Later stages inherit a fault, so the first one wins.
+  const check = (index: number): Wgsl =>
+    wgsl`if (!${isFinite}(f32(${result(index)}))) { fault = max(fault, ~(${uint(index * ensemble.size)} + system)); }`;
+  const work = define(
+    "turn",
+    wgsl`
+    var<private> fault: u32;
+
+    fn fetchFields(system: u32, point: u32) -> ${type} {
+      let step = ${before}.step;
+      return ${construct(type, current)};
+    }
+
+    fn turn(system: u32, point: u32, arrived: real, fetched: ${type}) -> real {
+      let step = before.step;
+      var fields = fetched;
+      ${own.map((index) => [perform(index, "step"), check(index)])}
+      // A halted step goes on from what is stored.
+      if (before.fault == 0u) {
+        ${written.map((name) => wgsl`${fresh(name)} = ${space.member(name)};`)}
+      } else {
+        ${written.map((name) => wgsl`${space.member(name)} = ${fresh(name)};`)}
+      }
+      ${last && range(next ?? 0).map((index) => perform(index, "step + 1u"))}
+      return ${next === undefined ? 0 : call(code[next].of, last ? "step + 1u" : "step")};
+    }`,
+  );
+  return {
+    name: "spectralStep",
+    shape: [ensemble.size, ...grid.points],
+    turn: {
+      visits: [{
+        fetch: (point) => wgsl`fetchFields(batch, ${point})`,
+        apply: (point, value, fetched) => wgsl`${value} = ${work}(batch, ${point}, ${value}, ${fetched});`,
+      }],
+      finish: wgsl`
+        if (fault != 0u && before.fault == 0u) { atomicMax(&${after}.fault, fault); }
+        if (batch + part + thread == 0u) {
+          after.step = before.step + u32(before.fault == 0u);
+          atomicMax(&after.fault, before.fault);
+        }`,
+    },
+  };
+}
+
+/** The passes of an even and of an odd step. */
+export async function stepPasses(target: Target, space: FieldSpace): Promise<Launch[][]> {
+  const { grid, stages: { length } } = space, code: StageCode[] = [];
+  for (const index of range(length)) code.push(await stageCode(space, index, target.precision));
+  const transforms = range(length).filter((index) => code[index].multiply);
+  if (transforms.length === 0) {
+    const { name, shape, turn: { visits: [visit], finish } } = cycleOf(space, code, 0, length);
+    const job = { name, shape, finish, axes: [], load: () => wgsl`complex()`, store: onPart(visit, "x") };
+    return Array(2).fill(planTransform(target, job, 1));
+  }
+  const gaussian = isSeparable(target, grid.points) && transforms.every((index) => code[index].rate);
+  const passesOf = (parity: number): Launch[] =>
+    transforms.flatMap((index, at) => {
+      const end = transforms[at + 1] ?? length, next = transforms[(at + 1) % transforms.length];
+      const cycle = cycleOf(space, code, at === 0 ? 0 : index, end, next);
+      const odd = (parity * transforms.length + at) % 2 === 1;
+      return gaussian
+        ? planGaussianCycle(target, cycle, grid, [code[index].rate!, code[next].rate!], odd)
+        : planCycle(target, cycle, code[next].multiply!(wgsl`${before}.step + ${uint(Number(end === length))}`));
+    });
+  return gaussian ? [0, 1].map(passesOf) : Array(2).fill(passesOf(0));
+}
