@@ -1,4 +1,5 @@
 /** Sums as trees. Compilers optimise compensated sums away, and a running f32 sum loses a digit for each factor of ten. */
+import { range } from "./arrays.ts";
 import { define, groupIndex, type Kernel, uint, type Wgsl, wgsl } from "./wgsl.ts";
 
 /** How two f32 values combine. */
@@ -10,25 +11,40 @@ const REDUCTIONS = {
   max: { neutral: "-3.4028234e38", combine: (a: string, b: string) => `max(${a}, ${b})` },
 } as const;
 
+/** An expression that combines `terms` as a balanced tree. */
+export function pairwise(reduction: Reduction, terms: readonly string[]): string {
+  if (terms.length === 1) return terms[0];
+  const [early, late] = [terms.slice(0, terms.length >> 1), terms.slice(terms.length >> 1)];
+  return `(${REDUCTIONS[reduction].combine(pairwise(reduction, early), pairwise(reduction, late))})`;
+}
+
+/** The values that one thread combines between two barriers, and at the end, where every thread does so. */
+const FAN_IN = { inner: 8, last: 16 };
+
 /**
- * A WGSL function `(thread: u32, value: vec4f) -> vec4f` that gives every thread the reduction over a workgroup of
+ * A WGSL function `(thread: u32, value: vec4f) -> vec4f` that gives every thread the reduction over a workgroup's first
  * `threads`, a power of two. All threads must call it. Values of another four-vector `type` can be summed too.
  */
 export function acrossGroup(reduction: Reduction, threads: number, type = "vec4f"): Wgsl {
-  const tree = define("tree", wgsl`var<workgroup> tree: array<${type}, ${uint(threads)}>;`);
-  const name = `${reduction}AcrossGroup`;
+  const name = `${reduction}Across${threads}`, widths = [threads];
+  while (widths.at(-1)! > FAN_IN.last) widths.push(widths.at(-1)! / FAN_IN.inner);
+  const names = widths.map((width) => `level${width}of${threads}`);
+  const level = (k: number): Wgsl =>
+    define(names[k], wgsl`var<workgroup> ${names[k]}: array<${type}, ${uint(widths[k])}>;`);
+  const combined = (k: number, count: number, index: (term: number) => string): string =>
+    pairwise(reduction, range(count).map((term) => `${names[k]}[${index(term)}]`));
+  const fill = (width: number, k: number): Wgsl => {
+    const value = k === 0 ? "value" : combined(k - 1, FAN_IN.inner, (term) => `thread + ${uint(term * width)}`);
+    return wgsl`if (thread < ${uint(width)}) { ${level(k)}[thread] = ${value}; }\nworkgroupBarrier();`;
+  };
+  // Threads may still be reading the last level for an earlier call, so a barrier must come before it is filled.
   return define(
     name,
     wgsl`
     fn ${name}(thread: u32, value: ${type}) -> ${type} {
-      workgroupBarrier();
-      ${tree}[thread] = value;
-      for (var half = ${uint(threads >> 1)}; half > 0u; half /= 2u) {
-        workgroupBarrier();
-        if (thread < half) { tree[thread] = ${REDUCTIONS[reduction].combine("tree[thread]", "tree[thread + half]")}; }
-      }
-      workgroupBarrier();
-      return tree[0];
+      ${widths.length === 1 && "workgroupBarrier();"}
+      ${widths.map(fill)}
+      return ${combined(widths.length - 1, widths.at(-1)!, uint)};
     }`,
   );
 }

@@ -6,11 +6,13 @@ import { controlling, shareTotals } from "./control.ts";
 import { evaluation, holdStill } from "./evaluation.ts";
 import { hookFunctions } from "./hooks.ts";
 import { countMove, LONGEST_MOVE } from "./images.ts";
+import { readsWholeVirial } from "./members.ts";
 import { plan, wear } from "./neighbors/plan.ts";
 import { isBinned } from "./neighbors/search.ts";
 import { cutShort } from "./neighbors/threads.ts";
 import type { Coefficients } from "./parameter_table.ts";
 import { particleDeclarations } from "./particle.ts";
+import { HOOKS } from "./stage_rules.ts";
 import type { System } from "./system.ts";
 
 const blowUp = (system: System, finite: string): Wgsl =>
@@ -58,25 +60,21 @@ function moving(coefficients: Coefficients, inBurst: boolean): Wgsl {
     }`;
 }
 
-/** Declares `takeStep(group, thread)`, which needs `clock` loaded. */
+/** Declares `takeStep(group, thread)`, which needs `clock` and the particle loaded. */
 export function stepFunction(coefficients: Coefficients, task: "step" | "burst" | "settle"): Wgsl {
   const { system } = coefficients, { layout, search, form, totals, count } = system, steps = task !== "settle";
-  const controls = steps && system.controlled && totals.planes === 0;
-  const sums = { energy: system.hooksRead("energy"), virial: system.hooksRead("virial"), farLoads: task === "burst" };
+  const controls = steps && system.controlled && totals.planes === 0, inBurst = task === "burst";
+  const whole = system.stages.some((stage) => HOOKS.some((hook) => readsWholeVirial(stage[hook])));
+  const virial = whole || (system.hooksRead("virial") && "diagonal");
+  const onOverstretch = steps ? wgsl`if (clock.halt == 0u) { ${blowUp(system, "true")} }` : wgsl``;
   const worn = wgsl`halt == 0u && ${wear(form)} > ${plan}.driftLimit`;
   return wgsl`
     ${particleDeclarations(coefficients, form)}
-    ${
-    evaluation(coefficients, {
-      ...sums,
-      onOverstretch: steps ? wgsl`if (clock.halt == 0u) { ${blowUp(system, "true")} }` : wgsl``,
-    })
-  }
-    ${steps && moving(coefficients, task === "burst")}
+    ${evaluation(coefficients, { energy: system.hooksRead("energy"), virial, inBurst, onOverstretch })}
+    ${steps && moving(coefficients, inBurst)}
     ${controls && controlling(coefficients)}
 
     fn takeStep(group: u32, thread: u32) {
-      loadParticle(group, thread);
       var halt = clock.halt;
       ${steps && isBinned(search) && wgsl`if (${worn}) { halt = ${haltWord("drifted")}; }`}
       evaluate(thread, halt != 0u);
@@ -90,9 +88,9 @@ export function stepFunction(coefficients: Coefficients, task: "step" | "burst" 
       if (halt == 0u) {
         ${cutShort(search, wgsl`raiseHalt(${haltWord("crowded")});`)}
         if (owner${steps && " && moveParticle()"}) { ${layout.store("p", "me")} }
-        ${controls && `if (me == system * ${uint(count)} && thread == 0u) { control(); }`}
+        ${controls && `if (me == system * ${uint(count)} && thread == 0u) { control(true); }`}
       }
-      ${steps && shareTotals(system, search.lanes * search.particles, "slab + group")}
+      ${steps && shareTotals(system, "slab + group")}
     }`;
 }
 
@@ -113,7 +111,9 @@ export function advanceKernel(coefficients: Coefficients, task: "step" | "settle
     ) {
       loadClock();
       // Odd steps go backwards, and so begin with what the step before has left in the cache.
-      takeStep(select(group.x, groups.x - 1u - group.x, clock.step.x % 2u == 1u), thread);
+      let own = select(group.x, groups.x - 1u - group.x, clock.step.x % 2u == 1u);
+      loadParticle(own, thread);
+      takeStep(own, thread);
     }`;
   return { name: task === "step" ? "advance" : "settle", code };
 }

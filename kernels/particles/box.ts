@@ -5,7 +5,7 @@
  * counted apart, as `flips`, and the rest stays within ±Lx / 2. Stored positions never flip; `upright` gives their
  * coordinates along the flipped edges, exactly.
  */
-import { construct, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { construct, define, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { Field } from "./layout.ts";
 import { AXES, QUANTA, type Space } from "./space.ts";
 
@@ -147,6 +147,14 @@ export function boxDeclarations(space: Space, form: BoxForm): Wgsl {
     }`;
 }
 
+export const dither: Wgsl = define(
+  "dither",
+  wgsl`
+  /// Rounding the same way at every step would bias slow motion and freeze the slowest. Multiples of the golden ratio
+  /// spread the threshold evenly, so that the errors cancel.
+  fn dither() -> f32 { return (f32((clock.step.x * 0x9e3779b9u) >> 9u) + 0.5) * ${2 ** -23} - 0.5; }`,
+);
+
 /** Declares `displaced(fixed, shift)`, the position after a move. */
 export function displacing({ closed }: Space, { sheared }: BoxForm): Wgsl {
   const clamps = closed.map((walled, axis) =>
@@ -154,12 +162,8 @@ export function displacing({ closed }: Space, { sheared }: BoxForm): Wgsl {
     walled && `x.${AXES[axis]} = select(min(x.${AXES[axis]}, 0x7fffffffu), 0u, x.${AXES[axis]} >= 0xc0000000u);`
   );
   return wgsl`
-    /// Rounding the same way at every step would bias slow motion and freeze the slowest. Multiples of the golden ratio
-    /// spread the threshold evenly, so that the errors cancel.
-    fn dither() -> f32 { return (f32((clock.step.x * 0x9e3779b9u) >> 9u) + 0.5) * ${2 ** -23} - 0.5; }
-
     fn displaced(fixed: uvec, shift: vec) -> uvec {
-      var x = fixed + bitcast<uvec>(ivec(round(toQuanta(shift, boxShape) + dither())));
+      var x = fixed + bitcast<uvec>(ivec(round(toQuanta(shift, boxShape) + ${dither}())));
       ${clamps}
       ${sheared && "x.x -= u32(boxShape.flips) * (x.y - fixed.y);"}
       return x;

@@ -1,122 +1,91 @@
 /**
  * Many steps in one dispatch, for systems so small that a step is mostly the wait for its dispatch. The workgroups
- * meet after each step, by counting arrivals in one word.
+ * meet after each step but the last. If they cannot, they halt at the last whole state, and the host takes one step a
+ * dispatch with this same kernel, so no result depends on it.
  *
- * WebGPU does not promise that all workgroups run at once. One that waits too long calls the meetings off, and halts at
- * the last whole state; the host then takes one step a dispatch with this same kernel, so no result depends on it.
+ * After a meeting every workgroup sums the totals and runs the control hooks for itself, which saves meeting again to
+ * hear the outcome. A burst of no steps does only that, for the last step of the burst before it.
  */
 import { type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { stepFunction } from "./advance.ts";
-import { AtomicState, clock, haltWord, type OnStates, writing } from "./clock.ts";
+import { AtomicState, clock, type OnStates, writing } from "./clock.ts";
 import { controlling, sumTotals } from "./control.ts";
+import { meeting } from "./meeting.ts";
+import { drawsAhead } from "./noise.ts";
 import type { Coefficients } from "./parameter_table.ts";
 import type { System } from "./system.ts";
-
-/** A few milliseconds. */
-const MOST_POLLS = 2 ** 14;
 
 const on: OnStates = (statement) =>
   `if (fromOdd) { ${statement("oddState", "evenState")} } else { ${statement("evenState", "oddState")} }`;
 
-function meeting({ search, ensemble }: System): Wgsl {
-  const groups = search.groups * ensemble.size;
+const load = (word: string): string => on((current) => `clock.${word} = atomicLoad(&${current}.clock.${word});`);
+
+/** Statements that end the step before, unless that is done. */
+function concluding(system: System): Wgsl {
+  const { search, ensemble, form } = system, threads = search.lanes * search.particles;
+  // Other systems must not go on to overwrite the last whole state if this one's control has failed.
+  const hearFromOtherSystems = wgsl`
+    if (!meetOthers(group, thread)) { return false; }
+    ${form.moving && load("squeeze")}`;
   return wgsl`
-    /// Bit 0 calls the meetings off, and the next four take turns to say that a step has raised the drift. The rest
-    /// counts arrivals, where the first workgroup adds as much more as makes a full round.
-    var<storage, read_write> arrivals: atomic<u32>;
-    const ARRIVAL = 32u;
-    const ROUND = ${uint(2 ** 20)};
-    var<workgroup> heard: u32;
-
-    fn driftNews(step: u32) -> u32 { return 2u << (step % 4u); }
-    fn announceDrift() { atomicOr(&arrivals, driftNews(clock.step.x)); }
-
-    /// The next dispatch may start from either state.
-    fn haltBoth(halt: u32) {
-      atomicMax(&evenState.clock.halt, halt);
-      atomicMax(&oddState.clock.halt, halt);
-    }
-
-    fn raiseHalt(halt: u32) {
-      haltBoth(halt);
-      atomicOr(&arrivals, 1u);
-    }
-
-    /// Returns the word as last seen. If \`completes\`, the others' coming makes the next state whole.
-    fn awaitOthers(group: u32, completes: bool) -> u32 {
-      if (group == 0u) { atomicAnd(&arrivals, ~driftNews(clock.step.x + 1u)); }
-      let share = select(ARRIVAL, ROUND - ${uint(groups - 1)} * ARRIVAL, group == 0u);
-      let ticket = atomicAdd(&arrivals, share);
-      var seen = ticket + share;
-      for (var polls = 0u; (seen ^ ticket) < ROUND && seen % 2u == 0u; polls++) {
-        if (polls < ${uint(MOST_POLLS)}) {
-          seen = atomicLoad(&arrivals);
-          continue;
-        }
-        seen = atomicOr(&arrivals, 1u);
-        if (seen % 2u == 0u) { haltBoth(${haltWord("stalled")} ^ u32(completes && (seen ^ ticket) >= ROUND)); }
-        return 1u;
-      }
-      return seen;
-    }
-
-    /// Says whether all came. The first barrier hands this workgroup's writes over, and the second takes the others'.
-    fn meetOthers(group: u32, thread: u32, completes: bool) -> bool {
-      storageBarrier();
-      if (thread == 0u) { heard = awaitOthers(group, completes); }
-      storageBarrier();
-      let word = workgroupUniformLoad(&heard);
-      driftIsKnown = (word & driftNews(clock.step.x)) == 0u;
-      return word % 2u == 0u;
+    if (stepsLeft < burst.y || burst.y == 0u) {
+      fromOdd = !odd;
+      beginStep();
+      ${drawsAhead(system) > 0 && `drawAhead(${uint(threads - 1)} - thread);`}
+      ${sumTotals(system, threads)}
+      if (clock.halt == 0u) { control(group % ${uint(search.groups)} == 0u && thread == 0u); }
+      if (burst.y == 0u) { return false; }
+      fromOdd = odd;
+      ${ensemble.size > 1 && hearFromOtherSystems}
+      clock.step = nextStep();
     }`;
 }
 
 export function burstKernel(coefficients: Coefficients): Kernel {
-  const { system } = coefficients, { search, totals, form } = system, threads = search.lanes * search.particles;
-  const control = wgsl`
-    if (!meetOthers(group, thread, false)) { return false; }
-    if (group % ${uint(search.groups)} == 0u) {
-      ${sumTotals(system, threads)}
-      if (thread == 0u) { control(); }
-    }`;
-  const load = (...words: string[]): string =>
-    on((current) => words.map((word) => `clock.${word} = atomicLoad(&${current}.clock.${word});`).join(" "));
+  const { system } = coefficients, { search, form } = system, summed = system.totals.planes > 0;
+  const loadControlled = wgsl`loadGlobals();\n${form.moving && load("squeeze")}`;
   const code = wgsl`
     @coherent var<storage, read_write> evenState: ${AtomicState};
     @coherent var<storage, read_write> oddState: AtomicState;
-    /// The parity of the first step, and the number of steps.
+    /// The parity of the state to start from, and the number of steps.
     var<uniform> burst: vec2u;
     var<private> fromOdd: bool;
     var<private> stepsLeft: u32;
-    /// It seldom changes, and every thread asking for the one word would take a twentieth of a step.
-    var<private> driftIsKnown: bool;
     fn currentFour(place: u32) -> vec4u { ${on((current) => `return ${current}.planes[place];`)} }
     ${writing(on)}
     ${meeting(system)}
     ${stepFunction(coefficients, "burst")}
-    ${totals.planes > 0 && controlling(coefficients)}
+    ${summed && controlling(coefficients)}
 
-    /// Says whether to go on.
+    fn setOut(odd: bool) {
+      fromOdd = odd;
+      ${on((current) => `clock.step = ${current}.clock.step; clock.settled = ${current}.clock.settled;`)}
+      ${load("halt")}
+      ${summed && loadControlled}
+    }
+
+    /// Says whether to go on. The loads come first, so that they are under way while the step before is concluded.
     fn stepAndMeet(group: u32, thread: u32, odd: bool) -> bool {
       fromOdd = odd;
       if (!driftIsKnown) { ${load("drift")} }
-      ${form.moving && load("squeeze")}
+      fetchParticle();
+      fetchNeighbors(thread);
+      ${summed ? concluding(system) : loadControlled}
+      beginStep();
+      deriveParticle();
       takeStep(group, thread);
-      ${totals.planes > 0 && control}
       stepsLeft--;
-      if (stepsLeft == 0u || !meetOthers(group, thread, true)) { return false; }
-      ${clock}.step = nextStep();
-      clock.settled = 0u;
+      if (stepsLeft == 0u || !meetOthers(group, thread)) { return false; }
+      ${!summed && "clock.step = nextStep();"}
+      ${clock}.settled = 0u;
       return true;
     }
 
-    @compute @workgroup_size(${uint(threads)})
+    @compute @workgroup_size(${uint(search.lanes * search.particles)})
     fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-      fromOdd = burst.x == 1u;
       stepsLeft = burst.y;
-      ${on((current) => `clock.step = ${current}.clock.step; clock.settled = ${current}.clock.settled;`)}
-      ${load("halt")}
       place(group.x, thread);
+      if ((burst.x == 1u) != (burst.y == 0u)) { setOut(true); } else { setOut(false); }
       keepList();
       // Written out for each parity, so that no load has to choose its buffer.
       loop {

@@ -1,13 +1,17 @@
 /** What happens once for each system at the end of a step: the totals are summed, and the globals and the box move on. */
-import { acrossGroup } from "../core/reduce.ts";
+import { range } from "../core/arrays.ts";
+import { acrossGroup, pairwise } from "../core/reduce.ts";
 import { construct, groupIndex, isFinite, type Kernel, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { displacing } from "./box.ts";
+import { dither } from "./box.ts";
 import { haltWord, stepping } from "./clock.ts";
 import { hookFunctions } from "./hooks.ts";
 import { plan } from "./neighbors/plan.ts";
 import type { Coefficients } from "./parameter_table.ts";
 import { systemDeclarations } from "./particle.ts";
 import type { System } from "./system.ts";
+
+/** The shares that one thread has under way together. */
+const LOADS_AT_ONCE = 4;
 
 /** The components of `total`, four at a time. */
 function fours({ totals }: System): string[][] {
@@ -16,11 +20,11 @@ function fours({ totals }: System): string[][] {
 }
 
 /** Statements for all threads of a step's workgroup, which store its share of the totals. */
-export function shareTotals(system: System, threads: number, group: string): Wgsl[] {
+export function shareTotals(system: System, group: string): Wgsl[] {
   return fours(system).map((words, plane) =>
     wgsl`{
       let own = select(vec4f(0), ${construct("vec4f", [0, 1, 2, 3].map((k) => words[k] ?? 0))}, owner);
-      let share = ${acrossGroup("sum", threads)}(thread, own);
+      let share = ${acrossGroup("sum", system.search.particles)}(thread, own);
       if (thread == 0u) { setNextFour(${system.totals.place(plane, group)}, bitcast<vec4u>(share)); }
     }`
   );
@@ -28,27 +32,33 @@ export function shareTotals(system: System, threads: number, group: string): Wgs
 
 /** Statements for a workgroup of `threads`, which sum its system's shares into `total`. */
 export function sumTotals(system: System, threads: number): Wgsl[] {
-  const groups = uint(system.search.groups);
+  const { groups } = system.search, loads = Math.min(LOADS_AT_ONCE, groups);
+  const loaders = Math.min(threads, 2 ** Math.ceil(Math.log2(groups / loads)));
+  const share = (plane: number, turn: number): string => {
+    const k = `k + ${uint(turn * loaders)}`;
+    const four = `nextFour(${system.totals.place(plane, `system * ${uint(groups)} + min(${k}, ${uint(groups - 1)})`)})`;
+    return `select(vec4f(0), bitcast<vec4f>(${four}), ${k} < ${uint(groups)})`;
+  };
   return fours(system).map((words, plane) =>
     wgsl`{
       var own = vec4f(0);
-      for (var k = thread; k < ${groups}; k += ${uint(threads)}) {
-        own += bitcast<vec4f>(nextFour(${system.totals.place(plane, `system * ${groups} + k`)}));
+      for (var k = thread; thread < ${uint(loaders)} && k < ${uint(groups)}; k += ${uint(loads * loaders)}) {
+        own += ${pairwise("sum", range(loads).map((turn) => share(plane, turn)))};
       }
-      let all = ${acrossGroup("sum", threads)}(thread, own);
+      let all = ${acrossGroup("sum", loaders)}(thread, own);
       ${words.map((word, k) => `${word} = all[${k}];`)}
     }`
   );
 }
 
-/** Declares `control()`, for one thread of each system. */
+/** Declares `control(stores)`. One thread of each system must store the outcome. */
 export function controlling(coefficients: Coefficients): Wgsl {
   const { system } = coefficients, { globals, form, count } = system;
   const fail = (reason: "uncontrolled" | "shrunk"): Wgsl =>
     wgsl`raiseHalt(${haltWord(reason)});\nblame(system * ${uint(count)}, true);`;
   const shear = wgsl`
     let strain = shearRate * dt * box.y / box.x;
-    let slide = global.slide + i32(round((strain - round(strain)) * ${2 ** 32} + dither()));
+    let slide = global.slide + i32(round((strain - round(strain)) * ${2 ** 32} + ${dither}()));
     global.flips += i32(round(strain + (f32(global.slide) - f32(slide)) * ${2 ** -32}));
     global.slide = slide;`;
   const watchBox = wgsl`
@@ -57,25 +67,25 @@ export function controlling(coefficients: Coefficients): Wgsl {
     var unflipped = boxShape;
     unflipped.skew.x += f32(boxShape.flips - shapeWhenBinned.flips);
     let squeeze = mostStretch(fromQuantaMatrix(shapeWhenBinned) * toQuantaMatrix(unflipped)) - 1;
-    raiseSqueeze(bitcast<u32>(max(squeeze, 0) + 1e-6));`;
+    clock.squeeze = max(clock.squeeze, bitcast<u32>(max(squeeze, 0) + 1e-6));
+    if (stores) { raiseSqueeze(clock.squeeze); }`;
   return wgsl`${hookFunctions(coefficients, "control")}
 
-    fn control() {
+    fn control(stores: bool) {
       controlHooks();
       ${form.sheared && shear}
       if (!${isFinite}(${globals.magnitude("global")})) { ${fail("uncontrolled")} return; }
       ${form.moving && watchBox}
-      ${globals.store("global", "system")}
+      if (stores) { ${globals.store("global", "system")} }
     }`;
 }
 
 /** Follows each step, with a workgroup for each system. Without totals, the step does the controlling itself. */
 export function controlKernel(coefficients: Coefficients): Kernel {
-  const { system } = coefficients, { search, ensemble, space, form } = system;
+  const { system } = coefficients, { search, ensemble, form } = system;
   const threads = Math.min(256, 2 ** Math.ceil(Math.log2(Math.max(search.groups, 2))));
   const code = wgsl`${stepping}
     ${systemDeclarations(coefficients, form)}
-    ${displacing(space, form)}
     ${controlling(coefficients)}
 
     @compute @workgroup_size(${uint(threads)})
@@ -86,7 +96,7 @@ export function controlKernel(coefficients: Coefficients): Kernel {
       loadClock();
       loadSystem();
       ${sumTotals(system, threads)}
-      if (thread == 0u && halt == 0u) { control(); }
+      if (thread == 0u && halt == 0u) { control(true); }
     }`;
   return { name: "control", code };
 }

@@ -1,8 +1,9 @@
 /** The sums over a particle's neighbors, bonds and angles, and the hooks that complete a step with them. */
+import { range } from "../core/arrays.ts";
 import { construct, isFinite, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { exclusions, linkTraversal } from "./bonds/traversal.ts";
 import { hookFunctions } from "./hooks.ts";
-import { BUILT_IN_SUMS } from "./members.ts";
+import { joinLanes, laneBytes, type Word } from "./neighbors/lanes.ts";
 import { visitAll } from "./neighbors/threads.ts";
 import { burstTraversal, traversal } from "./neighbors/traversal.ts";
 import type { Coefficients } from "./parameter_table.ts";
@@ -28,13 +29,26 @@ export function visitor(action: Wgsl): Wgsl {
 export interface Evaluation {
   /** Whether these sums must be complete. The force always is. */
   readonly energy: boolean;
-  readonly virial: boolean;
-  /** Whether each load waits for the far cache, as in a burst. */
-  readonly farLoads?: boolean;
+  readonly virial: boolean | "diagonal";
+  readonly inBurst?: boolean;
   /** Runs, with `q`, for a bond that is overstretched. */
   readonly onOverstretch: Wgsl;
   /** Runs, with `q`, for the first pair whose force is not finite. */
   readonly onOverlap?: Wgsl;
+}
+
+/** Of workgroup memory: the trees for the totals, the draws made ahead, and the meeting's word. */
+const OTHER_BYTES_IN_A_BURST = 5760;
+
+/** What the lanes must add up. */
+function summedWords({ dimension, sums }: System, { energy, virial }: Evaluation): Word[] {
+  const axes = range(dimension),
+    columns = (axis: number): [string, string] =>
+      virial === "diagonal" ? [`virial[${axis}][${axis}]`, "f32"] : [`virial[${axis}]`, "vec"];
+  return [["force", "vec"], ...energy ? [["energy", "f32"]] : [], ...virial ? axes.map(columns) : [], ...sums]
+    .flatMap(([member, type]) =>
+      type === "vec" ? axes.map((axis) => ({ member: `${member}[${axis}]`, type: "f32" })) : { member, type }
+    );
 }
 
 /** Stops a pinned particle. */
@@ -47,8 +61,8 @@ export function holdStill({ pinned, state }: System): Wgsl | undefined {
  * forces and settling. With several lanes only the first gets the outcome.
  */
 export function evaluation(coefficients: Coefficients, wishes: Evaluation): Wgsl {
-  const { energy, virial, farLoads, onOverstretch, onOverlap } = wishes;
-  const { system } = coefficients, { search, sums, space, typeCounts, stages } = system, { lanes, particles } = search;
+  const { energy, virial, inBurst, onOverstretch, onOverlap } = wishes;
+  const { system } = coefficients, { search, space, typeCounts, stages } = system;
   const overlaps = wgsl`!${isFinite}(p.force.x + p.energy) && ${isFinite}(others.x)`;
   const twoBody = (call: Wgsl): Wgsl =>
     !virial && !onOverlap ? call : wgsl`
@@ -61,21 +75,7 @@ export function evaluation(coefficients: Coefficients, wishes: Evaluation): Wgsl
       p.force += others;`;
   const onBond = wgsl`if (!bondHooks(jointType, q, separation, r2)) { ${onOverstretch} }`;
 
-  const gathered = [
-    ["force", BUILT_IN_SUMS.force],
-    ...energy ? [["energy", BUILT_IN_SUMS.energy]] : [],
-    ...virial ? [["virial", "mat"]] : [],
-    ...sums,
-  ];
-  const others = Array.from({ length: lanes - 1 }, (_, other) => `shares[thread + ${uint(other * particles)}]`);
-  const gather = wgsl`
-    if (lane > 0u) { shares[thread - ${uint(particles)}] = ${
-    construct("Sums", gathered.map(([name]) => `p.${name}`))
-  }; }
-    workgroupBarrier();
-    if (lane > 0u) { return; }
-    ${others.map((other) => gathered.map(([name]) => `p.${name} += ${other}.${name};`))}`;
-
+  const words = summedWords(system, wishes);
   const tails = wgsl`
     var typeCounts = ${construct("array", typeCounts.map((count) => wgsl`f32(${count})`))};
     for (var q = Neighbor(); q.kind < ${uint(typeCounts.length)}; q.kind++) {
@@ -84,21 +84,23 @@ export function evaluation(coefficients: Coefficients, wishes: Evaluation): Wgsl
 
   return wgsl`
     ${(["pair", "bond", "angle", "tail", "force", "settle"] as const).map((hook) => hookFunctions(coefficients, hook))}
-    ${lanes > 1 && `struct Sums { ${gathered.map((member) => member.join(": ")).join(", ")} }`}
-    ${lanes > 1 && `var<workgroup> shares: array<Sums, ${uint((lanes - 1) * particles)}>;`}
 
     fn virialOf(arm: vec, force: vec) -> mat {
       return ${construct("mat", space.box.map((_, axis) => `arm * force[${axis}]`))};
     }
     ${exclusions(system)}
     ${visitor(twoBody(wgsl`pairHooks(q, separation, r2, interacts(j));`))}
-    ${farLoads ? burstTraversal(system) : traversal(system)}
-    ${linkTraversal(system, twoBody(onBond), virial)}
+    ${
+    inBurst
+      ? burstTraversal(system, search.memory - laneBytes(search, words) - OTHER_BYTES_IN_A_BURST)
+      : traversal(system)
+  }
+    ${linkTraversal(system, twoBody(onBond), virial !== false)}
 
     fn evaluate(thread: u32, halted: bool) {
       ${search.method !== "none" && "loadExclusions();\nvisitNeighbors(halted, thread);"}
       visitLinks();
-      ${lanes > 1 && gather}
+      ${joinLanes(search, words)}
       ${(energy || virial) && stages.some(({ tail }) => tail) && tails}
       forceHooks();
       if (clock.settled == 0u) { settleHooks(); }

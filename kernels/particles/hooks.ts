@@ -7,7 +7,7 @@ import { BUILT_IN_SUMS, isOneOf, textOf } from "./members.ts";
 import { drawAs } from "./noise.ts";
 import { type Coefficients, lookUp } from "./parameter_table.ts";
 import type { Stage } from "./stage.ts";
-import { type Hook, STEP_HOOKS } from "./stage_rules.ts";
+import type { Hook } from "./stage_rules.ts";
 import type { System } from "./system.ts";
 
 function rewritten(code: Wgsl, rewrite: (text: string) => string): Wgsl {
@@ -44,11 +44,10 @@ export function hookFunctions(coefficients: Coefficients, hook: Hook): Wgsl {
   const functions = system.stages.flatMap((stage, index) => {
     if (!stage[hook]) return [];
     const name = `${hook}_${stage.name.replace(/[^A-Za-z0-9]/g, "")}${index}`;
-    const stream = index * STEP_HOOKS.length + Math.max((STEP_HOOKS as readonly Hook[]).indexOf(hook), 0);
     const code = wgsl`
       fn ${name}(${list}) ${hook === "angle" && "-> vec2f "}{
         ${"r2" in given && "let r = sqrt(r2);"}
-        ${drawAs(hook === "pair" ? "pair" : hook === "control" ? "system" : "particle", stream)}
+        ${drawAs(hook, index)}
         ${attributed(`stage "${stage.name}", params`, prelude(coefficients, stage, hook))}
         {
           ${attributed(`stage "${stage.name}", ${hook} hook`, withScope(system, stage, withKind(stage[hook])))}

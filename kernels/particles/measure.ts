@@ -95,7 +95,7 @@ export function measureKernel(coefficients: Coefficients, recipes: readonly Reci
   const reduce = (four: number): Wgsl =>
     wgsl`{
       let own = ${construct("vec4f", [0, 1, 2, 3].map((k) => sums[4 * four + k] ?? 0))};
-      let share = ${acrossGroup("sum", threads)}(thread, select(vec4f(0), own, owner));
+      let share = ${acrossGroup("sum", search.particles)}(thread, select(vec4f(0), own, owner));
       let row = system * ${uint(fours)} + ${uint(four)};
       if (thread == 0u) { partials[row * ${uint(search.groups)} + (slab + group.x) % ${uint(search.groups)}] = share; }
     }`;

@@ -39,6 +39,10 @@ export const overwrittenOf = (variable: Variable, code?: Wgsl): string[] =>
 /** The members that `code` does more with than add to. */
 export const readOf = (variable: Variable, code?: Wgsl): string[] => found(variable, code, `(?!${PARTS}[-+]=)`);
 
+/** Whether `code` may read more of the virial than entries such as `p.virial[k][k]`. */
+export const readsWholeVirial = (code?: Wgsl): boolean =>
+  found("p", code, String.raw`(?!\[([^\]]+)\]\[\2\]|${PARTS}[-+]=)`).includes("virial");
+
 export const drawsRandomly = (code?: Wgsl): boolean => /\brandom\w*\(/.test(textOf(code));
 
 /** The WGSL test that `kind` is among `types`. Without a list, every type is. */

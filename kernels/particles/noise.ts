@@ -1,6 +1,8 @@
 /** The random numbers that hooks can draw: a function of seed, replica, particle id, step, stage, hook and draw. */
 import { philox, toNormals, toUniforms } from "../core/random.ts";
 import { uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { drawsRandomly } from "./members.ts";
+import { type Hook, STEP_HOOKS } from "./stage_rules.ts";
 import type { System } from "./system.ts";
 
 /** Who draws: a particle, a pair, which gets the same numbers at both ends, or the whole system. */
@@ -10,24 +12,61 @@ const DRAWERS = {
   system: "vec2u(0xffffffffu, 0u)",
 };
 
-/** Starts a hook's draws. */
-export function drawAs(drawer: keyof typeof DRAWERS, stream: number): string {
-  return `drawer = ${DRAWERS[drawer]}; draws = ${uint(stream << 16)};`;
+/** The draws of each control hook that are made ahead, and the most for all: no workgroup has fewer threads. */
+const AHEAD = { each: 4, most: 32 };
+
+/**
+ * How many draws `drawAhead(k)` makes, one for each k. In a burst the whole GPU waits for the control hooks, so their
+ * first draws are made side by side, while the totals are on their way.
+ */
+export function drawsAhead({ search, totals, stages }: System): number {
+  const drawing = stages.findLastIndex(({ control }) => drawsRandomly(control)) + 1;
+  return search.bursts && totals.planes > 0 ? Math.min(AHEAD.each * drawing, AHEAD.most) : 0;
 }
 
-export function noise({ seed, ensemble, dimension }: System): Wgsl {
+/** Starts the draws of a hook of the stage with this index. */
+export function drawAs(hook: Hook, stage: number): string {
+  const drawer = hook === "pair" ? "pair" : hook === "control" ? "system" : "particle";
+  const stream = stage * STEP_HOOKS.length + Math.max((STEP_HOOKS as readonly Hook[]).indexOf(hook), 0);
+  return `drawer = ${DRAWERS[drawer]}; draws = ${uint(stream << 16)}; drawsForSystem = ${drawer === "system"};`;
+}
+
+export function noise(system: System): Wgsl {
+  const { seed, ensemble, dimension } = system, ahead = drawsAhead(system);
+  const each = uint(AHEAD.each), perStage = uint(STEP_HOOKS.length << 16);
+  const drawAhead = wgsl`
+    var<workgroup> drawnAhead: array<RandomDraw, ${uint(ahead)}>;
+    fn drawAhead(k: u32) {
+      if (k < ${
+    uint(ahead)
+  }) { drawnAhead[k] = drawFor(${DRAWERS.system}, k / ${each} * ${perStage} + k % ${each} + 1u); }
+    }`;
+  const lookAhead = wgsl`
+    let made = draws % ${perStage} - 1u;
+    let k = draws / ${perStage} * ${each} + made;
+    if (drawsForSystem && made < ${each} && k < ${uint(ahead)}) { return drawnAhead[k]; }`;
   return wgsl`
     var<private> drawer: vec2u;
+    var<private> drawsForSystem: bool;
     /// The hook's number in the upper half, and the draws that it has made in the lower.
     var<private> draws: u32;
+    struct RandomDraw { bits: vec4u, normals: vec4f }
 
-    fn randomBits() -> vec4u {
-      draws++;
+    fn drawFor(who: vec2u, number: u32) -> RandomDraw {
       let key = vec2u(${uint(seed)}, system % ${uint(ensemble.replicas)});
-      return ${philox}(vec4u(drawer.x, clock.step.x, clock.step.y ^ drawer.y, draws), key);
+      let bits = ${philox}(vec4u(who.x, clock.step.x, clock.step.y ^ who.y, number), key);
+      return RandomDraw(bits, ${toNormals}(bits));
     }
+    ${ahead > 0 && drawAhead}
+
+    fn nextDraw() -> RandomDraw {
+      draws++;
+      ${ahead > 0 && lookAhead}
+      return drawFor(drawer, draws);
+    }
+    fn randomBits() -> vec4u { return nextDraw().bits; }
     fn randomUniforms() -> vec4f { return ${toUniforms}(randomBits()); }
-    fn randomNormals() -> vec4f { return ${toNormals}(randomBits()); }
+    fn randomNormals() -> vec4f { return nextDraw().normals; }
     fn randomUniform() -> f32 { return randomUniforms().x; }
     fn randomNormal() -> f32 { return randomNormals().x; }
     fn randomVector() -> vec { return randomNormals().${"xyz".slice(0, dimension)}; }

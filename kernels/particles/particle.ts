@@ -39,11 +39,16 @@ export function systemDeclarations(coefficients: Coefficients, form: BoxForm): W
     ${coefficients.declarations}
     ${noise(system)}
 
-    fn loadSystem() {
-      loadGlobals();
+    fn beginStep() {
+      loadBox();
       total = Total();
       stepNumber = f32(${clock}.step.x) + ${2 ** 32} * f32(clock.step.y);
       loadParameters();
+    }
+
+    fn loadSystem() {
+      loadGlobals();
+      beginStep();
     }`;
 }
 
@@ -71,7 +76,7 @@ export function neighborLoader(
     }`;
 }
 
-/** Declares all that a particle's hooks see, `loadParticle(group, thread)` and `loadNeighbor(j)`. */
+/** Declares all that a particle's hooks see, `loadParticle(group, thread)` with its parts, and `loadNeighbor(j)`. */
 export function particleDeclarations(coefficients: Coefficients, form: BoxForm): Wgsl {
   const { system } = coefficients, { layout, space } = system;
   const given = fieldsOf(Object.entries({ fixed: "uvec", position: "vec", id: "u32", kind: "u32", mass: "f32" }));
@@ -97,8 +102,16 @@ export function particleDeclarations(coefficients: Coefficients, form: BoxForm):
     fn loadParticle(group: u32, thread: u32) {
       place(group, thread);
       loadSystem();
+      fetchParticle();
+      deriveParticle();
+    }
+
+    fn fetchParticle() {
       p = Particle();
       ${layout.load("p", layout.fields, "me")}
+    }
+
+    fn deriveParticle() {
       ${derived(system, "p", "me")}
       p.headroom = vec(${top} - upright(p.fixed, boxShape)) * (boxShape.periods * ${2 ** -32});
       ${isBinned(system.search) && wgsl`anchor = ${anchorOf(system.dimension, "me")};`}

@@ -192,3 +192,7 @@ export function stageText({ name, params }: Stage): string {
     typeof value === "number" ? brief(value) : isParam(value) ? value.constructor.name.toLowerCase() : "[…]";
   return `${name}(${Object.entries(params).map(([key, value]) => `${key}: ${valueText(value)}`).join(", ")})`;
 }
+
+/** The farthest that any of these stages lets a particle move in a step. */
+export const shortestStride = (stages: readonly Stage[]): number =>
+  Math.min(...stages.map(({ stride }) => stride ?? Infinity));

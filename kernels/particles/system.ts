@@ -14,7 +14,7 @@ import { SIZE_FIELD } from "./neighbors/grid.ts";
 import type { Search } from "./neighbors/search.ts";
 import { longestRange, type Sizes } from "./neighbors/sizes.ts";
 import type { Space } from "./space.ts";
-import type { Stage } from "./stage.ts";
+import { shortestStride, type Stage } from "./stage.ts";
 import { HOOKS } from "./stage_rules.ts";
 import type { CheckedStart } from "./starts/start.ts";
 
@@ -153,7 +153,7 @@ export class System {
   }
 
   get stride(): number {
-    return Math.min(...this.stages.map(({ stride }) => stride ?? Infinity));
+    return shortestStride(this.stages);
   }
 
   /** Whether the forces read a copy of the links in the meshes' buffer, which saves a binding. */

@@ -1,5 +1,6 @@
 /** Small systems take many steps in a dispatch. */
 import { Ensemble } from "../../kernels/core/ensemble.ts";
+import { Random } from "../../kernels/core/host_random.ts";
 import { chooseSearch } from "../../kernels/particles/neighbors/search.ts";
 import { oneSize } from "../../kernels/particles/neighbors/sizes.ts";
 import { Space } from "../../kernels/particles/space.ts";
@@ -11,14 +12,17 @@ import { ParticleModel } from "../../lib/models/particles/model.ts";
 import { Particles } from "../../lib/models/particles/particles.ts";
 import * as kd from "../../mod.ts";
 import { assert } from "../support/assert.ts";
+import { fc, forAll } from "../support/property.ts";
 
 const device = await Device.open(), ignore = !device.hasCoherentMemory;
+const { software } = device.adapter, { wgsl } = kd;
 const observe = { x: kd.perParticle("unwrapped"), v: kd.perParticle("velocity") };
 
 Deno.test("a burst gives what single steps give", { ignore }, async () => {
-  const stages = [kd.lennardJones(), kd.bussi({ kT: 1 })];
-  for (const cells of device.adapter.software ? [3] : [3, 6, 10]) {
-    const setup = { start: kd.fcc({ cells, density: 0.6, kT: 1 }), stages, integrator: kd.velocityVerlet() };
+  const stages = [kd.lennardJones(), kd.bussi({ kT: 1 }), kd.barostat({ pressure: 0.3, kT: 1 })];
+  for (const [cells, replicas] of software ? [[3, 1]] : [[3, 1], [6, 1], [10, 1], [4, 3]]) {
+    const start = kd.fcc({ cells, density: 0.6, kT: 1 }),
+      setup = { start, stages, integrator: kd.velocityVerlet(), replicas };
     await using whole = await kd.particles(setup);
     await using cut = await kd.particles(setup);
     assert.match(whole.source, /meetOthers/);
@@ -30,7 +34,7 @@ Deno.test("a burst gives what single steps give", { ignore }, async () => {
 });
 
 Deno.test("a burst hears of the drift, and so of lists that have gone stale", { ignore }, async () => {
-  const start = kd.square({ cells: device.adapter.software ? 11 : 128, density: 0.3, kT: 1 });
+  const start = kd.square({ cells: software ? 11 : 128, density: 0.3, kT: 1 });
   const stages = [kd.softSpheres({ stiffness: 30 })],
     integrator = kd.langevin({ kT: kd.ramp({ from: 0, to: 30, steps: 600 }) });
   await using whole = await kd.particles({ start, stages, integrator, neighbors: kd.verletList() });
@@ -41,40 +45,93 @@ Deno.test("a burst hears of the drift, and so of lists that have gone stale", { 
   assert.deepEqual(await whole.measure(observe), await cut.measure(observe));
 });
 
-Deno.test(
-  "workgroups that cannot all run at once fall back to single steps, with the same result",
-  { ignore },
-  async () => {
-    const cells = device.adapter.software ? 50 : 1000,
-      start = new CheckedStart(kd.square({ cells, density: 1, kT: 50 }));
-    const integrator = kd.velocityVerlet({ dt: 0.002 }), stages = [kd.softSpheres({ diameter: 1.2 }), integrator];
-    const workload = {
-      count: start.count,
-      systems: 1,
-      neighbors: 5,
-      software: device.adapter.software,
-      memory: 2 ** 14,
-      sums: 0,
-    };
-    const system = () =>
-      new System({
-        ...{
-          start,
-          stages,
-          integrator,
-          ensemble: new Ensemble([{ owner: "", name: "", param: 1 }], 1),
-          seed: 0,
-          exclude: 0,
-        },
+Deno.test("the sieve lets every pair through, in boxes of any shape", { ignore }, () =>
+  forAll(
+    fc.record({
+      // In ranges. In the largest, the range is less than a rough position's last digit.
+      size: fc.constantFrom(2.7, 9, 40, 300),
+      aspect: fc.constantFrom([1, 1], [1, 1, 1], [1, 1, 1], [1.1, 1], [1, 3, 1]),
+      pairs: fc.integer({ min: 40, max: software ? 64 : 1000 }),
+      shape: fc.constantFrom("upright", "tilted", "walled", "sheared"),
+      seed: fc.nat(),
+    }),
+    async ({ size, aspect, pairs, shape, seed }) => {
+      // Each particle has a partner just within range, where rounding would lose it first.
+      const box = aspect.map((ratio) => size * ratio), random = new Random(seed), position = [];
+      for (let pair = 0; pair < pairs; pair++) {
+        const x = box.map((edge) => 1 + (edge - 2) * random.uniform()), arm = box.map(() => random.uniform() - 0.5);
+        position.push(...x, ...x.map((along, axis) => along + 0.999 * arm[axis] / Math.hypot(...arm)));
+      }
+      const census = kd.stage({
+        name: "census",
+        range: 1,
+        sums: { ids: "u32" },
+        state: { met: "u32" },
+        pair: wgsl`p.ids += q.id + 1u;`,
+        move: wgsl`p.met = p.ids;`,
+      });
+      await using sim = await kd.particles({
+        start: { box, position, ...shape === "tilted" && { tilt: [0.7, 0, 0] } },
+        stages: [census],
+        integrator: kd.velocityVerlet({ dt: 0.01 }),
+        boundary: { walled: kd.walls({ axes: ["y"] }), sheared: kd.leesEdwards({ rate: 7 }) }[shape],
+        neighbors: kd.allPairs(),
+      });
+      assert.match(sim.source, /roughTile/);
+      // A measurement tries every pair, and a step sees what was measured just before it.
+      const both = { ids: kd.perParticle("ids"), met: kd.perParticle("met") };
+      const { rows } = await sim.run(12, { every: 1, initial: true, observe: both });
+      assert(rows[0].ids.data.every((ids) => ids > 0));
+      rows.slice(1).forEach((row, at) => assert.deepEqual(row.met.data, rows[at].ids.data));
+    },
+    software ? 6 : 16,
+  ));
+
+Deno.test("a control hook that fails inside a burst leaves every system at the step before", { ignore }, async () => {
+  const failing = (at) =>
+    kd.stage({
+      name: "failing",
+      params: { at },
+      totals: { all: "f32" },
+      globals: { share: "f32" },
+      move: wgsl`total.all += 1; p.shift.x += 0.01 * global.share;`,
+      control:
+        wgsl`global.share = select(total.all / count, bitcast<f32>(bitcast<u32>(total.all) | 0x7fc00000u), stepNumber == at);`,
+    });
+  const start = kd.square({ cells: software ? 8 : 24, density: 0.5, kT: 1 }), integrator = kd.velocityVerlet();
+  for (const values of software ? [[10]] : [[10], [99, 10, 99]]) {
+    const setup = { start, stages: [kd.wca(), failing(kd.sweep(values))], integrator };
+    await using failed = await kd.particles(setup);
+    await using stopped = await kd.particles(setup);
+    assert.match(failed.source, /meetOthers/);
+    await assert.rejects(() => failed.run(16), kd.RunError);
+    await stopped.run(10);
+    assert.equal(failed.step, 10);
+    assert.deepEqual(await failed.measure(observe), await stopped.measure(observe));
+  }
+});
+
+for (const more of [[], [kd.bussi({ kT: 50 })]]) {
+  const name = `workgroups that cannot all run at once fall back to single steps${more.length ? ", with totals" : ""}`;
+  Deno.test(name, { ignore }, async () => {
+    const start = new CheckedStart(kd.square({ cells: software ? 50 : 1000, density: 1, kT: 50 }));
+    const integrator = kd.velocityVerlet({ dt: 0.002 }),
+      stages = [kd.softSpheres({ diameter: 1.2 }), ...more, integrator];
+    const search = chooseSearch(undefined, { count: start.count, systems: 1, neighbors: 5, software });
+    const make = async () => {
+      const system = new System({
+        ...{ start, stages, integrator, seed: 0, exclude: 0, search: { ...search, bursts: true } },
+        ensemble: new Ensemble([{ owner: "", name: "", param: 1 }], 1),
         sizes: oneSize(start.count, () => 1.2),
         space: new Space(start.box, start.origin, [false, false]),
-        search: { ...chooseSearch(undefined, workload), bursts: true },
       });
-    await using whole = new Particles(await ParticleModel.create(new Workspace(device), system()));
-    await using cut = new Particles(await ParticleModel.create(new Workspace(device), system()));
+      return new Particles(await ParticleModel.create(new Workspace(device), system));
+    };
+    await using whole = await make();
+    await using cut = await make();
     await whole.run(21);
     await cut.run(21, { every: 1, observe: { V: kd.volume() } });
     const [a, b] = [await whole.measure(observe), await cut.measure(observe)];
     assert(a.x.data.every((x, at) => x === b.x.data[at] && a.v.data[at] === b.v.data[at]));
-  },
-);
+  });
+}

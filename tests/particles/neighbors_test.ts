@@ -109,7 +109,10 @@ Deno.test("a knob on the range applies at once, and is refused beyond half the b
 Deno.test("lists that outgrow one buffer are split, within WebGPU's default limits", async () => {
   const device = await (await navigator.gpu.requestAdapter()).requestDevice();
   Object.defineProperty(device, "limits", {
-    value: { maxStorageBufferBindingSize: 2 ** 17, maxBufferSize: 2 ** 28, maxStorageBuffersPerShaderStage: 8 },
+    value: {
+      ...{ maxStorageBufferBindingSize: 2 ** 17, maxBufferSize: 2 ** 28 },
+      ...{ maxStorageBuffersPerShaderStage: 8, maxComputeWorkgroupStorageSize: 2 ** 14 },
+    },
   });
   const box = [9, 9, 9];
   await using sim = await kd.particles({
@@ -171,7 +174,7 @@ Deno.test("large and small particles have their own cells, and lose no pair", as
 });
 
 Deno.test("lists of hundreds and of a thousand neighbors hold each pair once", async () => {
-  for (const [box, lanes] of [[[3.2, 3.2, 3.2], 2], [[2.1, 2.1, 2.1], 1]]) {
+  for (const [box, lanes] of [[[3.2, 3.2, 3.2], 2], [[3.2, 3.2, 3.2], 16], [[2.1, 2.1, 2.1], 1]]) {
     const start = kd.scattered({ count: 1300, box, kT: 1 }), neighbors = kd.verletList({ lanes });
     await using sim = await kd.particles({ start, stages: [census(1)], integrator: kd.velocityVerlet(), neighbors });
     await sim.run(3);

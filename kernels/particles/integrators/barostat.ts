@@ -4,6 +4,7 @@ import { isParam, type Param, param } from "../../core/parameters.ts";
 import { wgsl } from "../../core/wgsl.ts";
 import { AXES } from "../space.ts";
 import { type Stage, stage, type StageSetting } from "../stage.ts";
+import { alongAxes } from "./axes.ts";
 import { THERMOSTATS, tooQuick, withoutInertia } from "./company.ts";
 import { growth } from "./growth.ts";
 
@@ -48,6 +49,9 @@ export function barostat(options: BarostatOptions): Stage {
     var chosen = vec(${axes ? 0 : 1});
     ${axes?.map((axis) => `chosen.${axis} = 1;`)}
     let sharing = ${isotropic ? "dot(chosen, chosen)" : 1};`;
+  const grown = isotropic && !axes
+    ? wgsl`${growth}(strain.x)`
+    : wgsl`${alongAxes}(${growth}(strain.x), ${growth}(strain.y), ${growth}(strain[dimension - 1]))`;
 
   return stage({
     name: "barostat",
@@ -59,8 +63,8 @@ export function barostat(options: BarostatOptions): Stage {
     move: wgsl`
       ${chosen}
       // A pinned particle takes back the kT that the count of the degrees of freedom gives it below.
-      var push = p.mass * p.velocity * p.velocity - kT * f32(p._pinned);
-      for (var axis = 0; axis < dimension; axis++) { push[axis] += p.virial[axis][axis]; }
+      let push = p.mass * p.velocity * p.velocity - kT * f32(p._pinned) +
+        ${alongAxes}(p.virial[0][0], p.virial[1][1], p.virial[dimension - 1][dimension - 1]);
       total.push += ${isotropic ? "dot(chosen, push) / sharing" : "push"};
       // The drift belongs in the box of half a step later. The last stretch foretells that well enough.
       p.shift -= dt * global.stretch * p.velocity;`,
@@ -82,7 +86,7 @@ export function barostat(options: BarostatOptions): Stage {
 
       // A large box changes by less than its last digit in a step, so what is rounded off is carried over.
       let strain = dt * (kicked + global.rate) / 2;
-      for (var axis = 0; axis < dimension; axis++) { global.owed[axis] += box[axis] * ${growth}(strain[axis]); }
+      global.owed += box * ${grown};
       let digit = bitcast<vec>(bitcast<uvec>(box) & uvec(0x7f800000u)) * ${2 ** -23};
       let change = round(global.owed / digit) * digit;
       global.owed -= change;

@@ -42,12 +42,14 @@ export function noseHoover(options: NoseHooverOptions): Stage {
     const drive = link === 0
       ? "(2 * (K + change) - freedom * kT) / (freedom * kT * tau * tau)"
       : `${link === 1 ? "freedom * " : ""}${xi[link - 1]} * ${xi[link - 1]} - 1 / (tau * tau)`;
-    const damp = link + 1 < xi.length && wgsl`${xi[link]} += ${growth}(-dt / 4 * ${xi[link + 1]}) * ${xi[link]};`;
-    return wgsl`
+    const damped = link + 1 < xi.length, damp = damped && `${xi[link]} += damping * ${xi[link]};`;
+    return wgsl`{
+      ${damped && wgsl`let damping = ${growth}(-dt / 4 * ${xi[link + 1]});`}
       ${damp}
       ${xi[link]} += dt / 2 * (${drive});
       ${damp}
-      ${link > 0 && `${xi[link]} = clamp(${xi[link]}, -most, most);`}`;
+      ${link > 0 && `${xi[link]} = clamp(${xi[link]}, -most, most);`}
+    }`;
   };
   const outward = links.map((_, link) => halfStep(link));
 

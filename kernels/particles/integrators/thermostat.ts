@@ -10,6 +10,7 @@ import { type Param, param } from "../../core/parameters.ts";
 import { philox, toNormals } from "../../core/random.ts";
 import { type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { type Stage, stage, type StageOptions, type StageSetting, typesOption } from "../stage.ts";
+import { alongAxes } from "./axes.ts";
 import { rivals, THERMOSTATS, withoutInertia } from "./company.ts";
 
 /** Options for {@linkcode bussi} and {@linkcode noseHoover}. */
@@ -37,7 +38,7 @@ interface Thermostat extends ThermostatOptions, Pick<StageOptions, "name" | "glo
 const kickFromRest = wgsl`
   let side = select(1.0, -1.0, p.id % 2u == 1u) * f32(p.id == 0u || f32(p.id | 1u) < count);
   let normals = ${toNormals}(${philox}(vec4u(p.id / 2u), vec2u(global.key, 0u)));
-  for (var axis = 0; axis < dimension; axis++) { p.velocity[axis] += side * global.kick * normals[axis] / p.mass; }`;
+  p.velocity += side * global.kick / p.mass * ${alongAxes}(normals.x, normals.y, normals.z);`;
 
 export function thermostat({ kT, time, exchange, globals, check, ...rest }: Thermostat): Stage {
   return stage({

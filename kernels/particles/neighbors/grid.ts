@@ -12,6 +12,7 @@ import type { Field } from "../layout.ts";
 import type { Space } from "../space.ts";
 import type { System } from "../system.ts";
 import { plan } from "./plan.ts";
+import { LISTS } from "./search.ts";
 
 const MOST_CELLS_PER_PARTICLE = 4;
 /** Beyond this, f32 cell coordinates get too coarse. */
@@ -32,14 +33,15 @@ export function cellCapacities(system: System): number[] {
 }
 
 /** Each class's grid suits those who search it most: the most numerous class. */
-export function gridsFor({ sizes }: System, space: Space, skin: number, capacities: readonly number[]): Grid[] {
+export function gridsFor({ sizes, search }: System, space: Space, skin: number, capacities: readonly number[]): Grid[] {
   const ranges = sizes.ranges()[sizes.counts.indexOf(Math.max(...sizes.counts))];
-  return ranges.map((range, size) => gridFor(space, range + skin, capacities[size]));
+  // Where lists are long, narrow rows waste fewer tests, and the lists of a warp grow at a like pace.
+  const rows = search.listed > LISTS.long ? 2 : 1, perReach = space.dimension === 2 ? [2, rows] : [4, rows, rows];
+  return ranges.map((range, size) => gridFor(space, range + skin, perReach, capacities[size]));
 }
 
-/** A grid of at most `capacity` cells for searches up to `reach`. */
-function gridFor(space: Space, reach: number, capacity = Infinity): Grid {
-  const perReach = space.box.map((_, axis) => axis > 0 ? 1 : space.dimension === 2 ? 2 : 4);
+/** A grid of at most `capacity` cells for searches up to `reach`, with `perReach` cells in that along each axis. */
+function gridFor(space: Space, reach: number, perReach: readonly number[], capacity = Infinity): Grid {
   const folds: number[] = space.closed.map((closed) => closed ? 2 : 1);
   while (true) {
     const reaches = space.periods.map((period, axis) => period / folds[axis] / reach);
@@ -123,12 +125,18 @@ export function rangeVisitor(lanes: number): Wgsl {
     }`;
 }
 
+/** Statements to run at the end of each row or layer of cells. */
+export interface AfterCells {
+  readonly row?: string;
+  readonly layer?: string;
+}
+
 /**
  * Declares `walkCells(center, radius, offset, stride)`, which visits each cell that reaches into the sphere exactly
  * once, or only every `stride`-th layer of them. A tilted box is searched as if it stood upright, with a sphere that is
- * larger by as much as that can lengthen a distance. The statements in `after` run at the end of each row or layer.
+ * larger by as much as that can lengthen a distance.
  */
-export function cellWalk({ dimension, form }: System, after: { row?: string; layer?: string } = {}): Wgsl {
+export function cellWalk({ dimension, form }: System, after: AfterCells = {}): Wgsl {
   const rows = (z: Wgsl | string, room: string): Wgsl =>
     wgsl`let ys = cellsWithin(at, ${room}, 1u);
       for (var y = ys.x${dimension === 2 && " + offset"}; y <= ys.y; y += ${dimension === 2 ? "stride" : "1"}) {

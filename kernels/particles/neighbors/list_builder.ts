@@ -8,7 +8,7 @@ import { binnedShape } from "../box.ts";
 import { haltWord, reading } from "../clock.ts";
 import { globalDeclarations } from "../particle.ts";
 import type { System } from "../system.ts";
-import { anchorOf, cellWalk, onEachGrid, takeOwnGrid } from "./grid.ts";
+import { type AfterCells, anchorOf, cellWalk, onEachGrid, takeOwnGrid } from "./grid.ts";
 import { listFour, listRoom } from "./list.ts";
 import { books, plan } from "./plan.ts";
 import { LISTS } from "./search.ts";
@@ -22,14 +22,25 @@ export function censusStride({ total }: System): number {
   return Math.ceil(total / 4096);
 }
 
+/** The masks that a workgroup can hold within WebGPU's default 16 KiB. */
+const MOST_MASKS = 1920;
+
+/** Threads for each particle, the masks that each has room for, and when all unpack together. */
+function builderShape({ search, dimension }: System): { lanes: number; share: number; together: AfterCells } {
+  const { listed, particles } = search, long = listed > LISTS.long;
+  // A system that leaves the GPU idle gives each layer of cells around a particle its own thread.
+  const layers = long ? 5 : 3, inALayer = Math.max(Math.ceil(listed / (long ? 35 : 10)), 10);
+  if (search.lanes > 2 && layers * inALayer * particles <= MOST_MASKS) {
+    return { lanes: layers, share: inALayer, together: {} };
+  }
+  // Threads that unpacked whenever their own room ran out would do so one after another.
+  const part = dimension === 2 || listed > LISTS.veryLong ? "row" : "layer";
+  return { lanes: 1, share: 16, together: long ? { [part]: "unpack();" } : {} };
+}
+
 export function listKernel(system: System): Kernel {
   const { dimension, space, search, form } = system, particles = uint(search.particles);
-  // A system that leaves the GPU idle gives each of the three layers of cells around a particle its own thread.
-  const long = search.listed > LISTS.long, lanes = search.lanes > 2 && !long ? 3 : 1;
-  // Threads that unpacked whenever their own room ran out would do so one after another.
-  const together = !long ? {} : { [dimension === 2 || search.listed > LISTS.veryLong ? "row" : "layer"]: "unpack();" };
-  // Masks that each thread has room for: a liquid's fit, and a workgroup stays within WebGPU's default 16 KiB.
-  const share = lanes > 1 ? 10 : 16;
+  const { lanes, share, together } = builderShape(system);
   const shape = binnedShape(form);
   // In a tilted box the nearest image is known only within half its width. Beyond that, test as the cells are searched.
   const allowForThin = wgsl`

@@ -6,7 +6,7 @@ import type { System } from "../system.ts";
 import { gridsFor } from "./grid.ts";
 import { censusStride } from "./list_builder.ts";
 import type { Books, Plan } from "./plan.ts";
-import { hasLists, LISTS } from "./search.ts";
+import { hasLists, LISTS, THREADS_TO_FILL } from "./search.ts";
 import type { Ranges } from "./sizes.ts";
 
 /** Costs for one particle, in units of a list entry in the step, which is about 2 ps on an H200. */
@@ -25,7 +25,7 @@ const COST = {
   sort: 45,
   /** The dispatches of one binning, which all particles share. */
   launch: 1.2e7,
-  /** Fewer particles than this leave the GPU partly idle, and take as long as this many. */
+  /** Fewer particles than this leave the GPU partly idle, and take as long as this many, unless they have many lanes. */
   busy: 32_768,
 };
 
@@ -69,7 +69,9 @@ export function nextPlan(
   const thickest = search.skin ?? typicalRange(system, last.ranges),
     periods = PERIODS.filter((period) => skinFor(period) <= thickest);
   const methods = search.method === "either" ? [true, false] : [hasLists(search)];
-  const binning = COST.sort + (search.software ? 0 : COST.launch / Math.max(total, COST.busy));
+  const busy = Math.min(COST.busy, THREADS_TO_FILL / search.lanes);
+  const binning = COST.sort +
+    (search.software ? 0 : COST.launch / Math.max(total, busy));
   const walk = (skin: number): number => COST.rows * sizes.counts.length + COST.walk * density * volume(skin);
   const build = (skin: number): number =>
     walk(skin) + (search.listed > LISTS.long ? COST.longLists * density * volume(skin) : 0);

@@ -89,8 +89,8 @@ export interface Search {
   readonly software: boolean;
   /** Whether one dispatch takes many steps. */
   readonly bursts: boolean;
-  /** Bytes of workgroup memory that the sums leave free. */
-  readonly spareMemory: number;
+  /** The bytes that a workgroup may hold. */
+  readonly memory: number;
   /** Whether a step must do with WebGPU's default of eight storage buffers. The fullest could use one more. */
   readonly fewBuffers: boolean;
 }
@@ -109,10 +109,12 @@ export const LISTS = { long: 200, veryLong: 900 };
 
 const GROUP_THREADS = 128;
 /** With fewer threads than this, a large GPU waits for memory rather than computing. */
-const THREADS_TO_FILL = 2 ** 17;
+export const THREADS_TO_FILL = 2 ** 17;
 /** What a large GPU runs at once, and the loads, in all and in one lane, beyond which a burst misses the near cache too dearly. */
 const BURST = { processors: 128, groups: 512, groupsWithLanes: 256, loads: 6e5, inALane: 40 };
 const LEAST_CANDIDATES_IN_A_LANE = 8;
+/** Small systems with inertia take so thick a skin that their lists reach this length, however short the range. */
+const CANDIDATES_WITH_INERTIA = 64;
 /** The observers' counters, of 8 bytes each, that a workgroup keeps beside the lanes' sums. */
 export const COUNTERS_BESIDE_LANES = 384;
 
@@ -135,45 +137,72 @@ interface Workload {
   readonly buffers?: number;
 }
 
-export function chooseSearch(wish: Neighbors | undefined, workload: Workload): Search {
-  const { count, systems, neighbors, mostNeighbors = neighbors, software, mayBurst = false, inertial } = workload;
-  // For the lanes' force, energy, virial and other sums, and for a sum over the workgroup.
-  const { memory = 2 ** 14, sums = 0, buffers = 8 } = workload, threadBytes = 80 + 16 * sums;
-  const mostThreads = 2 ** Math.floor(Math.log2((memory - 8 * COUNTERS_BESIDE_LANES) / threadBytes));
-  // Trying all pairs saves the binning passes, which matters only while a step is mostly the wait for its dispatch.
-  const binningIsDear = (mayBurst && inertial) || count <= 256 + 16 * neighbors;
-  const few = count <= 64 || (!software && systems * count ** 2 <= 2 ** 21 && binningIsDear);
-  const method = neighbors === 0 ? "none" : wish?.method ?? (few ? "all" : "either");
-  if (method === "all" && count > MOST_FOR_ALL_PAIRS) {
+/** A workload with its defaults, and what follows from it. */
+interface Sizing extends Required<Workload> {
+  readonly method: Search["method"];
+  readonly listed: number;
+  /** The pairs that a particle tries in a step, at most. */
+  readonly candidates: number;
+  /** Of workgroup memory: for the lanes' force, energy, virial and other sums, and for a sum over the workgroup. */
+  readonly threadBytes: number;
+  readonly mostThreads: number;
+}
+
+export function chooseSearch(wish: Neighbors | undefined, given: Workload): Search {
+  const defaults = { mayBurst: false, inertial: false, memory: 2 ** 14, sums: 0, buffers: 8 };
+  const workload = { ...defaults, mostNeighbors: given.neighbors, ...given };
+  const { count, neighbors, mostNeighbors, software, memory, sums, buffers } = workload;
+  const method = chooseMethod(wish, workload), listed = 1.7 * neighbors + 4, threadBytes = 80 + 16 * sums;
+  const sizing = {
+    ...{ ...workload, method, listed, threadBytes, candidates: method === "all" ? count : 1.5 * mostNeighbors },
+    mostThreads: 2 ** Math.floor(Math.log2((memory - 8 * COUNTERS_BESIDE_LANES) / threadBytes)),
+  };
+  const lanes = chooseLanes(wish, sizing), { threads, bursts } = chooseWorkgroups(sizing, lanes);
+  const particles = threads / lanes, groups = Math.ceil(count / particles), fewBuffers = buffers <= 8;
+  return { method, skin: wish?.skin, listed, lanes, particles, groups, software, bursts, memory, fewBuffers };
+}
+
+function chooseMethod(wish: Neighbors | undefined, workload: Required<Workload>): Search["method"] {
+  const { count, systems, neighbors, software, mayBurst, inertial } = workload;
+  if (neighbors === 0) return "none";
+  if (wish?.method === "all" && count > MOST_FOR_ALL_PAIRS) {
     throw new InputError(
       `allPairs() takes at most ${counted(MOST_FOR_ALL_PAIRS)} particles, got ${counted(count)}: use verletList()`,
     );
   }
-  const listed = 1.7 * neighbors + 4, candidates = method === "all" ? count : 1.5 * mostNeighbors;
-  const enough = mayBurst && method === "all" ? BURST.groupsWithLanes * GROUP_THREADS : THREADS_TO_FILL;
-  // With long lists, two lanes halve the neighborhood that a processor must keep in its cache.
-  const useful = software || mostThreads < GROUP_THREADS ? 1 : Math.min(
-    Math.max(enough / (count * systems), method !== "all" && listed > LISTS.long ? 2 : 1),
-    candidates / LEAST_CANDIDATES_IN_A_LANE,
-    32,
-  );
-  const lanes = method === "none" ? 1 : wish?.lanes ?? 2 ** Math.floor(Math.log2(Math.max(useful, 1)));
-  if (lanes > 1 && lanes > mostThreads) {
+  // Trying all pairs saves the binning passes, which matters only while a step is mostly the wait for its dispatch.
+  const worthTrying = mayBurst && inertial ? 2 ** 22 : count <= 256 + 16 * neighbors ? 2 ** 21 : 0;
+  return wish?.method ?? (count <= 64 || (!software && systems * count ** 2 <= worthTrying) ? "all" : "either");
+}
+
+function chooseLanes(wish: Neighbors | undefined, sizing: Sizing): number {
+  const { method, count, systems, candidates, software, mayBurst, inertial, sums, mostThreads } = sizing;
+  if (method === "none") return 1;
+  if (wish?.lanes && wish.lanes > Math.max(mostThreads, 1)) {
     throw new InputError(
-      `${lanes} lanes with ${sums} sums do not fit this GPU's workgroups: ask for at most ${Math.max(mostThreads, 1)}`,
+      `${wish.lanes} lanes with ${sums} sums do not fit this GPU's workgroups: ask for at most ${
+        Math.max(mostThreads, 1)
+      }`,
     );
   }
+  const enough = mayBurst && method === "all" ? BURST.groupsWithLanes * GROUP_THREADS : THREADS_TO_FILL;
+  const shared = inertial && method !== "all" ? Math.max(candidates, CANDIDATES_WITH_INERTIA) : candidates;
+  const useful = Math.min(enough / (count * systems), shared / LEAST_CANDIDATES_IN_A_LANE, 32);
+  return wish?.lanes ?? (software || mostThreads < GROUP_THREADS ? 1 : 2 ** Math.floor(Math.log2(Math.max(useful, 1))));
+}
+
+function chooseWorkgroups(sizing: Sizing, lanes: number): { threads: number; bursts: boolean } {
+  const { method, count, systems, listed, candidates, software, mayBurst, memory, threadBytes, mostThreads } = sizing;
   const widest = lanes > 1 ? Math.min(GROUP_THREADS, mostThreads) : GROUP_THREADS;
   const narrow = Math.min(widest, Math.max(32, 2 ** Math.ceil(Math.log2(count * lanes))));
-  const allGroups = systems * Math.ceil(count * lanes / narrow);
-  const fewLoads = systems * count * listed <= BURST.loads &&
-    (method === "all" ? systems * count ** 2 <= MOST_PAIRS_IN_A_BURST : candidates <= BURST.inALane * lanes);
-  const together = allGroups <= (lanes > 1 ? BURST.groupsWithLanes : BURST.groups);
-  const bursts = mayBurst && (software ? allGroups === 1 : together && fewLoads);
+  const groups = systems * Math.ceil(count * lanes / narrow);
+  const fewLoads = method === "all"
+    ? systems * count ** 2 <= MOST_PAIRS_IN_A_BURST
+    : systems * count * listed <= BURST.loads && candidates <= BURST.inALane * lanes;
+  const together = groups <= (lanes > 1 ? BURST.groupsWithLanes : BURST.groups);
+  const bursts = mayBurst && (software ? groups === 1 : together && fewLoads);
   // Fewer workgroups meet sooner, as long as each processor still has one.
-  const wide = bursts && lanes > 1 && allGroups > BURST.processors && count * lanes > narrow &&
+  const wide = bursts && lanes > 1 && groups > BURST.processors && count * lanes > narrow &&
     4 * narrow * threadBytes <= memory;
-  const threads = wide ? 2 * narrow : narrow, particles = threads / lanes, groups = Math.ceil(count / particles);
-  const spareMemory = memory - threads * threadBytes, fewBuffers = buffers <= 8;
-  return { method, skin: wish?.skin, listed, lanes, particles, groups, software, bursts, spareMemory, fewBuffers };
+  return { threads: wide ? 2 * narrow : narrow, bursts };
 }

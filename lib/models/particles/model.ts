@@ -176,7 +176,7 @@ export class ParticleModel implements Model {
     const same = form.stored === system.form.stored && form.tilted === system.form.tilted;
     system.space = space, system.form = form;
     if (same) return;
-    this.#stepper = await Stepper.create(this.#stepper.host, this.#stepper.passes);
+    this.#stepper = await this.#stepper.recompiled();
     await this.binning?.compileLists();
   }
 

@@ -11,7 +11,7 @@ import type { Passes, PassHost } from "./passes.ts";
 const LONGEST_BURST = { gpu: 256, software: 16 };
 
 /** Any stretch up to the longest takes two bursts at most. */
-const LENGTHS = [...range(15).map((k) => k + 1), ...range(16).map((k) => 16 * (k + 1))];
+const LENGTHS = [...range(16), ...range(16).map((k) => 16 * (k + 1))];
 
 type BySlabs = () => Dispatch[];
 
@@ -47,14 +47,22 @@ export class Stepper {
     return new Stepper(host, passes, program, controls);
   }
 
+  /** The same for the present form of the box. */
+  async recompiled(): Promise<Stepper> {
+    const stepper = await Stepper.create(this.host, this.passes);
+    stepper.#longest = this.#longest;
+    return stepper;
+  }
+
   /** Records the steps from `from` to `to`, between which nothing is binned. */
   advance(commands: Commands, from: number, to: number): void {
+    const summed = this.host.coefficients.system.totals.planes > 0;
     for (let step = from; step < to;) {
-      const most = Math.min(to - step, this.#longest), choice = most < 16 ? most - 1 : 14 + (most >> 4);
+      const most = Math.min(to - step, this.#longest), choice = most < 16 ? most : 15 + (most >> 4);
       this.passes.record(commands, step);
       commands.dispatch(this.#dispatches(step % 2, choice));
-      if (this.controls.length > 0) commands.dispatch([this.controls[step % 2]]);
       step += LENGTHS[choice];
+      if (summed) commands.dispatch(this.burst ? this.#dispatches(step % 2, 0) : [this.controls[1 - step % 2]]);
     }
   }
 

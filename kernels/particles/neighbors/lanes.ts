@@ -1,0 +1,51 @@
+/** Adds up the sums of the threads that share a particle, through workgroup memory and four words at a time. */
+import { range } from "../../core/arrays.ts";
+import { pairwise } from "../../core/reduce.ts";
+import { construct, define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import type { Search } from "./search.ts";
+
+/** A number that `p` holds, such as `force[0]`. */
+export interface Word {
+  readonly member: string;
+  readonly type: string;
+}
+
+/** Many lanes are first added into this many, which work side by side. */
+const MIDWAY = 4;
+
+/** The workgroup memory that `joinLanes` takes. */
+export function laneBytes({ lanes, particles }: Search, words: readonly Word[]): number {
+  return lanes > 1 ? 16 * Math.ceil(words.length / 4) * lanes * particles : 0;
+}
+
+/** Statements for all threads, after which only the first lane goes on. */
+export function joinLanes({ lanes, particles }: Search, words: readonly Word[]): Wgsl {
+  if (lanes === 1) return wgsl``;
+  const fours = range(Math.ceil(words.length / 4)).map((k) => ({
+    own: words.slice(4 * k, 4 * k + 4),
+    shares: define(`shares${k}`, wgsl`var<workgroup> shares${`${k}`}: array<vec4u, ${uint(lanes * particles)}>;`),
+  }));
+  const give = ({ own, shares }: typeof fours[number]): Wgsl => {
+    const bits = range(4).map((at) => own[at] ? `bitcast<u32>(p.${own[at].member})` : "0u");
+    return wgsl`${shares}[thread] = ${construct("vec4u", bits)};`;
+  };
+  const fold = (from: number, to: number): Wgsl => {
+    const others = range(from / to).slice(1);
+    const take = ({ own, shares }: typeof fours[number]): Wgsl =>
+      wgsl`{
+        ${others.map((k) => wgsl`let share${`${k}`} = ${shares}[thread + ${uint(k * to * particles)}];`)}
+        ${
+        own.map(({ member, type }, at) =>
+          `p.${member} += ${pairwise("sum", others.map((k) => `bitcast<${type}>(share${k}[${at}])`))};`
+        )
+      }
+      }`;
+    return wgsl`
+      if (lane >= ${uint(to)} && lane < ${uint(from)}) { ${fours.map(give)} }
+      workgroupBarrier();
+      if (lane < ${uint(to)}) { ${fours.map(take)} }`;
+  };
+  return wgsl`
+    ${lanes > 2 * MIDWAY ? [fold(lanes, MIDWAY), fold(MIDWAY, 1)] : fold(lanes, 1)}
+    if (lane > 0u) { return; }`;
+}
