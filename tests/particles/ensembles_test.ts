@@ -144,6 +144,12 @@ Deno.test("minimize parts particles that coincide, leaves pinned ones, and says 
   assert(!rough.converged && rough.force > 1e-3 && rough.steps === 20);
 });
 
+Deno.test("minimize comes to rest also where the forces dip below the tolerance and rise again", async () => {
+  const setup = { start: kd.scattered({ count: 24, box: [5.2, 5.2] }), stages: [kd.lennardJones({ shift: true })] };
+  const { steps } = await kd.minimize({ ...setup, tolerance: 10, maxSteps: 300, replicas: 48 });
+  assert(Math.max(...steps) < 299, `took ${steps}`);
+});
+
 Deno.test("fire repeats exactly, and largestForce is the largest force", async () => {
   const box = [8, 8], start = { box, position: uniformPoints(60, box, 1) };
   await using sim = await kd.particles({ start, stages: [kd.softSpheres({ diameter: 1.2 })], integrator: kd.fire() });

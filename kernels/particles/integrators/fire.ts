@@ -84,8 +84,10 @@ export function fire(options?: FireOptions): Stage {
       p.shift += array(1.0, 1.0, -1.0, -0.5)[global.phase] * h * p.velocity;`,
     control: wgsl`
       if (global.h == 0) { global.h = dt; global.ceiling = maxDt; }
+      // After a rest the velocities are zero, and F·v = 0 would pass for an overshoot.
+      let wasResting = global.rested > 0u;
       global.rested = select(0u, min(global.rested + 1u, 0x7fffffffu), total.restless == 0);
-      if (global.rested > 0u || global.phase == ${STEP_BACK}) {
+      if (global.rested > 0u || wasResting || global.phase == ${STEP_BACK}) {
         if (global.rested == 0u) { global.h = max(${STEP_CUT} * global.h, ${LEAST_STEP} * dt); }
         global.phase = ${SET_OFF};
         global.downhill = 0;
