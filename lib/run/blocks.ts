@@ -1,6 +1,6 @@
 /** The run loop: cuts a run into blocks, and keeps the host and the GPU busy at the same time. */
-import type { Commands } from "../gpu/commands.ts";
 import type { Workspace } from "../gpu/workspace.ts";
+import { type Delivery, inPiles, oneByOne, sampleBytes } from "./delivery.ts";
 import type { Model, Probe } from "./model.ts";
 import type { Schedule } from "./schedule.ts";
 
@@ -31,6 +31,14 @@ export interface Leg {
   readonly report?: (step: number) => void;
 }
 
+/** What the blocks of one leg share. */
+interface Supplies {
+  readonly scratch: Workspace;
+  /** Staging buffers that have been read. */
+  readonly spare: GPUBuffer[];
+  readonly deliver?: Delivery;
+}
+
 interface Block {
   readonly from: number;
   readonly to: number;
@@ -38,18 +46,6 @@ interface Block {
   readonly commands: GPUCommandBuffer;
   readonly staging: GPUBuffer;
   readonly bytes: number;
-}
-
-function sampleBytes(probe: Probe): number {
-  return probe.outputs.reduce((sum, { size }) => sum + size, 0);
-}
-
-function recordSample(commands: Commands, probe: Probe, step: number, staging: GPUBuffer, to: number): void {
-  probe.record(commands, step);
-  for (const output of probe.outputs) {
-    commands.copy(output, staging, { to });
-    to += output.size;
-  }
 }
 
 async function decodeSample(probe: Probe, step: number, bytes: ArrayBuffer, offset: number): Promise<Sample> {
@@ -61,7 +57,10 @@ async function decodeSample(probe: Probe, step: number, bytes: ArrayBuffer, offs
 export async function sampleNow(workspace: Workspace, probe: Probe, step: number): Promise<Sample> {
   using scratch = workspace.child();
   const staging = await scratch.staging(sampleBytes(probe));
-  await scratch.run((commands) => recordSample(commands, probe, step, staging, 0));
+  await scratch.run((commands) => {
+    probe.record(commands, step);
+    oneByOne(probe)(commands, { staging, to: 0, index: 0, last: true });
+  });
   return await decodeSample(probe, step, await scratch.download(staging, staging.size), 0);
 }
 
@@ -87,7 +86,10 @@ export class BlockRunner {
    */
   async *run(leg: Leg): AsyncGenerator<Outcome> {
     using scratch = this.model.workspace.child();
-    const spare: GPUBuffer[] = [];
+    const spare: GPUBuffer[] = [], { sampling } = leg;
+    const deliver = sampling &&
+      (sampling.schedule(leg.from) < leg.to ? await inPiles(sampling.probe, scratch) : oneByOne(sampling.probe));
+    const supplies = { scratch, spare, deliver };
     let recorded = leg.from, lastFinish = performance.now();
     // The GPU idles while the first block is recorded, so that one is short.
     let longest = Math.ceil(this.#blockSteps / 4);
@@ -99,7 +101,7 @@ export class BlockRunner {
       while (true) {
         const more = recorded < leg.to && !leg.signal?.aborted && !failure;
         if (!more && !running && !reading) break;
-        const next = more ? await this.#record(leg, recorded, longest, scratch, spare).catch(hold) : undefined;
+        const next = more ? await this.#record(leg, recorded, longest, supplies).catch(hold) : undefined;
         if (next) recorded = next.to, longest *= 2;
 
         if (reading) {
@@ -141,7 +143,7 @@ export class BlockRunner {
     this.#blockSteps = seconds > BLOCK_SECONDS ? fitting : Math.max(fitting, this.#blockSteps);
   }
 
-  async #record(leg: Leg, from: number, longest: number, scratch: Workspace, spare: GPUBuffer[]): Promise<Block> {
+  async #record(leg: Leg, from: number, longest: number, { scratch, spare, deliver }: Supplies): Promise<Block> {
     const { model } = this, { sampling } = leg;
     let to = Math.min(leg.to, from + Math.min(this.#blockSteps, longest));
     const sampled: number[] = [], each = sampling ? sampleBytes(sampling.probe) : 0;
@@ -157,7 +159,13 @@ export class BlockRunner {
       let reached = from, offset = 0;
       sampled.forEach((step, index) => {
         model.advance(commands, reached, reached = step);
-        recordSample(commands, sampling!.probe, step, staging, this.#statusBytes + index * each);
+        sampling!.probe.record(commands, step);
+        deliver!(commands, {
+          staging,
+          to: this.#statusBytes + index * each,
+          index,
+          last: index === sampled.length - 1,
+        });
       });
       if (reached < to) model.advance(commands, reached, to);
       for (const { buffer, bytes } of model.status) {

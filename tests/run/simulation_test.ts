@@ -111,3 +111,9 @@ Deno.test("a lost device is reported as lost", async () => {
   await assertRefuses(() => sim.run(10), /device was lost/);
   await assertRefuses(() => sim.measure(observe), /device was lost/);
 });
+
+Deno.test("samples that fill several piles in one block each reach their own row", async () => {
+  await using sim = await counter({ replicas: 4000, haltEvery: 133 });
+  const log = await sim.run(150, { every: 1, observe: { total } });
+  assert(log.length === 600_000 && log.rows.every(({ step, total }) => total === step));
+});
