@@ -119,14 +119,17 @@ export class Ensemble {
     if (typeof param === "number") return wgsl`${this.precision}(${param})`;
     if (param instanceof Multiple) return wgsl`(${param.factor} * ${this.expression(param.base, system, step)})`;
     if (param instanceof Ramp) return wgsl`mix(${param.from}, ${param.to}, min(${step} / ${param.steps}, 1.0))`;
-    const table = this.precision === "f32" ? parameters : parametersOf("f64");
-    return wgsl`${table}[${system} * ${uint(this.#variables.length)} + ${uint(this.#variables.indexOf(param))}]`;
+    const place = `${system} * ${uint(this.#variables.length)} + ${uint(this.#variables.indexOf(param))}`;
+    return this.precision === "f32" ? wgsl`${parameterAt}(${place})` : wgsl`${wideParameters}[${place}]`;
   }
 }
 
-function parametersOf(precision: Precision): Wgsl {
-  return define("parameters", wgsl`var<storage> parameters: array<${precision}>;`);
-}
+const wideParameters = define("parameters", wgsl`var<storage> parameters: array<f64>;`);
 
-/** The buffer of values that are not compiled in. */
-export const parameters: Wgsl = parametersOf("f32");
+/** The buffer of values that are not compiled in. They lie in fours, so that a table's row can be one load. */
+export const parameters: Wgsl = define("parameters", wgsl`var<storage> parameters: array<vec4f>;`);
+
+export const parameterAt: Wgsl = define(
+  "parameterAt",
+  wgsl`fn parameterAt(place: u32) -> f32 { return ${parameters}[place / 4u][place % 4u]; }`,
+);

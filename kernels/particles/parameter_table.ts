@@ -1,6 +1,6 @@
 /** Where each parameter's value comes from: the shader's text, a variable, the particle, or the `parameters` buffer. */
 import { sum } from "../core/arrays.ts";
-import { parameters } from "../core/ensemble.ts";
+import { parameterAt } from "../core/ensemble.ts";
 import { InputError } from "../core/errors.ts";
 import { isParam, type Param, Ramp, sourceOf } from "../core/parameters.ts";
 import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
@@ -12,7 +12,7 @@ const MOST_TYPES_COMPILED_IN = 4;
 
 export const lookUp: Wgsl = define(
   "lookUp",
-  wgsl`fn lookUp(table: u32, index: u32) -> f32 { return ${parameters}[table + index]; }`,
+  wgsl`fn lookUp(table: u32, index: u32) -> f32 { return ${parameterAt}(table + index); }`,
 );
 
 /** The buffer holds the ensemble's rows, then each system's coefficients for many types, then the stages' tables. */
@@ -53,11 +53,12 @@ export class Coefficients {
     return table;
   }
 
-  /** Where a stage's table starts in the buffer, or else where the last one ends. */
+  /** Where a stage's table starts in the buffer, which is at a multiple of four, or else where the last one ends. */
   startOf(table?: Float32Array): number {
     const { ensemble } = this.system,
       before = table ? this.#tables.slice(0, this.#tables.indexOf(table)) : this.#tables;
-    return ensemble.tableLength + ensemble.size * sum(this.#sizes) + sum(before.map(({ length }) => length));
+    const lengths = [ensemble.tableLength + ensemble.size * sum(this.#sizes), ...before.map(({ length }) => length)];
+    return 4 * sum(lengths.map((length) => Math.ceil(length / 4)));
   }
 
   get declarations(): Wgsl {
@@ -84,7 +85,7 @@ export class Coefficients {
     if (place >= 0) {
       const first = this.system.ensemble.tableLength + sum(this.#sizes.slice(0, place));
       const index = isMatrix(value) ? `p.kind * ${uint(value.length)} + q.kind` : kind;
-      return wgsl`${parameters}[${uint(first)} + system * ${uint(sum(this.#sizes))} + ${index}]`;
+      return wgsl`${parameterAt}(${uint(first)} + system * ${uint(sum(this.#sizes))} + ${index})`;
     }
     const choose = (by: string, choices: Wgsl[]): Wgsl =>
       choices.reduce((others, choice, at) => wgsl`select(${others}, ${choice}, ${by} == ${uint(at)})`);

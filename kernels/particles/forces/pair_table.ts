@@ -1,12 +1,12 @@
 /** A pair potential from a table. It is a cubic in each interval, and the force is that cubic's exact derivative. */
 import { extreme, range, sum } from "../../core/arrays.ts";
+import { parameters } from "../../core/ensemble.ts";
 import { brief, counted, InputError } from "../../core/errors.ts";
 import type { ArrayData } from "../../core/observer.ts";
 import { checkValue, finite, nonNegative, z } from "../../core/options.ts";
 import { isParam } from "../../core/parameters.ts";
 import { define, wgsl } from "../../core/wgsl.ts";
 import type { PairCoefficient } from "../coefficient.ts";
-import { lookUp } from "../parameter_table.ts";
 import { type Stage, stage, type StageOptions } from "../stage.ts";
 import { pairForce, type Shift } from "./pair_force.ts";
 import { cubicBetween, curveThrough } from "./spline.ts";
@@ -34,11 +34,9 @@ const law = define(
     let place = (r2 * inverse - start) * perLength;
     let interval = clamp(floor(place), 0, last);
     let t = place - interval;
-    let at = 4 * u32(first + interval);
-    let b = ${lookUp}(cubics, at + 1);
-    let c = lookUp(cubics, at + 2);
-    let d = lookUp(cubics, at + 3);
-    return vec2f(lookUp(cubics, at) + t * (b + t * (c + t * d)), -(b + t * (2 * c + 3 * t * d)) * perLength * inverse);
+    let c = ${parameters}[cubics / 4u + u32(first + interval)];
+    let slope = c[1] + t * (2 * c[2] + 3 * t * c[3]);
+    return vec2f(c[0] + t * (c[1] + t * (c[2] + t * c[3])), -slope * perLength * inverse);
   }`,
 );
 
