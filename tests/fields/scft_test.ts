@@ -34,7 +34,7 @@ Deno.test("below the spinodal the result says that it is uniform", async () => {
   assertClose(spinodal({ f: 0.5 }).chiN, 10.4949, { absolute: 1e-4 });
 });
 
-Deno.test("the spinodal of a discrete chain is that of the nearest whole beads", async () => {
+Deno.test("the spinodal of a discrete chain is that of the nearest whole beads", () => {
   // Leibler's formula, with the sums over pairs of beads written out.
   const { chiN, period } = spinodal({ f: 0.4, N: 5 }), g = Math.exp(-((2 * Math.PI / period) ** 2) / 30);
   const pairs = (some, others) =>
