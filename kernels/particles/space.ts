@@ -71,15 +71,6 @@ export class Space {
     return x;
   }
 
-  /** Splits `turns` along an axis into whole periods and the rest in quanta. */
-  encode(turns: number, axis: number): { image: number; fixed: number } {
-    if (this.closed[axis]) {
-      return { image: 0, fixed: Math.min(Math.max(Math.round(turns * QUANTA), 0), QUANTA / 2 - 1) };
-    }
-    const image = Math.floor(turns), fixed = Math.round((turns - image) * QUANTA);
-    return fixed === QUANTA ? { image: image + 1, fixed: 0 } : { image, fixed };
-  }
-
   /** The distance between two points by the minimum image. */
   distance(a: ArrayLike<number>, b: ArrayLike<number>): number {
     const [s, t] = [a, b].map((x) => this.toTurns(Float64Array.from(x)));

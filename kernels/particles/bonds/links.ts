@@ -8,6 +8,7 @@ import type { Topology } from "./topology.ts";
 /** A particle's three counts share one word. */
 export const COUNT_BITS = 10;
 const MOST_OF_A_KIND = 2 ** COUNT_BITS - 1;
+const NOBODY: readonly number[] = [];
 
 export interface LinkUse {
   readonly bonds: boolean;
@@ -31,31 +32,43 @@ export class Links {
     const none = new Uint32Array(0), { bond, angle } = topology;
     const bonds = memberships(use.bonds || use.exclude > 0 ? bond.members : none, count);
     const angles = memberships(use.angles ? angle.members : none, count);
-    const partnersOf = (i: number): number[] => Array.from(bonds.of(i), (place) => bond.members[place ^ 1]);
-    const entries: number[] = [];
+    const partnersOf = (i: number): number[] =>
+      Array.from(bonds.places.subarray(bonds.starts[i], bonds.starts[i + 1]), (place) => bond.members[place ^ 1]);
+    const further: number[] = [];
     this.first = new Uint32Array(count), this.counts = new Uint32Array(count);
     for (let i = 0; i < count; i++) {
-      const further = use.exclude > 1 ? beyondBonds(i, partnersOf, use.exclude) : [];
-      const sizes = [bonds.of(i).length, further.length, angles.of(i).length];
-      if (Math.max(...sizes) > MOST_OF_A_KIND) {
+      this.first[i] = bonds.starts[i] + further.length + 2 * angles.starts[i];
+      const others = use.exclude > 1 ? beyondBonds(i, partnersOf, use.exclude) : NOBODY, excluded = others.length;
+      const bonded = bonds.starts[i + 1] - bonds.starts[i], bent = angles.starts[i + 1] - angles.starts[i];
+      if (Math.max(bonded, excluded, bent) > MOST_OF_A_KIND) {
         throw new InputError(
-          `start: ${nameOf(i)} has ${counted(Math.max(...sizes))} bonds, angles or exclusions, ` +
+          `start: ${nameOf(i)} has ${counted(Math.max(bonded, excluded, bent))} bonds, angles or exclusions, ` +
             `and ${counted(MOST_OF_A_KIND)} of each is the most`,
         );
       }
-      this.first[i] = entries.length / 2;
-      this.counts[i] = sizes[0] | sizes[1] << COUNT_BITS | sizes[2] << 2 * COUNT_BITS;
-      if (use.exclude > 0) this.mostExcluded = Math.max(this.mostExcluded, sizes[0] + sizes[1]);
-      for (const place of bonds.of(i)) entries.push(bond.members[place ^ 1], 4 * bond.type[place >> 1]);
-      for (const other of further) entries.push(other, 0);
-      for (const place of angles.of(i)) {
-        const own = place % 3, tag = 4 * angle.type[(place - own) / 3] + own;
-        for (const other of [0, 1, 2]) if (other !== own) entries.push(angle.members[place - own + other], tag);
+      if (excluded > 0) further.push(...others);
+      this.counts[i] = bonded | excluded << COUNT_BITS | bent << 2 * COUNT_BITS;
+      if (use.exclude > 0) this.mostExcluded = Math.max(this.mostExcluded, bonded + excluded);
+    }
+
+    const targets = new Uint32Array(bonds.places.length + further.length + 2 * angles.places.length);
+    const entries = this.entries = new Uint32Array(2 * targets.length);
+    let link = 0, taken = 0;
+    const add = (target: number, tag: number): void => {
+      targets[link] = entries[2 * link] = target, entries[2 * link++ + 1] = tag;
+    };
+    for (let i = 0; i < count; i++) {
+      for (let at = bonds.starts[i]; at < bonds.starts[i + 1]; at++) {
+        add(bond.members[bonds.places[at] ^ 1], 4 * bond.type[bonds.places[at] >> 1]);
+      }
+      for (let left = this.counts[i] >> COUNT_BITS & MOST_OF_A_KIND; left > 0; left--) add(further[taken++], 0);
+      for (let at = angles.starts[i]; at < angles.starts[i + 1]; at++) {
+        const place = angles.places[at], own = place % 3, tag = 4 * angle.type[(place - own) / 3] + own;
+        for (let other = 0; other < 3; other++) if (other !== own) add(angle.members[place - own + other], tag);
       }
     }
-    this.entries = Uint32Array.from(entries);
     // Links are mutual, so as many lead to a particle as away from it.
-    this.incoming = memberships(this.entries.filter((_, at) => at % 2 === 0), count).places;
+    this.incoming = memberships(targets, count).places;
   }
 
   get length(): number {
@@ -63,16 +76,13 @@ export class Links {
   }
 }
 
-/** Sorts the places of `members` by the particle that stands there. */
-function memberships(
-  members: Uint32Array,
-  count: number,
-): { places: Uint32Array<ArrayBuffer>; of(particle: number): Uint32Array } {
+/** Sorts the places of `members` by the particle that stands there. Each particle's begin at its entry in `starts`. */
+function memberships(members: Uint32Array, count: number): Record<"places" | "starts", Uint32Array<ArrayBuffer>> {
   const starts = new Uint32Array(count + 2), places = new Uint32Array(members.length);
-  for (const particle of members) starts[particle + 2]++;
+  for (let place = 0; place < members.length; place++) starts[members[place] + 2]++;
   for (let i = 2; i < starts.length; i++) starts[i] += starts[i - 1];
-  members.forEach((particle, place) => places[starts[particle + 1]++] = place);
-  return { places, of: (particle) => places.subarray(starts[particle], starts[particle + 1]) };
+  for (let place = 0; place < members.length; place++) places[starts[members[place] + 1]++] = place;
+  return { places, starts };
 }
 
 /** The particles from two to `depth` bonds away, by the shortest way. */

@@ -2,8 +2,8 @@
 import { extreme } from "../../core/arrays.ts";
 import { counted, InputError, quoted } from "../../core/errors.ts";
 import type { ArrayData } from "../../core/observer.ts";
-import { checkValue, wholeNumber } from "../../core/options.ts";
-import { flatten, MOST_TYPES } from "../starts/columns.ts";
+import { checkValue, whole, wholeNumber } from "../../core/options.ts";
+import { firstOutside, flatten, MOST_TYPES } from "../starts/columns.ts";
 
 /** All bonds, or all angles. */
 export interface Joints {
@@ -43,28 +43,32 @@ export function jointsOf(
 ): Joints {
   const members = flatten(`${kind}s`, start[`${kind}s`] ?? [], width), total = members.length / width;
   const given = start[`${kind}Type`] ?? 0;
-  const type = typeof given === "number" ? Array(Math.floor(total)).fill(given) : flatten(`${kind}Type`, given, 1);
+  const type = typeof given === "number"
+    ? new Float64Array(Math.floor(total)).fill(given)
+    : flatten(`${kind}Type`, given, 1);
   if (type.length !== total) {
     throw new InputError(
       `start: ${kind}s has ${counted(members.length)} numbers and ${kind}Type ${counted(type.length)}, ` +
         `but each ${kind} needs ${width} particles and one type`,
     );
   }
-  const types = checkValue("start", `${kind}Types`, wholeNumber(0, mostTypes).optional(), start[`${kind}Types`]);
-  const within = (value: number, end: number): boolean => Number.isInteger(value) && value >= 0 && value < end;
-  for (let joint = 0; joint < total; joint++) {
-    const refuse = (fault: string): never => {
-      throw new InputError(`start: ${kind} ${joint} ${fault}`);
-    };
-    for (let k = 0; k < width; k++) {
-      const particle = members[joint * width + k];
-      if (!within(particle, count)) refuse(`joins particle ${quoted(particle)}, but they go from 0 to ${count - 1}`);
-      if (particle === members[joint * width + (k + 1) % width]) refuse(`joins particle ${particle} to itself`);
-    }
-    if (!within(type[joint], types ?? mostTypes)) {
-      refuse(`has the type ${quoted(type[joint])}, but they go from 0 to ${(types ?? mostTypes) - 1}`);
+  const stated = start[`${kind}Types`] as number | undefined;
+  const types = stated === undefined
+    ? undefined
+    : checkValue("start", `${kind}Types`, wholeNumber(0, mostTypes), stated);
+  const refuse = (joint: number, fault: string): never => {
+    throw new InputError(`start: ${kind} ${Math.floor(joint)} ${fault}`);
+  };
+  const stray = firstOutside(members, whole(0, count - 1)), last = (types ?? mostTypes) - 1;
+  if (stray >= 0) refuse(stray / width, `joins particle ${quoted(members[stray])}, but they go from 0 to ${count - 1}`);
+  const odd = firstOutside(type, whole(0, last));
+  if (odd >= 0) refuse(odd, `has the type ${quoted(type[odd])}, but they go from 0 to ${last}`);
+  const checked = { members: new Uint32Array(members), type: new Uint32Array(type) };
+  for (let first = 0; first < members.length; first += width) {
+    for (let at = first, before = first + width - 1; at < first + width; before = at++) {
+      const particle = checked.members[at];
+      if (particle === checked.members[before]) refuse(first / width, `joins particle ${particle} to itself`);
     }
   }
-  const checked = { members: Uint32Array.from(members), type: Uint32Array.from(type) };
   return { ...checked, types: types ?? (total && 1 + extreme(Math.max, checked.type)) };
 }

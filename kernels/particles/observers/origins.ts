@@ -16,29 +16,6 @@ export function originParts({ state }: System): string[] {
 
 export const originWidth = (system: System): number => system.dimension * originParts(system).length;
 
-/** The origins from the words of each of their parts. */
-export function joinOrigins(system: System, wordsOf: (part: string) => Uint32Array): Uint32Array<ArrayBuffer> {
-  const { dimension, total } = system, width = originWidth(system), words = new Uint32Array(width * total);
-  for (const [at, part] of originParts(system).entries()) {
-    const values = wordsOf(part);
-    for (let i = 0; i < total; i++) {
-      for (let axis = 0; axis < dimension; axis++) {
-        words[i * width + at * dimension + axis] = values[i * dimension + axis];
-      }
-    }
-  }
-  return words;
-}
-
-/** The inverse of `joinOrigins`. */
-export function originPart(system: System, words: Uint32Array, part: string): Uint32Array<ArrayBuffer> {
-  const { dimension, total } = system, width = originWidth(system);
-  const first = dimension * originParts(system).indexOf(part);
-  return new Uint32Array(dimension * total).map((_, at) =>
-    words[Math.floor(at / dimension) * width + first + at % dimension]
-  );
-}
-
 /** Measures the origins of the present state. */
 export function originsRecipe(system: System): Recipe<Uint32Array<ArrayBuffer>> {
   const vectors = originParts(system).map((part) => part === "sixteenths" ? sixteenths(system) : wgsl`p.${part}`);
