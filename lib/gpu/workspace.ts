@@ -126,8 +126,7 @@ export class Workspace implements Disposable {
     } catch (cause) {
       throw await this.device.failure(`reading from ${this.device.adapter.name} failed: ${(cause as Error).message}`);
     }
-    // Deno's range is a copy already, which `unmap` would take away. A second one would double the time.
-    const copy = staging.getMappedRange(0, bytes).transfer();
+    const copy = staging.getMappedRange(0, bytes).slice(0);
     staging.unmap();
     return copy;
   }
