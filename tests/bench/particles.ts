@@ -45,10 +45,14 @@ const sampled = { every: 100, observe: { T: kd.temperature(), U: kd.potentialEne
 
 const separation = async (sim) => `variance/mean ${(await sim.measure({ n: kd.numberFluctuations() })).n.toFixed(1)}`;
 
+const crowding = async (sim) =>
+  `${Math.round((await sim.read("inSight")).data.reduce((a, b) => a + b) / sim.count)} birds in sight at the end`;
+
 export const workloads = [
   workload("lj", 500, () => lj(5), 1000, brief),
   workload("lj", 1000, () => lj([5, 5, 10]), 1000, { small: true, extra: false }),
   workload("lj", 4000, () => lj(10), 1000, brief),
+  workload("lj", 10_976, () => lj(14), 1000, brief),
   workload("lj", 32_000, () => lj(20), 1000),
   workload("lj", 256_000, () => lj(40), 1000, brief),
   workload("lj", MILLION, () => lj(64), 1000),
@@ -58,6 +62,7 @@ export const workloads = [
   workload("lj gas", 256_000, () => lj(40, { density: 0.02, kT: 2 }), 1000, brief),
   workload("lj droplet", 256_000, () => lj(40, { box: [2000, 2000, 2000] }), 1000, brief),
   workload("lj thin box", 256_000, () => lj([4, 4, 4000]), 1000, brief),
+  workload("lj cutoff 5", 4000, () => lj(10, { stage: kd.lennardJones({ cutoff: 5 }) }), 1000, brief),
   workload("lj cutoff 5", 256_000, () => lj(40, { stage: kd.lennardJones({ cutoff: 5 }) }), 500, brief),
   workload("colloids", 34_776, () => colloids(6), 1000, brief),
   workload("colloids", 278_208, () => colloids(12), 1000, brief),
@@ -71,5 +76,5 @@ export const workloads = [
   workload("abp own alignment", MILLION, () => abp(1024, { also: [alignment] }), 3000, brief),
   workload("abp boids alignment", MILLION, () => abp(1024, { also: [builtInAlignment] }), 3000, brief),
   workload("vicsek", MILLION, () => flock(MILLION, 2, kd.vicsek({ noise: 0.3 })), 500, brief),
-  workload("boids", 80_000, () => flock(80_000, 0.5, kd.boids()), 100, brief),
+  workload("boids", 80_000, () => flock(80_000, 0.5, kd.boids()), 100, { ...brief, report: crowding }),
 ];

@@ -1,5 +1,5 @@
 import * as kd from "../../mod.ts";
-import { lj, MILLION, workload } from "./particle_workload.ts";
+import { brief, lj, MILLION, workload } from "./particle_workload.ts";
 
 const formula = kd.pairPotential({
   energy: "4 * epsilon * ((sigma / r)^12 - (sigma / r)^6)",
@@ -16,8 +16,18 @@ const dpd = (count) => ({
   integrator: kd.velocityVerlet({ dt: 0.02 }),
 });
 
-export const workloads = [[20, 32_000], [64, MILLION]].flatMap(([cells, count]) => [
-  workload("lj formula", count, () => lj(cells, { stage: formula }), 1000),
-  workload("lj table", count, () => lj(cells, { stage: table }), 1000),
-  workload("dpd", count, () => dpd(count), 500),
-]);
+/** With more than four types, a pair's coefficients come from memory. */
+function mixture(cells) {
+  const sigma = [0, 1, 2, 3, 4, 5].map((a, _, types) => types.map((b) => 0.95 + 0.01 * (a + b)));
+  const type = new Uint8Array(4 * cells ** 3).map((_, i) => i % sigma.length);
+  return lj(cells, { stage: kd.lennardJones({ sigma }), type });
+}
+
+export const workloads = [
+  ...[[20, 32_000], [40, 256_000]].flatMap(([cells, count]) => [
+    workload("lj formula", count, () => lj(cells, { stage: formula }), 1000, brief),
+    workload("lj table", count, () => lj(cells, { stage: table }), 1000, brief),
+  ]),
+  workload("lj six types", 256_000, () => mixture(40), 1000, brief),
+  ...[1000, 4000, 32_000, MILLION].map((count) => workload("dpd", count, () => dpd(count), 1000, brief)),
+];
