@@ -56,7 +56,7 @@ export function cellList(options?: NeighborOptions): Neighbors {
 }
 
 /**
- * Tries every pair, which is fastest for about a thousand particles or fewer.
+ * Tries every pair, which is fastest for about two thousand particles or fewer.
  *
  * @example
  * ```ts
