@@ -54,8 +54,7 @@ export function expm1(precision: Precision): Wgsl {
     "expm1",
     wgsl`
     fn expm1(x: real) -> real {
-      if (abs(x) < 0.35) { return ${series(precision)}(x); }
-      return ${exponential(precision)}(x) - 1.0;
+      return select(${exponential(precision)}(x) - 1.0, ${series(precision)}(x), abs(x) < 0.35);
     }`,
   );
 }

@@ -96,7 +96,9 @@ function beadTurn(chain: Diblock, size: number, type: string, late: boolean): Tu
 
     fn passBead(context: Context, point: u32, arriving: ${type}, fetched: Fetched) -> ${type} {
       let system = context.system;
-      let before = select(arriving * context.scale, ${type}(1.0), bead.step == 0u);
+      let before = ${
+      late ? "arriving * context.scale" : `select(arriving * context.scale, ${type}(1.0), bead.step == 0u)`
+    };
       let after = before + before * (context.present * fetched.boltzmann);
       ${
       late
