@@ -203,11 +203,15 @@ referenceTest("the liquid at NIST's state points has NIST's and HOOMD-blue's ene
   }
 });
 
+// These Monte Carlo runs have no time step and no fixed number of atoms. For 512 atoms at dt 0.005 and kT 0.7, HOOMD-blue's
+// pressure is higher by 0.013 ± 0.002. A GPU's statistics can see that, so there the system is larger and the step shorter.
 referenceTest("the saturated liquid has the energy and the pressure of NIST's Monte Carlo runs", async () => {
   const { coexistence: { rows } } = referenceJson("particles/nist/equation_of_state.json");
   for (const [kT, , , density, densityError, P, , , , U, UError] of rows.slice(0, 3)) {
-    await using sim = await kd.particles(nistLiquid(density, kT));
-    await sim.run(1000);
+    const start = kd.cubic({ cells: sized(8, 12), density, kT }),
+      integrator = kd.velocityVerlet({ dt: sized(0.005, 0.002) });
+    await using sim = await kd.particles({ ...nistLiquid(density, kT), start, integrator });
+    await sim.run(sized(1000, 10_000));
     const log = await inBlocks(sim, sized(3000, 20_000), sized(10, 20), { U: kd.potentialEnergy(), P: kd.pressure() });
     const energy = overReplicas(log, (row) => row.U / sim.count), pressure = overReplicas(log, (row) => row.P);
     console.log(`kT ${kT}: U ${energy.mean} ± ${energy.error} against ${U}, P ${pressure.mean} ± ${pressure.error}`);
