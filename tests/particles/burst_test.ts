@@ -34,15 +34,22 @@ Deno.test("a burst gives what single steps give", { ignore }, async () => {
 });
 
 Deno.test("a burst hears of the drift, and so of lists that have gone stale", { ignore }, async () => {
-  const start = kd.square({ cells: software ? 11 : 128, density: 0.3, kT: 1 });
-  const stages = [kd.softSpheres({ stiffness: 30 })],
-    integrator = kd.langevin({ kT: kd.ramp({ from: 0, to: 30, steps: 600 }) });
-  await using whole = await kd.particles({ start, stages, integrator, neighbors: kd.verletList() });
-  await using cut = await kd.particles({ start, stages, integrator, neighbors: kd.verletList() });
-  assert.match(whole.source, /meetOthers/);
-  await whole.run(600);
-  await cut.run(600, { every: 1, observe: { V: kd.volume() } });
-  assert.deepEqual(await whole.measure(observe), await cut.measure(observe));
+  const stages = [kd.softSpheres({ stiffness: 30 })];
+  const integrator = kd.langevin({ kT: kd.ramp({ from: 0, to: 30, steps: 600 }) });
+  for (const [cells, lanes] of software ? [[11, 1]] : [[128, 1], [60, 8]]) {
+    const setup = {
+      start: kd.square({ cells, density: 0.3, kT: 1 }),
+      stages,
+      integrator,
+      neighbors: kd.verletList({ lanes }),
+    };
+    await using whole = await kd.particles(setup);
+    await using cut = await kd.particles(setup);
+    assert.match(whole.source, /meetOthers/);
+    await whole.run(600);
+    await cut.run(600, { every: 1, observe: { V: kd.volume() } });
+    assert.deepEqual(await whole.measure(observe), await cut.measure(observe));
+  }
 });
 
 Deno.test("the sieve lets every pair through, in boxes of any shape", { ignore }, () =>
