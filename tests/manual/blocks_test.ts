@@ -39,7 +39,7 @@ async function checkout() {
   for (const part of ["run", "deno.json", "experiments"]) {
     cpSync(PROJECT + part, join(folder.path, part), { recursive: true });
   }
-  for (const part of ["tests", "lib", "kernels"]) symlinkSync(PROJECT + part, join(folder.path, part));
+  for (const part of ["tests", "lib", "kernels", "notebooks"]) symlinkSync(PROJECT + part, join(folder.path, part));
   writeFileSync(join(folder.path, "mod.ts"), `export * from "${import.meta.resolve("../../mod.ts")}";`);
   return folder;
 }
