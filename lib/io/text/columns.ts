@@ -8,6 +8,7 @@ const PIECE_BYTES = 2 ** 20;
 /** So many numbers are rounded at a time, which the cache holds. */
 const BATCH = 2048;
 const LF = 10;
+const encoder = new TextEncoder();
 
 /** One column of a table. Its number in a row is `data[row * width + component]`. */
 export interface Column {
@@ -88,7 +89,7 @@ class Lines {
         if (Number.isNaN(values[cell]) && texts[k]) {
           const word = texts[k]!(row), needed = at + 3 * word.length + room;
           if (needed > this.#bytes.length) view = this.#reserve(needed);
-          at = writeText(this.#bytes, at, word);
+          at += encoder.encodeInto(word, this.#bytes.subarray(at)).written;
         } else at = digits.write(view, at, cell);
         view.setUint8(at++, k + 1 < texts.length ? gap : LF);
       }
@@ -109,17 +110,6 @@ class Lines {
     }
     return new DataView(this.#bytes.buffer);
   }
-}
-
-const encoder = new TextEncoder();
-
-/** For a million short names, the loop is several times faster than the encoder. */
-function writeText(bytes: Uint8Array, at: number, word: string): number {
-  for (let k = 0; k < word.length; k++) {
-    if (word.charCodeAt(k) > 127) return at + encoder.encodeInto(word, bytes.subarray(at)).written;
-    bytes[at + k] = word.charCodeAt(k);
-  }
-  return at + word.length;
 }
 
 /** The columns side by side, with enough digits to read the same numbers back. */
