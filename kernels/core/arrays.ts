@@ -9,3 +9,8 @@ export function extreme(pick: (a: number, b: number) => number, values: ArrayLik
   for (let at = 1; at < values.length; at++) result = pick(result, values[at]);
   return result;
 }
+
+/** `values` in this kind of array, and not copied if they are already. */
+export function asArray<T>(array: new (values: ArrayLike<number>) => T, values: ArrayLike<number>): T {
+  return values instanceof array ? values : new array(values);
+}

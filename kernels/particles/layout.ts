@@ -2,7 +2,7 @@
  * How state lies in memory. An item's words are packed four to a plane, and a plane holds those four words for every
  * item. For particles, what neighbors read comes first, so that a neighbor mostly costs one 16-byte load.
  */
-import { range } from "../core/arrays.ts";
+import { asArray, range } from "../core/arrays.ts";
 import { construct, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { FieldType } from "./members.ts";
 
@@ -98,8 +98,7 @@ export class Layout {
 
   /** Writes a field's `values` into the planes' `words`, for the items from `from` on. Item i takes entry `order[i]`. */
   write(words: Uint32Array, field: Field, values: ArrayLike<number>, from = 0, order?: Uint32Array): void {
-    const array = ARRAYS[field.type], width = this.width(field);
-    const typed = values instanceof array ? values as FieldArray : new array(values);
+    const typed = asArray<FieldArray>(ARRAYS[field.type], values), width = this.width(field);
     copyItems(values.length / width, itemsIn(typed, width, order), this.items(words, field, from));
   }
 

@@ -13,7 +13,7 @@ const MOST_POLLS = 2 ** 14;
 
 /** Declares `meetOthers(group, thread)`, `raiseHalt(halt)`, `announceDrift()` and `driftIsKnown`. */
 export function meeting({ search, ensemble }: System): Wgsl {
-  const groups = search.groups * ensemble.size;
+  const groups = search.groups * ensemble.size, most = uint(MOST_POLLS);
   return wgsl`
     /// Two bits take turns to call a meeting off, and the next four to say that a step has raised the drift. The rest
     /// counts arrivals, where the first workgroup adds as much more as makes a full round.
@@ -48,9 +48,7 @@ export function meeting({ search, ensemble }: System): Wgsl {
       let share = select(ARRIVAL, ROUND - ${uint(groups - 1)} * ARRIVAL, group == 0u);
       let ticket = atomicAdd(&arrivals, share);
       var seen = ticket + share;
-      for (var polls = 0u; isOpen(seen, ticket) & (polls < ${
-    uint(MOST_POLLS)
-  }); polls++) { seen = atomicLoad(&arrivals); }
+      for (var polls = 0u; isOpen(seen, ticket) & (polls < ${most}); polls++) { seen = atomicLoad(&arrivals); }
       while (isOpen(seen, ticket)) {
         // The exchange fails if another workgroup has come since, and with it perhaps the last.
         if (atomicCompareExchangeWeak(&arrivals, seen, seen | callOff).exchanged) { haltBoth(${haltWord("stalled")}); }

@@ -33,18 +33,16 @@ export function drawAs(hook: Hook, stage: number): string {
 
 export function noise(system: System): Wgsl {
   const { seed, ensemble, dimension } = system, ahead = drawsAhead(system);
-  const each = uint(AHEAD.each), perStage = uint(STEP_HOOKS.length << 16);
+  const drawn = uint(ahead), each = uint(AHEAD.each), perStage = uint(STEP_HOOKS.length << 16);
   const drawAhead = wgsl`
-    var<workgroup> drawnAhead: array<RandomDraw, ${uint(ahead)}>;
+    var<workgroup> drawnAhead: array<RandomDraw, ${drawn}>;
     fn drawAhead(k: u32) {
-      if (k < ${
-    uint(ahead)
-  }) { drawnAhead[k] = drawFor(${DRAWERS.system}, k / ${each} * ${perStage} + k % ${each} + 1u); }
+      if (k < ${drawn}) { drawnAhead[k] = drawFor(${DRAWERS.system}, k / ${each} * ${perStage} + k % ${each} + 1u); }
     }`;
   const lookAhead = wgsl`
     let made = draws % ${perStage} - 1u;
     let k = draws / ${perStage} * ${each} + made;
-    if (drawsForSystem && made < ${each} && k < ${uint(ahead)}) { return drawnAhead[k]; }`;
+    if (drawsForSystem && made < ${each} && k < ${drawn}) { return drawnAhead[k]; }`;
   return wgsl`
     var<private> drawer: vec2u;
     var<private> drawsForSystem: bool;

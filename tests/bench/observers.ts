@@ -1,5 +1,6 @@
 /** What one sample of each particle observer adds to a step of a Lennard-Jones liquid, with its readback. */
 import * as kd from "../../mod.ts";
+import { timed } from "./waiting.ts";
 
 const SECONDS = 0.1;
 const CHAIN = 50;
@@ -28,12 +29,6 @@ async function melted(size, dimension) {
   return sim;
 }
 
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
-
 const result = (seconds, size, note) => ({
   microseconds: 1e6 * seconds,
   rate: size / seconds,
@@ -44,7 +39,7 @@ const result = (seconds, size, note) => ({
 function workload(name, size, observer, dimension = 3) {
   async function run() {
     const sim = await melted(size, dimension), observe = { observer };
-    const steps = (count, options) => timed(() => sim.run(count, options));
+    const steps = async (count, options) => (await timed(() => sim.run(count, options))).seconds;
     const first = await steps(1, { observe }), setUp = await steps(1, { observe });
     for (let count = 16;;) {
       const sampling = await steps(count + 1, { every: 1, observe }) - setUp;
@@ -64,7 +59,8 @@ function analysis(size) {
   async function run() {
     const frame = await (await melted(size, 3)).frame(), observers = { g: kd.radialDistribution() };
     const { box, position, image } = frame, count = size > 100_000 ? 3 : 30;
-    const frames = (length) => timed(() => kd.analyze(Array(length).fill({ box, position, image }), observers));
+    const frames = async (length) =>
+      (await timed(() => kd.analyze(Array(length).fill({ box, position, image }), observers))).seconds;
     await frames(1);
     return result((await frames(count + 1) - await frames(1)) / count, size, "for each frame");
   }

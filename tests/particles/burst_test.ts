@@ -18,18 +18,21 @@ const device = await Device.open(), ignore = !device.hasCoherentMemory;
 const { software } = device.adapter, { wgsl } = kd;
 const observe = { x: kd.perParticle("unwrapped"), v: kd.perParticle("velocity") };
 
+async function assertLikeSingleSteps(setup, steps) {
+  await using whole = await kd.particles(setup);
+  await using cut = await kd.particles(setup);
+  assert.match(whole.source, /meetOthers/);
+  await whole.run(steps);
+  // A sample ends a burst.
+  await cut.run(steps, { every: 1, observe: { V: kd.volume() } });
+  assert.deepEqual(await whole.measure(observe), await cut.measure(observe));
+}
+
 Deno.test("a burst gives what single steps give", { ignore }, async () => {
   const stages = [kd.lennardJones(), kd.bussi({ kT: 1 }), kd.barostat({ pressure: 0.3, kT: 1 })];
   for (const [cells, replicas] of software ? [[3, 1]] : [[3, 1], [6, 1], [10, 1], [4, 3]]) {
-    const start = kd.fcc({ cells, density: 0.6, kT: 1 }),
-      setup = { start, stages, integrator: kd.velocityVerlet(), replicas };
-    await using whole = await kd.particles(setup);
-    await using cut = await kd.particles(setup);
-    assert.match(whole.source, /meetOthers/);
-    await whole.run(301);
-    // A sample ends a burst.
-    await cut.run(301, { every: 1, observe: { V: kd.volume() } });
-    assert.deepEqual(await whole.measure(observe), await cut.measure(observe));
+    const start = kd.fcc({ cells, density: 0.6, kT: 1 });
+    await assertLikeSingleSteps({ start, stages, integrator: kd.velocityVerlet(), replicas }, 301);
   }
 });
 
@@ -37,18 +40,8 @@ Deno.test("a burst hears of the drift, and so of lists that have gone stale", { 
   const stages = [kd.softSpheres({ stiffness: 30 })];
   const integrator = kd.langevin({ kT: kd.ramp({ from: 0, to: 30, steps: 600 }) });
   for (const [cells, lanes] of software ? [[11, 1]] : [[128, 1], [60, 8]]) {
-    const setup = {
-      start: kd.square({ cells, density: 0.3, kT: 1 }),
-      stages,
-      integrator,
-      neighbors: kd.verletList({ lanes }),
-    };
-    await using whole = await kd.particles(setup);
-    await using cut = await kd.particles(setup);
-    assert.match(whole.source, /meetOthers/);
-    await whole.run(600);
-    await cut.run(600, { every: 1, observe: { V: kd.volume() } });
-    assert.deepEqual(await whole.measure(observe), await cut.measure(observe));
+    const start = kd.square({ cells, density: 0.3, kT: 1 });
+    await assertLikeSingleSteps({ start, stages, integrator, neighbors: kd.verletList({ lanes }) }, 600);
   }
 });
 

@@ -178,11 +178,10 @@ function chooseMethod(wish: Neighbors | undefined, workload: Required<Workload>)
 function chooseLanes(wish: Neighbors | undefined, sizing: Sizing): number {
   const { method, count, systems, candidates, software, mayBurst, inertial, sums, mostThreads } = sizing;
   if (method === "none") return 1;
-  if (wish?.lanes && wish.lanes > Math.max(mostThreads, 1)) {
+  const most = Math.max(mostThreads, 1);
+  if (wish?.lanes && wish.lanes > most) {
     throw new InputError(
-      `${wish.lanes} lanes with ${sums} sums do not fit this GPU's workgroups: ask for at most ${
-        Math.max(mostThreads, 1)
-      }`,
+      `${wish.lanes} lanes with ${sums} sums do not fit this GPU's workgroups: ask for at most ${most}`,
     );
   }
   const enough = mayBurst && method === "all" ? BURST.groupsWithLanes * GROUP_THREADS : THREADS_TO_FILL;

@@ -1,4 +1,5 @@
 /** The forms in which a start may give a number or a vector for each particle. */
+import { asArray } from "../../core/arrays.ts";
 import { InputError, quoted } from "../../core/errors.ts";
 import type { ArrayData } from "../../core/observer.ts";
 import type { Domain } from "../../core/options.ts";
@@ -21,11 +22,6 @@ export function flatten(name: string, value: unknown, width: number): ArrayLike<
   const flat = Array<number>(value.length * width);
   for (let at = 0; at < flat.length; at++) flat[at] = value[Math.floor(at / width)][at % width];
   return flat;
-}
-
-/** `values` in this kind of array, and not copied if they are already. */
-export function asArray<T>(array: new (values: ArrayLike<number>) => T, values: ArrayLike<number>): T {
-  return values instanceof array ? values : new array(values);
 }
 
 export const exactly = (only: number): Domain => ({ what: String(only), has: (value) => value === only });

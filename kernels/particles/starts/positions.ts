@@ -1,11 +1,11 @@
 /** From a start's positions and image flags to fixed point. */
+import { asArray } from "../../core/arrays.ts";
 import { brief, InputError, quoted } from "../../core/errors.ts";
 import { Random } from "../../core/host_random.ts";
 import { whole } from "../../core/options.ts";
 import { MAX_IMAGE, sixteenthsOf } from "../images.ts";
 import { AXES, QUANTA, type Space } from "../space.ts";
 import type { System } from "../system.ts";
-import { asArray } from "./columns.ts";
 import type { CheckedStart } from "./start.ts";
 
 /** The positions of one system, and how far each has travelled. */

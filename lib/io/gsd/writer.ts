@@ -1,7 +1,6 @@
 /** Turns frames into the chunks of HOOMD's schema. */
-import { range } from "../../../kernels/core/arrays.ts";
+import { asArray, range } from "../../../kernels/core/arrays.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
-import { asArray } from "../../../kernels/particles/starts/columns.ts";
 import type { NdArray } from "../../data/nd_array.ts";
 import type { Frame } from "../frame.ts";
 import { arrayOf, resized, VECTORS } from "../particles/assemble.ts";

@@ -1,10 +1,11 @@
 /** Puts one frame after another into the same compiled model. */
+import { asArray } from "../../../kernels/core/arrays.ts";
 import { counted, InputError } from "../../../kernels/core/errors.ts";
 import type { Topology } from "../../../kernels/particles/bonds/topology.ts";
 import { checkSystem } from "../../../kernels/particles/checks.ts";
 import { sixteenthsOf } from "../../../kernels/particles/images.ts";
 import { QUANTA, Space } from "../../../kernels/particles/space.ts";
-import { asArray, exactly, firstOutside } from "../../../kernels/particles/starts/columns.ts";
+import { exactly, firstOutside } from "../../../kernels/particles/starts/columns.ts";
 import { packStart } from "../../../kernels/particles/starts/pack.ts";
 import { encodePositions, type Positions } from "../../../kernels/particles/starts/positions.ts";
 import { CheckedStart, type Start } from "../../../kernels/particles/starts/start.ts";
