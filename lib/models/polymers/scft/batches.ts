@@ -3,7 +3,8 @@ import { BYTES } from "../../../../kernels/core/precision.ts";
 import { Timetable } from "../../../../kernels/polymers/propagators/timetable.ts";
 import { Launcher } from "../../../gpu/launcher.ts";
 import type { Workspace } from "../../../gpu/workspace.ts";
-import { footprint, layoutOf, requireRoom, type ScftAttempt, type ScftProblem, solveScft } from "./solver.ts";
+import type { ScftAttempt, ScftProblem } from "./problem.ts";
+import { footprint, layoutOf, requireRoom, solveScft } from "./solver.ts";
 
 /** The bytes that batches may take together. A GPU is busy long before that. */
 const BUDGET = { software: 2 ** 28, gpu: 2 ** 31 };

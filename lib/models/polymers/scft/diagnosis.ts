@@ -8,7 +8,7 @@ import { growthOf, instability, uniformFractions } from "../../../../kernels/pol
 import { withoutWalls } from "./film.ts";
 import type { ScftSetup } from "./options.ts";
 import type { ScftResult } from "./result.ts";
-import type { Iterate, Solution } from "./solver.ts";
+import type { Iterate, Solution } from "./problem.ts";
 
 export function isUniform({ phi, mixture, species }: Solution): boolean {
   const means = monomerFractions(mixture, species.map(({ fraction }) => fraction));

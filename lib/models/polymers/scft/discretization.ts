@@ -2,7 +2,7 @@
 import type { Mixture } from "../../../../kernels/polymers/mixture.ts";
 import type { Point } from "../../../../kernels/shapes/vectors.ts";
 import { totalSteps } from "./continuation.ts";
-import type { Solution } from "./solver.ts";
+import type { Solution } from "./problem.ts";
 
 // The steps are of fourth order, but sharp interfaces keep long ones from showing it.
 const STEP_ORDER = 3;

@@ -11,7 +11,7 @@ import { orbits, type SpaceGroup, symmetrized } from "../../../../kernels/polyme
 import { givenFields } from "../../../../kernels/polymers/crystals/guesses.ts";
 import type { LatticeSystem } from "../../../../kernels/polymers/crystals/lattices.ts";
 import type { Point } from "../../../../kernels/shapes/vectors.ts";
-import type { ExternalFields } from "./solver.ts";
+import type { ExternalFields } from "./problem.ts";
 
 /** Two flat walls, which lie back to back across a face of the cell. The cell's length between them stays fixed. */
 export interface Film {

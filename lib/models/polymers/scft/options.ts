@@ -33,7 +33,7 @@ import { signalOption } from "../../../run/run_options.ts";
 import { type Interactions, interactions, MIXTURE_OPTIONS, type MixtureOptions, recipeOf } from "../mixture_options.ts";
 import { checkFilm, FILM, type Film } from "./film.ts";
 import type { ScftResult } from "./result.ts";
-import type { ScftMesh } from "./solver.ts";
+import type { ScftMesh } from "./problem.ts";
 
 /** A value for each monomer: a number, an array, or a function of the fractional coordinates. A missing one is 0. */
 export type MonomerFields = Readonly<Record<string, FieldValues>>;

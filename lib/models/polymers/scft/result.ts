@@ -5,7 +5,7 @@ import type { PhaseName } from "../../../../kernels/polymers/crystals/phases.ts"
 import { type Mixture, monomerFractions, sizeOf } from "../../../../kernels/polymers/mixture.ts";
 import { uniformFreeEnergy } from "../../../../kernels/polymers/theory.ts";
 import { NdArray } from "../../../data/nd_array.ts";
-import type { ScftMesh, Solution } from "./solver.ts";
+import type { ScftMesh, Solution } from "./problem.ts";
 
 /** A self-consistent solution. Energies are in kT for the volume of a reference chain. `save` writes it as `.w.rf`, `.c.rf` or `.vtk`. */
 export interface ScftResult {

@@ -26,7 +26,7 @@ import { meshError, stepError, withOtherSteps } from "./discretization.ts";
 import { environmentOf } from "./film.ts";
 import { hasCell, type ScftSetup } from "./options.ts";
 import { type ScftResult, toResult } from "./result.ts";
-import type { ExternalFields, Iterate, ScftProblem, Solution } from "./solver.ts";
+import type { ExternalFields, Iterate, ScftProblem, Solution } from "./problem.ts";
 import { cellOfStart, given, guessed } from "./starts.ts";
 
 // A guess converges up to about this multiple of the spinodal's χN. Beyond it the solution is continued.

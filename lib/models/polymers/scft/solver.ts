@@ -1,43 +1,22 @@
 /** Solves the SCFT equations for a batch of systems on one mesh, each from its own start to its own tolerance. */
-import { product, range, sum } from "../../../../kernels/core/arrays.ts";
-import { BYTES, type Precision } from "../../../../kernels/core/precision.ts";
-import { meanOf } from "../../../../kernels/fft/grid.ts";
+import { range, sum } from "../../../../kernels/core/arrays.ts";
+import { BYTES } from "../../../../kernels/core/precision.ts";
 import { initialControl, parseControl, type SolveStatus, STATE } from "../../../../kernels/polymers/control.ts";
-import type { SpaceGroup } from "../../../../kernels/polymers/crystals/groups.ts";
-import { momentsOf } from "../../../../kernels/polymers/crystals/guesses.ts";
-import { type LatticeSystem, reciprocalMetric } from "../../../../kernels/polymers/crystals/lattices.ts";
 import { interpolationKernel, interpolationPasses } from "../../../../kernels/polymers/interpolation.ts";
 import type { Mixing } from "../../../../kernels/polymers/mixing.ts";
-import { applied, type Mixture, monomerFractions, sizeOf } from "../../../../kernels/polymers/mixture.ts";
-import { residualScale, responseTables } from "../../../../kernels/polymers/preconditioner.ts";
-import { entriesOf } from "../../../../kernels/polymers/propagators/cells.ts";
 import { PropagatorLayout } from "../../../../kernels/polymers/propagators/layout.ts";
-import {
-  PARTITION,
-  type SpeciesFindings,
-  type Surroundings,
-} from "../../../../kernels/polymers/propagators/partition.ts";
+import { PARTITION } from "../../../../kernels/polymers/propagators/partition.ts";
 import type { Timetable } from "../../../../kernels/polymers/propagators/timetable.ts";
-import {
-  FINDINGS,
-  meshOperations,
-  scftKernels,
-  scftMixing,
-  SETTINGS,
-  STRAINS,
-} from "../../../../kernels/polymers/scft.ts";
-import { cellOfEntries, isSkew, strainDirections, stressByParameter } from "../../../../kernels/polymers/strains.ts";
-import { exchangeModes } from "../../../../kernels/polymers/theory.ts";
-import { dot, type Point } from "../../../../kernels/shapes/vectors.ts";
+import { FINDINGS, meshOperations, scftKernels, scftMixing } from "../../../../kernels/polymers/scft.ts";
+import { isSkew } from "../../../../kernels/polymers/strains.ts";
 import type { Dispatch } from "../../../gpu/commands.ts";
-import { Launcher, type Reals } from "../../../gpu/launcher.ts";
+import { Launcher } from "../../../gpu/launcher.ts";
 import type { Workspace } from "../../../gpu/workspace.ts";
 import { solverOnlookers } from "../../../run/onlooker.ts";
 import { arraysOf, Propagators, requireMemory } from "../propagators.ts";
 import { readTogether, solverBuffers } from "../rounds.ts";
-
-// Somewhat below the inverse of the stiffness of an ordered diblock melt, for each of its dimensions.
-const CELL_MOBILITY = 0.1;
+import type { ScftAttempt, ScftMesh, ScftProblem } from "./problem.ts";
+import { ScftSystem } from "./system.ts";
 
 // So many values take less time to read with the status, on the chance that they are final, than a readback of their own.
 const QUICKLY_READ = 2 ** 20;
@@ -47,71 +26,6 @@ const DISPATCHES_IN_A_READBACK = 3000;
 
 // An idle round takes a fraction of the time of a readback.
 const USUAL_ROUNDS = { fromGuess: 64, fromNearby: 22 };
-
-/** The unknowns. */
-export interface Iterate {
-  readonly points: Point;
-  /** For each monomer, w − χφ̄. */
-  readonly fields: readonly (Float64Array | Reals)[];
-  /** The fractions of the species that make φ̄. At fixed μ they are only an estimate. */
-  readonly fractions: Point;
-  readonly cell: Point;
-}
-
-/** The walls and external fields, on the mesh. */
-export interface ExternalFields {
-  /** h, for each monomer. */
-  readonly fields: readonly Float64Array[];
-  /** m, the total density. */
-  readonly mask: Float64Array;
-}
-
-/** What the systems of a batch have in common. */
-export interface ScftMesh {
-  readonly lattice: LatticeSystem;
-  readonly group?: SpaceGroup;
-  readonly points: Point;
-  readonly precision: Precision;
-  readonly history: number;
-  readonly maxIterations: number;
-}
-
-export interface ScftProblem extends ScftMesh {
-  readonly mixture: Mixture;
-  readonly environment?: ExternalFields;
-  readonly start: Iterate;
-  /** Whether each cell parameter is free. */
-  readonly relax: readonly boolean[];
-  readonly tolerance: number;
-  /** Plain moves of this size are made while the error is above `mixBelow`. */
-  readonly damping: number;
-  readonly mixBelow: number;
-  /** What the moves of the exchange fields and of the cell are multiplied by. */
-  readonly mobility: number;
-  /** Whether the stress is wanted even in a fixed cell. */
-  readonly stressed?: boolean;
-}
-
-export interface Solution extends Iterate {
-  readonly mixture: Mixture;
-  readonly phi: readonly Reals[];
-  /** What must be added to each of `fields` to give w. */
-  readonly offsets: Point;
-  /** With ln Q in w. */
-  readonly species: readonly SpeciesFindings[];
-  /** PSCF's Helmholtz energy. */
-  readonly helmholtz: number;
-  /** dF/dθ for each cell parameter. */
-  readonly stress: readonly number[];
-  /** How much of the chains' stretching energy lies in the outermost shell of modes, and in the next. */
-  readonly tails: Point;
-}
-
-/** There is a solution only if the status says that it converged. */
-export interface ScftAttempt {
-  readonly status: SolveStatus;
-  readonly solution?: Solution;
-}
 
 export function layoutOf(
   launcher: Launcher,
@@ -142,81 +56,6 @@ export function footprint(layout: PropagatorLayout, mesh: ScftMesh): { largest: 
 
 export function requireRoom(caller: string, launcher: Launcher, layout: PropagatorLayout, mesh: ScftMesh): void {
   requireMemory(caller, launcher, layout, ownArrays(layout, mesh));
-}
-
-/** One system's data for the GPU, and the way back from what that finds. */
-class ScftSystem {
-  readonly surroundings: Surroundings;
-  readonly settings: number[];
-  readonly responses: number[];
-  readonly #phi: number[];
-  readonly #vectors: Point[];
-
-  constructor(readonly problem: ScftProblem) {
-    const { mixture, lattice, start: { fractions, cell }, environment, relax, mobility } = problem;
-    const modes = exchangeModes(mixture.chiN);
-    const scale = residualScale(modes);
-    const filled = environment ? meanOf(environment.mask) : 1;
-    this.#phi = monomerFractions(mixture, fractions);
-    this.#vectors = [...modes.map(({ vector }) => vector), mixture.names.map(() => 1)];
-    this.surroundings = { offsets: applied(mixture.chiN, this.#phi), filled };
-    this.responses = responseTables(mixture, fractions, modes, scale / mobility);
-    // The cell is as stiff as there are chains in it.
-    const chains = sum(mixture.species.map((molecule, p) => molecule.point ? 0 : fractions[p] / sizeOf(molecule)));
-    const cellMobility = mobility * CELL_MOBILITY * lattice.dimension / Math.max(chains, 0.01);
-    const values = { ...problem, scale, filled, cellMobility };
-    const directions = strainDirections(lattice, cell, relax);
-    this.settings = [
-      ...SETTINGS.map((name) => values[name]),
-      ...[this.#phi, ...mixture.chiN, ...this.#vectors, entriesOf(reciprocalMetric(lattice, cell))].flat(),
-      ...range(STRAINS).flatMap((p) => entriesOf(directions[p] ?? [])),
-    ];
-  }
-
-  /** The first unknowns, on the start's own mesh. The pressure loses its mean. */
-  unknowns(): Float64Array {
-    const { fields } = this.problem.start;
-    const size = fields[0].length;
-    const x = new Float64Array(fields.length * size);
-    for (const [mode, vector] of this.#vectors.entries()) {
-      for (const [i, field] of fields.entries()) {
-        const share = vector[i] / fields.length;
-        for (let at = 0, into = mode * size; at < size; at++) x[into++] += share * field[at];
-      }
-    }
-    const pressure = x.subarray(-size);
-    const { mean } = momentsOf(pressure);
-    for (let at = 0; at < size; at++) pressure[at] -= mean;
-    return x;
-  }
-
-  solution(found: Reals, species: SpeciesFindings[], shift: number, outputs: Reals): Solution {
-    const { mixture, lattice, points, start, relax, environment } = this.problem;
-    const { offsets, filled } = this.surroundings;
-    const n = offsets.length;
-    const size = product(points);
-    const list = (first: number, count: number): number[] => [...found.subarray(first, first + count)];
-    const cell = relax.includes(true) ? cellOfEntries(lattice, list(FINDINGS.metric, 6)) : start.cell;
-    const arrays = range(2 * n).map((array) => outputs.subarray(array * size, (array + 1) * size));
-
-    // With every fraction fixed, the mean of ξ = w − χφ − h is free, and is made zero.
-    const chiPhi = applied(mixture.chiN, monomerFractions(mixture, species.map(({ fraction }) => fraction)));
-    const external = sum(environment?.fields.map(meanOf) ?? []);
-    const xi = found[FINDINGS.pressure] + (sum(offsets) - filled * sum(chiPhi) - external) / n;
-    const gauge = mixture.species.some(({ mu }) => mu !== undefined) ? shift : -xi;
-    const sizes = mixture.species.map(sizeOf);
-    const entropies = species.map(({ fraction, lnQ }, p) =>
-      fraction && fraction / sizes[p] * (Math.log(fraction) - lnQ - 1)
-    );
-    return {
-      ...{ mixture, points, cell, fractions: start.fractions, fields: arrays.slice(0, n), phi: arrays.slice(n) },
-      offsets: offsets.map((offset) => offset + gauge),
-      species: species.map(({ fraction, lnQ }, p) => ({ fraction, lnQ: lnQ - sizes[p] * gauge })),
-      helmholtz: sum(entropies) + (found[FINDINGS.energy] - dot(this.#phi, offsets) / 2) / filled,
-      stress: stressByParameter(lattice, cell, list(FINDINGS.stress, 6)),
-      tails: list(FINDINGS.tails, 2),
-    };
-  }
 }
 
 /** Puts a system's first unknowns at the start of its history, and returns the dispatches that interpolate them. */

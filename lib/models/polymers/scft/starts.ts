@@ -13,7 +13,7 @@ import { norm, type Point, scaled } from "../../../../kernels/shapes/vectors.ts"
 import type { NdArray } from "../../../data/nd_array.ts";
 import { interfaceWidth } from "./continuation.ts";
 import { hasCell, meshOfStart, type ScftSetup } from "./options.ts";
-import type { Iterate } from "./solver.ts";
+import type { Iterate } from "./problem.ts";
 
 // In widths of an interface. F is then within a few times 1e-4 of its limit.
 const WIDEST_SPACING = 0.7;
