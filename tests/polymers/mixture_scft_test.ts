@@ -2,7 +2,7 @@ import { polymer, RunError, scft, solvent, spinodal, sweep } from "../../mod.ts"
 import { plainDevice } from "../fields/support.ts";
 import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { longTest } from "../support/long.ts";
-import { software } from "../support/sized.ts";
+import { hasF64, software } from "../support/sized.ts";
 import { caseNamed, checkCase, checkSolution, mixtureOf } from "./mixtures.ts";
 
 const onGpu = (name, test) => Deno.test(name, { ignore: software }, test);
@@ -54,7 +54,7 @@ onGpu("a weak external field gets the answer of the random-phase approximation",
   assertClose(phiA.data[0] - 0.5, -0.02 / (2 * (chiN - 6)), { relative: 2e-3 });
 });
 
-onGpu("μ is the slope of F against the fraction, and gives that fraction back", async () => {
+Deno.test("μ is the slope of F against the fraction, and gives it back", { ignore: software || !hasF64 }, async () => {
   const blocks = [{ monomer: "A", length: 0.5 }, { monomer: "B", length: 0.5 }];
   const solve = (chain, rest) =>
     scft({

@@ -1,6 +1,7 @@
-import { adapterInfo } from "../../mod.ts";
+import { Device } from "../../lib/gpu/device.ts";
 
-export const { software } = await adapterInfo();
+/** Dawn, like a browser or an Apple GPU, has no f64. */
+export const { adapter: { software }, hasF64 } = await Device.open();
 
 /** A software adapter is about a thousand times slower, so it gets the least size that still shows the effect. */
 export const sized = (onSoftware, onGpu) => software ? onSoftware : onGpu;
