@@ -3,7 +3,7 @@ import { sum } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
 import { independentSeriesIn, sweptKeys } from "./series.ts";
-import { meanAndError } from "./statistics.ts";
+import { correlatedError } from "./statistics.ts";
 import { averaged, Table } from "./table.ts";
 import type { Cells } from "./table_view.ts";
 
@@ -81,11 +81,11 @@ export class BlockAverage {
     return this.#byEntry((sums) => sum(sums) / this.#count);
   }
 
-  /** The standard error of each mean. It is too small unless a block is longer than the correlation time. */
+  /** The standard error of each mean. It allows for correlated blocks, but the series must last 20 correlation times. */
   get error(): Float64Array {
     const full = Math.floor(this.#count / this.#blockLength);
     const share = full * this.#blockLength / this.#count;
-    return this.#byEntry((sums) => meanAndError(sums.slice(0, full)).error / this.#blockLength * Math.sqrt(share));
+    return this.#byEntry((sums) => correlatedError(sums.slice(0, full)) / this.#blockLength * Math.sqrt(share));
   }
 
   /** A row for each entry, with its place on the axis, the mean as `name` and the error as `<name>Error`. */

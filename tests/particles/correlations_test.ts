@@ -227,6 +227,16 @@ Deno.test("blockAverage() of a log gives the true error of correlated numbers an
   }
 });
 
+Deno.test("blockAverage() gives the true error also when a block lasts only one correlation time", () => {
+  const [length, width] = [496, 200];
+  const log = noisyLog({ length, replicas: 1, taus: [1.6], width, cell: (x) => array(x, [width]) });
+  const a = Math.exp(-1 / 16);
+  const error = Math.sqrt((1 + a) / (1 - a) / length - 2 * a / ((1 - a) * length) ** 2);
+  // From 31 correlation times an error scatters by 45%. The blocks' plain scatter would give 0.6 of the truth.
+  const [{ xError }] = kd.blockAverage(log).rows;
+  assertWithinError(mean([...xError.data]), error, { standardError: 0.45 * error / Math.sqrt(width) });
+});
+
 Deno.test("autocorrelation() gives the decay and the integral of an Ornstein-Uhlenbeck process", () => {
   const log = noisyLog({ length: 4000, replicas: 2, taus: [0.5, 1], width: 12, cell: (x) => array(x, [4, 3]) });
   const table = kd.autocorrelation(log, "x", { longest: 8 });
