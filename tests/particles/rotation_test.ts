@@ -206,6 +206,23 @@ Deno.test("minimize turns dipoles along an outer field, and along their bond", a
   assertClose((await sim.measure({ U: kd.potentialEnergy() })).U, -2, { absolute: 1e-5 });
 });
 
+Deno.test("a pair formula with directions keeps the momentum only if both particles find the same energy", async () => {
+  for (const box of [[8, 8], [8, 8, 8]]) {
+    const start = kd.scattered({ count: 4, box, kT: 1 });
+    for (const [angles, kept] of [["dot(e1, n) - dot(e2, n) + dot(e1, e2)", 1], ["dot(e1, n) + dot(e2, n)", 0]]) {
+      const stages = [kd.pairPotential({ energy: `(${angles}) * exp(-r^2)`, cutoff: 2 })];
+      await using sim = await kd.particles({
+        start: { ...start, inertia: 1 },
+        stages,
+        integrator: kd.velocityVerlet(),
+      });
+      const { K, T } = await sim.measure({ K: kd.kineticEnergy(), T: kd.temperature() });
+      const rotations = box.length === 2 ? 1 : 3;
+      assertClose(2 * K / T, 4 * (box.length + rotations) - kept * box.length, { relative: 1e-5 });
+    }
+  }
+});
+
 Deno.test("particle 1 of a bond formula is the bond's first, for both of its ends", async () => {
   // From particle 1 to 0, n is (-1, 0), e1 is (0, 1) and e2 is (1, 0). So U = k (0 + 2 × 3).
   const start = { box: [9, 9], position: [[1, 1], [3, 1]], heading: [[1, 0], [0, 1]], charge: [5, 3], inertia: 1 };

@@ -1,7 +1,8 @@
 /** Directions in formulas, and the forces and torques that follow from an energy that depends on them. */
 import { range } from "../../../core/arrays.ts";
+import type { Random } from "../../../core/host_random.ts";
 import { construct, type Wgsl, wgsl } from "../../../core/wgsl.ts";
-import { dependsOn, type Expression, product, sum, symbol } from "../../../formula/algebra.ts";
+import { dependsOn, type Expression, negative, product, rewritten, sum, symbol } from "../../../formula/algebra.ts";
 import type { Code } from "../../../formula/code.ts";
 import { gradient } from "../../../formula/gradient.ts";
 import type { Operator, Vector } from "../../../formula/operators.ts";
@@ -11,6 +12,17 @@ export type PairEnd = "p" | "q";
 
 const vectorSymbol = (name: string, dimension: number): Vector =>
   range(dimension).map((k) => symbol(`${name}.${"xyz"[k]}`, true));
+
+/** The rows of a rotation matrix, made of three turns in the coordinate planes. */
+function randomAxes(dimension: number, random: Random): number[][] {
+  const axes = range(dimension).map((k) => range(dimension).map((a) => Number(a === k)));
+  for (const a of range(3).map((turn) => turn % (dimension - 1))) {
+    const angle = 2 * Math.PI * random.uniform();
+    const [c, s] = [Math.cos(angle), Math.sin(angle)];
+    for (const axis of axes) [axis[a], axis[a + 1]] = [c * axis[a] - s * axis[a + 1], s * axis[a] + c * axis[a + 1]];
+  }
+  return axes;
+}
 
 export class Directions {
   /** The unit vector from `p` to `q`. */
@@ -45,6 +57,25 @@ export class Directions {
   matter(U: Expression): boolean {
     return this.n.some((part) => dependsOn(U, part)) ||
       this.#usedAxes(U, "p").length + this.#usedAxes(U, "q").length > 0;
+  }
+
+  /** The same expression as the other particle sees it: their axes change places, and n turns round. */
+  swapped(whole: Expression): Expression {
+    const replacements = new Map(this.n.map((part) => [part.key, negative(part)]));
+    for (const k of range(this.dimension)) {
+      const [own, other] = [this.axis("p", k), this.axis("q", k)];
+      own.forEach((part, a) => replacements.set(part.key, other[a]).set(other[a].key, part));
+    }
+    return rewritten(whole, ({ key }) => replacements.get(key));
+  }
+
+  /** Values for the symbols of n and of both particles' axes, all turned at random. */
+  randomValues(random: Random): Record<string, number> {
+    const axesOf = (end: PairEnd): Vector[] => range(this.dimension).map((k) => this.axis(end, k));
+    return Object.fromEntries([[this.n], axesOf("p"), axesOf("q")].flatMap((vectors) => {
+      const axes = randomAxes(this.dimension, random);
+      return vectors.flatMap((vector, k) => vector.map(({ key }, a) => [key, axes[k][a]]));
+    }));
   }
 
   /** The state that the energy needs of the other particle. */

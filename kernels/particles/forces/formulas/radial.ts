@@ -68,14 +68,15 @@ export function notFiniteIf(test: Wgsl | false | undefined, value: Wgsl): Wgsl {
 }
 
 /** Whether both particles of a pair find the same energy, judged by random values for all symbols. */
-export function isReciprocal({ bindings }: FormulaScope, U: Expression): boolean {
-  const mirrored = bindings.swapped(U);
+export function isReciprocal({ bindings, directions }: FormulaScope, U: Expression): boolean {
+  const mirrored = bindings.swapped(directions?.swapped(U) ?? U);
   if (mirrored.key === U.key) return true;
   if (!isComputable(U)) return false;
   const random = new Random(1);
   const keys = partsOf(sum(U, mirrored)).filter(({ op }) => op === "symbol").map(({ key }) => key);
   for (let trial = 0; trial < 50; trial++) {
     const values = Object.fromEntries(keys.map((key) => [key, 2 * random.uniform()]));
+    Object.assign(values, directions?.randomValues(random));
     const [a, b] = [valueOf(U, values), valueOf(mirrored, values)];
     if (Math.abs(a - b) > 1e-9 * Math.abs(a + b)) return false;
   }

@@ -21,6 +21,8 @@ export interface PairLaw extends Definitions {
   readonly from?: string;
   /** For an energy with directions: a formula that is 0 where it is not defined. */
   readonly defined?: string;
+  /** Whether the formula is known to stay the same when the two particles change places. */
+  readonly symmetric?: boolean;
 }
 
 const SAMPLES = 200;
@@ -50,7 +52,11 @@ export function pairStage(name: string, law: PairLaw, more: Partial<StageOptions
 
 /** A named potential that depends on directions, and so on the dimension. */
 export function directedStage(name: string, law: PairLaw, more: Partial<StageOptions>): Stage {
-  return stage({ name, role: "force", ...more, complete: (site) => ({ ...pairHooks(name, law, site), ...more }) });
+  const complete = (site: StageSite): Partial<StageOptions> => ({
+    ...pairHooks(name, { ...law, symmetric: true }, site),
+    ...more,
+  });
+  return stage({ name, role: "force", ...more, complete });
 }
 
 /** With `site`, the formula is a user's: it knows the time and the charges, and is checked for poles. */
@@ -58,6 +64,9 @@ export function pairHooks(name: string, law: PairLaw, site?: StageSite): Partial
   const { scope, coordinates, cutoff } = scopeWithCutoff(name, law, site);
   const unshifted = scope.read("energy", law.energy, "pair", coordinates);
   const U = shifted(unshifted, cutoff, law.shift ?? false);
+  const momentum = (): Partial<StageOptions> => ({
+    conservesMomentum: site && !law.symmetric && !isReciprocal(scope, U) ? false : undefined,
+  });
   if (scope.directions?.matter(U)) {
     const condition = law.defined ?? (law.from && `r >= ${law.from}`);
     const pair = directedHook(
@@ -67,7 +76,7 @@ export function pairHooks(name: string, law: PairLaw, site?: StageSite): Partial
       condition ? scope.read("minDistance", condition, "pair", coordinates) : undefined,
     );
     const { reads, ...declarations } = scope.declarations;
-    return { ...declarations, range: law.cutoff, pair, reads: [...reads, ...scope.directions.reads(U)] };
+    return { ...declarations, range: law.cutoff, pair, reads: [...reads, ...scope.directions.reads(U)], ...momentum() };
   }
   const force = forceOverDistance(U);
   if (U.varies && isNumber(force) && force.value === 0) {
@@ -104,7 +113,7 @@ export function pairHooks(name: string, law: PairLaw, site?: StageSite): Partial
     stride: soft ? undefined : least(law.cutoff) / 2,
     check: site && checkOfCases(bindings, site, "pair", look),
     ...scope.declarations,
-    conservesMomentum: site && !isReciprocal(scope, U) ? false : undefined,
+    ...momentum(),
   };
 }
 
