@@ -89,6 +89,20 @@ Deno.test("a mistake in a hook is traced to its stage, hook and line", async () 
   await assertRefuses(() => kd.particles({ ...gas, stages: [reserved] }), /state and sums.*.target. is a reserved/);
 });
 
+Deno.test("a parameter may have a name that WGSL reserves or that a bias uses, but not that of a statement", async () => {
+  const values = kd.sweep([1, 2], { name: "a" });
+  const stages = [
+    kd.externalPotential({ energy: "type * mod * sin(pi * x / 4)", params: { type: values, mod: values } }),
+    stage({ name: "mine", params: { target: values }, force: wgsl`p.energy += target * f32(p.type + 1);` }),
+    kd.bias({ variable: { s: "mean(x) / Lx" }, energy: "box * (s - origin)^2", params: { box: values, origin: 3 } }),
+  ];
+  await using sim = await kd.particles({ ...gas, start: { box: [8, 8], position: [[2, 1]] }, stages });
+  const log = await sim.run(0, { initial: true, observe: { U: kd.potentialEnergy() } });
+  assertAllClose(log.column("U"), [1, 2].map((a) => a * a + a + a * 2.75 ** 2), { relative: 1e-4 });
+  const looping = kd.pairPotential({ energy: "loop * exp(-r^2)", params: { loop: values }, cutoff: 2 });
+  await assertRefuses(() => kd.particles({ ...gas, stages: [looping] }), /pairPotential: "loop" is a keyword.*rename/);
+});
+
 Deno.test("a stage's name stays text in the shader", async () => {
   await using sim = await kd.particles({
     ...gas,

@@ -1,6 +1,6 @@
 /** What the names in a hook stand for. */
 import { parameterAt } from "../../core/ensemble.ts";
-import { InputError } from "../../core/errors.ts";
+import { InputError, quoted } from "../../core/errors.ts";
 import { isParam, type Param } from "../../core/parameters.ts";
 import { construct, define, type Splice, uint, Wgsl, wgsl } from "../../core/wgsl.ts";
 import { type Expression, STEP, symbol } from "../../formula/algebra.ts";
@@ -10,6 +10,7 @@ import { fieldName } from "../schedule/phases.ts";
 import { isMatrix } from "../stage/coefficient.ts";
 import type { Stage } from "../stage/contract.ts";
 import { type Hook, HOOK_KINDS } from "../stage/hooks.ts";
+import { KEYWORDS, RESERVED_WORDS } from "../stage/keywords.ts";
 import { bondedTermOf, eventsIn } from "../stage/roles.ts";
 import { joined, rewritten, type WgslToken } from "../stage/tokens.ts";
 import { usageOf } from "../stage/usage.ts";
@@ -43,6 +44,18 @@ function withEvents(tokens: readonly WgslToken[], events: readonly string[]): Wg
   });
 }
 
+/** A stage's value may have a name that WGSL reserves, such as `target`. The shader then calls it by another. */
+const allowedName = (name: string): string => RESERVED_WORDS.has(name) ? `_the_${name}` : name;
+
+function withAllowedNames(tokens: readonly WgslToken[], { params, tables, faults }: Stage): WgslToken[] {
+  const values = { ...params, ...tables, ...faults };
+  return tokens.map((token, at) =>
+    Object.hasOwn(values, token.text) && tokens[at - 1]?.text !== "."
+      ? { ...token, text: allowedName(token.text) }
+      : token
+  );
+}
+
 /** `type` is reserved in WGSL, so the member that users call `p.type` is `p.kind` in the shader. */
 export function withKind(code: Wgsl): Wgsl {
   return rewritten(code, (tokens) => joined(withMembers(tokens, (name) => name === "type" ? "kind" : name)));
@@ -62,7 +75,8 @@ export function hookBody(system: System, stage: Stage, hook: Hook): Wgsl {
   const scope: Record<string, Expression> = { ...everywhere };
   const params: Record<string, Param> = { dt: system.dt, [TIME_STEP]: system.dt };
   for (const name of TIME_NAMES) if (seesAsGiven(stage, hook, name)) scope[name] = timeExpression(system.dt);
-  for (const [name, value] of Object.entries(stage.params)) {
+  for (const [given, value] of Object.entries(stage.params)) {
+    const name = allowedName(given);
     scope[name] = isParam(value) ? parameterSymbol(name, value) : symbol(name);
     if (isParam(value)) params[name] = value;
   }
@@ -70,7 +84,7 @@ export function hookBody(system: System, stage: Stage, hook: Hook): Wgsl {
     code,
     (tokens, piece) =>
       withExactTime(
-        withEvents(withMembers(tokens, rename), eventsIn(stage, hook)),
+        withEvents(withMembers(withAllowedNames(tokens, stage), rename), eventsIn(stage, hook)),
         piece === code ? scope : everywhere,
         params,
       ),
@@ -135,5 +149,10 @@ export function prelude(system: System, stage: Stage, hook: Hook): Wgsl {
       values.set(`${other}_${name}`, () => parameters.expression(value, other, other));
     }
   }
-  return wgsl`${[...values].map(([name, value]) => names.has(name) && wgsl`let ${name} = ${value()};`)}`;
+  const used = [...values].filter(([name]) => names.has(name));
+  const [keyword] = used.find(([name]) => KEYWORDS.has(name)) ?? [];
+  if (keyword) {
+    throw new InputError(`${stage.name}: ${quoted(keyword)} is a keyword of WGSL, the language of the GPU: rename it`);
+  }
+  return wgsl`${used.map(([name, value]) => wgsl`let ${allowedName(name)} = ${value()};`)}`;
 }

@@ -1,6 +1,6 @@
 /** The hooks that take the means of a bias, and that derive its forces. */
 import { Ramp, sourceOf } from "../../core/parameters.ts";
-import { construct, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { construct, define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { dependsOn, type Expression, product, sum, symbol } from "../../formula/algebra.ts";
 import { Code } from "../../formula/code.ts";
 import { gradient } from "../../formula/gradient.ts";
@@ -34,7 +34,16 @@ function isForeseeable({ means }: CollectiveVariables, { params }: VariableSetti
   return !changesInSteps && !hasEvents(site) && site.start.given.body === undefined && !site.stages.some(displaces);
 }
 
-/** Statements that put the particle's share of each mean into `target(k)`, given its `place`. */
+// A parameter may be called origin or box, and would hide those within a hook.
+const boxCorner = define("boxCorner", wgsl`fn boxCorner() -> vec { return origin; }`);
+const boxEdges = define("boxEdges", wgsl`fn boxEdges() -> vec { return box; }`);
+
+/** Statements that declare what the variables are made of, before or after the particle has `moved`. */
+const placed = (moved: boolean): Wgsl =>
+  wgsl`let _box = ${boxEdges}();
+    let _place = ${boxCorner}() + p.unwrapped${moved && " + select(p.shift, vec(), p._pinned != 0u)"};`;
+
+/** Statements that put the particle's share of each mean into `target(k)`, given its `_place`. */
 function shares({ means }: CollectiveVariables, target: (k: number) => string): Wgsl {
   const code = newCode();
   const terms = means.map(({ of, types, count }, k) =>
@@ -49,9 +58,7 @@ function meanHooks(
   foreseen: boolean,
 ): { hooks: Partial<StageOptions>; valueOf: (k: number) => string } {
   if (!foreseen) {
-    const collect = wgsl`let place = origin + p.unwrapped;\n${
-      shares(read, (k) => `terms[firstCollected + ${uint(k)}]`)
-    }`;
+    const collect = wgsl`${placed(false)}\n${shares(read, (k) => `terms[firstCollected + ${uint(k)}]`)}`;
     return {
       hooks: { collects: read.means.length, collect },
       valueOf: (k) => `collected(firstCollected + ${uint(k)})`,
@@ -64,7 +71,7 @@ function meanHooks(
     totals: fields,
     globals: fields,
     confine: wgsl`
-      let place = origin + p.unwrapped + select(p.shift, vec(), p._pinned != 0u);
+      ${placed(true)}
       ${shares(read, (k) => `total.${names[k]}`)}`,
     control: wgsl`${names.map((name) => `global.${name} = total.${name};`)}`,
   };
@@ -112,7 +119,7 @@ export function biasHooks(
     ...changes && { faults: { noneLeft: "no particle is left in one of its means" } },
     force: wgsl`
       ${changes && means.map(({ count }) => wgsl`if (${count} == 0) { fail(noneLeft); }`)}
-      let place = origin + p.unwrapped;
+      ${placed(false)}
       ${means.map((_, k) => `let ${meanSymbol(k).key} = ${valueOf(k)};`)}
       ${hills && hillsAt(read, hills)}
       ${code.statements}

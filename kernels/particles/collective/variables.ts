@@ -67,7 +67,7 @@ const LEAST_SQUARE = 1e-24;
 function distanceOperator(site: StageSite, means: readonly Mean[], r: readonly Expression[]): Operator {
   const { closed } = site.space;
   const nearest = (apart: Expression, axis: number): Expression => {
-    const edge = symbol(`box.${AXES[axis]}`);
+    const edge = symbol(`_box.${AXES[axis]}`);
     const images = apply("floor", sum(quotient(apart, edge), number(0.5)));
     return closed[axis] ? apart : difference(apart, product(edge, apply("frozen", images)));
   };
@@ -105,9 +105,9 @@ export function readVariables(
   site: StageSite,
 ): CollectiveVariables {
   const axes = AXES.slice(0, site.space.dimension);
-  const r = axes.map((axis) => symbol(`place.${axis}`, true));
+  const r = axes.map((axis) => symbol(`_place.${axis}`, true));
   const constants = {
-    ...Object.fromEntries(axes.map((axis) => [`L${axis}`, symbol(`box.${axis}`)])),
+    ...Object.fromEntries(axes.map((axis) => [`L${axis}`, symbol(`_box.${axis}`)])),
     ...Object.fromEntries(Object.entries(params).map(([name, value]) => [name, parameterSymbol(name, value)])),
   };
   const means: Mean[] = [];
