@@ -39,7 +39,8 @@ const perPoint = (points, seconds, ...notes) => ({
   microseconds: 1e6 * seconds,
   rate: sizeOf(points) / seconds,
   unit: "points/s",
-  note: [points.join(" × "), ...notes].join(", "),
+  mesh: points.join(" × "),
+  note: notes.join(", "),
 });
 
 /** What cuFFT is timed on: steps for both ends that keep their result. They are the first half of an evaluation. */

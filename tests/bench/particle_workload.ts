@@ -18,13 +18,10 @@ export function workload(name, size, setup, warm, { run, seconds, report, ...fla
     extra: true,
     ...flags,
     async run() {
-      const begun = performance.now();
       await using sim = await kd.particles(setup());
-      await sim.run(1);
-      const start = (performance.now() - begun) / 1000;
-      await sim.run(warm - 1, run);
+      await sim.run(warm, run);
       const step = await secondsPerStep(sim, run, seconds);
-      const notes = [`${Math.round(sim.memory / size)} B/particle`, `start ${start.toFixed(2)} s`, await report?.(sim)];
+      const notes = [`${Math.round(sim.memory / size)} bytes a particle`, await report?.(sim)];
       return {
         microseconds: 1e6 * step,
         rate: size / step,

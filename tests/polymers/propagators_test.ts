@@ -18,7 +18,7 @@ import { directTree, mean } from "../fields/direct.ts";
 import { assert, assertAllClose, assertClose, assertRefuses } from "../support/assert.ts";
 import { longTest } from "../support/long.ts";
 import { fc, forAll } from "../support/property.ts";
-import { sized, software } from "../support/sized.ts";
+import { hasF64, sized, software } from "../support/sized.ts";
 import { bottlebrush, caseNamed, formula, mixtureOf, parametersOf } from "./mixtures.ts";
 
 const integrator = fieldLangevin({ dt: 0.1, nBar: 1e4 });
@@ -97,7 +97,7 @@ Deno.test(
       { length: 20 },
       (_, at) => ({ shares: at % 2 ? A : B, beads: 1 + at % 11, from: 0, to: at + 1 }),
     );
-    await checkTree(arms, { points: [6, 5, 4], precision: "f64", tolerance: 1e-11 });
+    if (hasF64) await checkTree(arms, { points: [6, 5, 4], precision: "f64", tolerance: 1e-11 });
   },
 );
 
@@ -174,7 +174,8 @@ longTest(
 
 for (const id of ["fields_abc_mixture", "fields_branched"]) {
   Deno.test(`${id} has PSCF's Q, densities, stress and H, in scft() and in melt()`, { ignore: software }, async () => {
-    for (const precision of ["f32", "f64"]) await checkFields(id, precision);
+    await checkFields(id, "f32");
+    if (hasF64) await checkFields(id, "f64");
     await checkMeltFields(id);
   });
 
