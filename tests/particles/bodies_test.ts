@@ -142,6 +142,22 @@ Deno.test("the largest force on a rigid body is the sum over its particles, whos
   assertAllClose([largest, ...each.data], [1, 2, 0, -3, 0, 0, -0.5], { absolute: 1e-5 });
 });
 
+Deno.test("a barostat stops before the box is narrower than twice a body", async () => {
+  await using sim = await kd.particles({
+    start: { box: [10, 10], position: [[3, 5], [7, 5], [5, 1]], body: [0, 0, -1] },
+    stages: [kd.wca(), kd.barostat({ pressure: 1, kT: 0.1 })],
+    integrator: kd.langevin({ kT: 0.1 }),
+  });
+  await assertRefuses(() => sim.run(5000), /shrank too far/, /twice the largest rigid body \(8\)/);
+  const narrowest = Math.min(...(await sim.frame()).box);
+  assert(narrowest >= 8 && narrowest < 8.2, `it stopped at a width of ${narrowest}`);
+});
+
+Deno.test("labels of bodies that do not match the particles are refused, even if all are free", async () => {
+  const start = { box: [10, 10], position: [[3, 5], [7, 5], [5, 1]], body: [-1, -1] };
+  await assertRefuses(() => kd.particles({ start, integrator: kd.velocityVerlet() }), /body has 2 numbers, but 3/);
+});
+
 Deno.test("a body larger than half the box is refused", async () => {
   const start = { box: [6, 6], position: [[1, 1], [3, 1], [5, 1.5]], body: [4, 4, 4] };
   const error = await assertRefuses(() => kd.particles({ start, integrator: kd.velocityVerlet() }), /half the box/);

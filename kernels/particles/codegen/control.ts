@@ -7,6 +7,7 @@ import { haltWord, stepping } from "./clock.ts";
 import { hookFunctions } from "./hooks.ts";
 import { plan } from "../neighbors/plan.ts";
 import { systemDeclarations } from "./particle.ts";
+import { controls } from "../stage/roles.ts";
 import type { System } from "../system/system.ts";
 
 /** The shares that one thread has under way together. */
@@ -63,9 +64,11 @@ export function controlling(system: System): Wgsl {
     let slide = global.slide + i32(round((strain - round(strain)) * ${2 ** 32} + ${dither}()));
     global.flips += i32(round(strain + (f32(global.slide) - f32(slide)) * ${2 ** -32}));
     global.slide = slide;`;
+  const bodySize = system.stages.some((stage) => controls(stage, "box")) && system.rotors?.bodies?.largestSize;
+  const longest = bodySize ? wgsl`max(${plan}.range, ${bodySize})` : wgsl`${plan}.range`;
   const watchBox = wgsl`
     loadBox();
-    if (any(box <= vec(0)) | narrowerThan(2 * ${plan}.range, boxShape)) { ${fail("shrunk")} }
+    if (any(box <= vec(0)) | narrowerThan(2 * ${longest}, boxShape)) { ${fail("shrunk")} }
     var unflipped = boxShape;
     unflipped.skew.x += f32(boxShape.flips - shapeWhenBinned.flips);
     let boxStrain = mostStretch(fromFixedPointMatrix(shapeWhenBinned) * toFixedPointMatrix(unflipped)) - 1;

@@ -66,7 +66,7 @@ export function populationOf(
   const divides = events.has("divide");
   const retyped = events.has("type") || Boolean(shape.retyped);
   const turnover = divides || events.has("remove");
-  if (starts.some(hasBodies)) {
+  if (starts.some(({ hasBodies }) => hasBodies)) {
     throw new InputError(
       `start: rigid bodies need the same particles in every system and at every step, but ${
         joined ? "the starts of the sweep differ" : "their types or their number would change"
@@ -94,10 +94,6 @@ export function populationOf(
     capacity: shape.capacity ?? (divides ? firstCapacity(most, systems) : most),
     ...retyped && { typeMasses: typeMassesOf(starts), pinnedTypes: pinnedTypesOf(stages, all.types, most) },
   };
-}
-
-function hasBodies(start: CheckedStart): boolean {
-  return Array.prototype.some.call(start.column("body", 1) ?? [], (body) => body >= 0);
 }
 
 function typeMassesOf(starts: readonly CheckedStart[]): readonly number[] | undefined {

@@ -74,6 +74,11 @@ export class Bodies {
     this.template = this.#commonOffsets();
   }
 
+  /** The diameter of the largest body about its center of mass. */
+  get largestSize(): number {
+    return this.#largest.size;
+  }
+
   /** Refuses a box in which nearest images would not join the particles of each body. `prefix` starts the message. */
   checkRoom(prefix: string, { widths, closed }: Space): void {
     const { label, size } = this.#largest;

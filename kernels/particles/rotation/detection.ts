@@ -29,7 +29,7 @@ export function rotorsOf(start: CheckedStart, space: Space, stages: readonly Sta
   const has = (name: string): boolean => given(name).length > 0;
   const oriented = has("orientation") && (start.given.heading === undefined || has("inertia"));
   const turns = oriented || some("inertia", Boolean) || some("angularMomentum", Boolean) ||
-    some("body", (body) => body >= 0);
+    (start.hasBodies && has("body"));
   if (!turns && !mentions(stages, Object.keys(TURNING))) return;
   return new Rotors(start, space, {
     inertiaPerMass: stages.find(({ inertiaPerMass }) => inertiaPerMass)?.inertiaPerMass,

@@ -59,7 +59,7 @@ export class Rotors {
   constructor(readonly start: CheckedStart, readonly space: Space, readonly stages: RotorStages) {
     const inertia = this.ownInertia = this.#moments();
     const orientation = this.orientation = this.#orientations();
-    if (Array.prototype.some.call(start.column("body", 1) ?? [], (body) => body >= 0)) {
+    if (start.hasBodies) {
       const matters = start.given.orientation !== undefined && stages.readOrientations;
       this.bodies = new Bodies(start, space, { inertia, orientation, matters });
     }

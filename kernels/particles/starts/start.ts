@@ -201,6 +201,8 @@ export class CheckedStart {
     this.count = count ?? Math.ceil(flatten("position", given.position, box.length).length / box.length);
     if (this.count === 0) throw new InputError("start: position is empty; it needs at least one particle");
 
+    // Only now is the count known, which the labels must match.
+    this.column("body", 1);
     this.type = this.column("type", 1, whole(0, (types ?? MOST_TYPES) - 1));
     this.types = types ?? 1 + extreme(Math.max, this.type ?? [0]);
     const { mass } = given;

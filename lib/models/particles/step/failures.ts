@@ -91,9 +91,11 @@ function failure({ ensemble }: System, { step, index }: FailureContext, what: st
 }
 
 export function shrunk(system: System, scene: FailureContext): RunError {
-  const cause =
-    `from ${extents(scene.space.box)} it would get narrower than two cutoffs (${brief(2 * system.range)}). ` +
-    "Use more particles, a lower pressure or a shorter cutoff";
+  const bodySize = system.rotors?.bodies?.largestSize ?? 0;
+  const [limit, wayOut] = bodySize > system.range
+    ? [`twice the largest rigid body (${brief(2 * bodySize)})`, "Use more particles or a lower pressure"]
+    : [`two cutoffs (${brief(2 * system.range)})`, "Use more particles, a lower pressure or a shorter cutoff"];
+  const cause = `from ${extents(scene.space.box)} it would get narrower than ${limit}. ${wayOut}`;
   return failure(system, scene, "the box shrank too far", cause);
 }
 
