@@ -34,6 +34,12 @@ export function residualScale(modes: readonly ExchangeMode[]): number {
   return (modes.length + 1) / Math.max(1, ...modes.map(({ value }) => Math.abs(value)));
 }
 
+/** S₀ at each entry of a table. */
+export function tabulatedResponses(mixture: Mixture, fractions: Point): number[][][] {
+  const response = idealResponse(mixture, fractions);
+  return [...range(TABLE.nodes).map((node) => response(Math.exp(TABLE.first + node * TABLE.spacing))), response(0)];
+}
+
 /** The tables for some exchange fields, and then for the pressure. A real field moves by half its residual. */
 export function responseTables(
   mixture: Mixture,
@@ -42,9 +48,7 @@ export function responseTables(
   scale: number,
 ): number[] {
   const n = mixture.names.length;
-  const response = idealResponse(mixture, fractions);
-  const responses = range(TABLE.nodes).map((node) => response(Math.exp(TABLE.first + node * TABLE.spacing)));
-  responses.push(response(0));
+  const responses = tabulatedResponses(mixture, fractions);
   const phi = monomerFractions(mixture, fractions);
   // At large k, the response of fourth-order steps levels off at δ/3.
   const plateau = mixture.N ? 0 : sum(mixture.species.map((molecule, p) => {
@@ -61,11 +65,25 @@ export function responseTables(
   return [...exchange, ...responses.map((S) => 1 / (sum(S.flat()) + plateau)).with(-1, 0)];
 }
 
-/** Finds z from ρ for the first `fields` fields among the unknowns. The buffer `responses` has each timetable's tables. */
+/** Finds z from ρ for the first `fields` fields among the unknowns. */
 export function preconditioner(cells: CellTable, mixing: Mixing, fields: number): Launch[] {
+  const { size } = cells.layout.extent;
+  const own = (of: "z" | "rho", point: string): Wgsl => mixing.entry(of, "i", `field * ${uint(size)} + ${point}`);
+  return applyResponses(cells, fields, (point) => own("rho", point), (point, z) => wgsl`${own("z", point)} = ${z};`);
+}
+
+/**
+ * Multiplies the modes of some arrays by their tables in the buffer `responses`, which has `fields` of them for each
+ * timetable. `load` and `store` see `system`, `field` and the iteration `i`.
+ */
+export function applyResponses(
+  cells: CellTable,
+  fields: number,
+  load: (point: string) => Wgsl,
+  store: (point: string, value: string) => Wgsl,
+): Launch[] {
   const { layout } = cells;
   const { systems, size } = layout.extent;
-  const own = (of: "z" | "rho", point: string): Wgsl => mixing.entry(of, "i", `field * ${uint(size)} + ${point}`);
   const factor = define(
     "responseFactor",
     wgsl`
@@ -86,8 +104,8 @@ export function preconditioner(cells: CellTable, mixing: Mixing, fields: number)
       let field = batch % ${uint(fields)};
       let i = ${readControl}.solves[system].iteration;`,
     skip: idle("system"),
-    load: (point) => wgsl`complex(${own("rho", point)}, 0.0)`,
-    store: { apply: (point, value) => wgsl`${own("z", point)} = ${value}.x;` },
+    load: (point) => wgsl`complex(${load(point)}, 0.0)`,
+    store: { apply: (point, value) => store(point, `${value}.x`) },
   }, {
     fetch: (point) =>
       wgsl`${factor}(${layout.rowOf("system")} * ${uint(fields)} + field, f32(${

@@ -92,6 +92,20 @@ Deno.test("after every step the melt is incompressible, and w₊ has no mean", a
   assert(Math.sqrt(mean(phiPlus.map((phi) => (phi - 1) ** 2))) <= 1.02e-4);
 });
 
+longTest("the saddle point of strongly segregated lamellae takes few evaluations", async () => {
+  await using sim = await smallMelt({
+    chain: diblock({ a: 10, b: 10 }),
+    chiN: 30,
+    grid: { points: [32, 16], box: [6.4, 3.2] },
+    integrator: fieldLangevin({ dt: 4, nBar: 1e4 }),
+    start: { wMinus: (x) => 12 * Math.cos(2 * Math.PI * x / 1.6) },
+  });
+  await sim.run(10);
+  const counts = (await sim.run(10, { every: 1, observe: { n: densityEvaluations() } })).column("n");
+  // With the uniform melt's response alone as preconditioner, it takes 10 or 11.
+  assert(mean(counts) < 8, `${counts}`);
+});
+
 Deno.test("a trajectory does not depend on how it is cut, observed or streamed", async () => {
   await using whole = await smallMelt();
   await whole.run(24);

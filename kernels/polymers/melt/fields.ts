@@ -43,18 +43,26 @@ export function meltModes(chiN: Mixture["chiN"]): MeltMode[] {
 
 export const added = (terms: readonly Splice[]): Wgsl => wgsl`(${terms.reduce((a, b) => wgsl`${a} + ${b}`)})`;
 
-const SYSTEM = ["contacts", "volume", "scale"] as const;
+const SYSTEM = ["contacts", "volume", "scale", "composition"] as const;
 
 /**
  * A system's entries in the table that follows the ensemble's. The bare χN are `chiN` / (1 − `contacts`/√N̄), so
- * `contacts` is zero if they are bare already.
+ * `contacts` is zero if they are bare already. `phi` has the densities of the uniform mixture.
  */
-export function systemTable(chiN: Mixture["chiN"], contacts: number, volume: number, scale: number): number[] {
+export function systemTable(
+  chiN: Mixture["chiN"],
+  phi: readonly number[],
+  contacts: number,
+  volume: number,
+  scale: number,
+): number[] {
+  const modes = meltModes(chiN);
   return [
     contacts,
     volume,
     scale,
-    ...meltModes(chiN).flatMap(({ value, center, vector }) => [value, center, ...vector]),
+    dot(modes[0].vector, phi),
+    ...modes.flatMap(({ value, center, vector }) => [value, center, ...vector]),
   ];
 }
 

@@ -8,10 +8,11 @@ import type { Launch } from "../../fft/pass.ts";
 import { Sum } from "../../fields/mesh_loops.ts";
 import { idle } from "../control.ts";
 import type { Mixing } from "../mixing.ts";
-import { preconditioner, pressureResidual } from "../preconditioner.ts";
+import { pressureResidual } from "../preconditioner.ts";
 import type { CellTable } from "../propagators/cells.ts";
 import { type Partitions, partitions as found } from "../propagators/partition.ts";
 import { added, MeltFields, RESCALING } from "./fields.ts";
+import { keepComposition, meltPreconditioner, withSegregation } from "./segregation.ts";
 
 /** The kernels between the propagators and the update of the fields. */
 export function saddleKernels(fields: MeltFields, cells: CellTable, partitions: Partitions, mixing: Mixing): Launch[] {
@@ -44,6 +45,7 @@ export function saddleKernels(fields: MeltFields, cells: CellTable, partitions: 
     let phi = ${partitions.densities};
     let plus = ${c[n - 1]};
     ${rho(n - 1)} = ${pressureResidual(extent.precision)}(plus);
+    ${!fixed && keepComposition(fields, c[0], "plus")}
     ${modes.filter((a) => fields.mayBeImaginary(a)).map(ofImaginary)}
     sum += vec4<real>((plus - 1.0) * (plus - 1.0), ${mixing.entry("x", "i", fields.unknown(n - 1))}, ${exchange});`,
   );
@@ -68,8 +70,9 @@ export function saddleKernels(fields: MeltFields, cells: CellTable, partitions: 
     entries[MeltFields.ofSpecies("fraction", p)] = wgsl`${of(p)}.fraction`;
   }
   return [
-    residuals,
-    ...fixed ? [] : [...preconditioner(cells, mixing, imaginary + 1), mixing.products()],
+    ...fixed
+      ? [residuals]
+      : [withSegregation(residuals, fields), ...meltPreconditioner(fields, cells, mixing), mixing.products()],
     mixing.decide(wgsl`
       let means = ${sums.mean()};
       let error = real(sqrt(f32(means.x)) + ${partitions.soundness});

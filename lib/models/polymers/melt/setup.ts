@@ -5,8 +5,9 @@ import { brief, InputError } from "../../../../kernels/core/errors.ts";
 import { type Param, Ramp, sourceOf } from "../../../../kernels/core/parameters.ts";
 import { type Dynamics, type MeltMode, meltModes, systemTable } from "../../../../kernels/polymers/melt/fields.ts";
 import { selfContacts } from "../../../../kernels/polymers/melt/renormalization.ts";
-import type { Mixture } from "../../../../kernels/polymers/mixture.ts";
+import { type Mixture, monomerFractions } from "../../../../kernels/polymers/mixture.ts";
 import { residualScale } from "../../../../kernels/polymers/preconditioner.ts";
+import { uniformFractions } from "../../../../kernels/polymers/theory.ts";
 import type { Point } from "../../../../kernels/shapes/vectors.ts";
 import { type MixtureRecipe, recipeOf } from "../mixture_options.ts";
 import { type CheckedMelt, checkMelt } from "./options.ts";
@@ -168,7 +169,9 @@ export class MeltSetup {
     const strength = this.ensemble.value(this.dynamics.strength, system);
     const chiN = this.recipe.interactions((param) => this.ensemble.value(param, system) / strength);
     const contacts = this.options.effectiveChiN === undefined ? 0 : this.#selfContacts(system, this.box(system));
-    return systemTable(chiN, contacts, this.#volume(system), residualScale(this.modes(system, 0)));
+    const mixture = this.mixture(system);
+    const phi = monomerFractions(mixture, uniformFractions(mixture));
+    return systemTable(chiN, phi, contacts, this.#volume(system), residualScale(this.modes(system, 0)));
   }
 
   /** The bare mixture at the start, whose response the preconditioner follows. */

@@ -8,6 +8,7 @@ import { MeltFields } from "../../../../kernels/polymers/melt/fields.ts";
 import { updateKernel } from "../../../../kernels/polymers/melt/langevin.ts";
 import { BIAS_ARRAYS, BIAS_TABLE, biasKernels } from "../../../../kernels/polymers/melt/metadynamics.ts";
 import { saddleKernels } from "../../../../kernels/polymers/melt/saddle.ts";
+import { segregationTable } from "../../../../kernels/polymers/melt/segregation.ts";
 import { Mixing } from "../../../../kernels/polymers/mixing.ts";
 import { residualScale, responseTables } from "../../../../kernels/polymers/preconditioner.ts";
 import { PropagatorLayout } from "../../../../kernels/polymers/propagators/layout.ts";
@@ -27,10 +28,10 @@ type MeltBuffers =
   & Partial<Record<"biasTables" | "orders", GPUBuffer>>;
 
 /** The first of the systems that share each timetable, box and preconditioner. */
-function leadersOf({ ensemble, options, varied, dynamics }: MeltSetup): number[] {
+function leadersOf({ ensemble, options, varied, dynamics, recipe }: MeltSetup): number[] {
   const open = options.species?.some(({ mu }) => mu !== undefined);
   if (options.boxMoves) return range(ensemble.size);
-  if (!varied && !open && dynamics.imaginary === 0) return [0];
+  if (!varied && !open && dynamics.imaginary === 0 && recipe.names.length === 2) return [0];
   return range(ensemble.size / ensemble.replicas).map((point) => point * ensemble.replicas);
 }
 
@@ -112,12 +113,12 @@ export class MeltSolver {
   static #responses(setup: MeltSetup, system: number): number[] {
     const mixture = setup.bareMixture(system);
     const modes = setup.modes(system, 0);
-    return responseTables(
-      mixture,
-      uniformFractions(mixture),
-      modes.slice(modes.length - setup.dynamics.imaginary),
-      residualScale(modes),
-    );
+    const fractions = uniformFractions(mixture);
+    const imaginary = modes.slice(modes.length - setup.dynamics.imaginary);
+    return [
+      ...responseTables(mixture, fractions, imaginary, residualScale(modes)),
+      ...segregationTable(mixture, fractions, modes[0].vector),
+    ];
   }
 
   get surroundings(): Surroundings {
