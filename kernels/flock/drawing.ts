@@ -15,7 +15,8 @@ const STROKES = [
 export function flockDrawing(count: number, framing: Framing, halfSpan: number, byMode: boolean): Drawing {
   const camera = new Camera([0, 0], [1, 1], framing);
   const lanes = lanesFor(camera);
-  const layer = layerOf(camera, 0, { lanes });
+  const layers = [{ kind: "flat" }] as const;
+  const layer = layerOf({ camera, layers }, 0, { lanes });
   const bird = `system * ${uint(count)} + item`;
   const end = (part: string) => wgsl`place + half * vec3f(strokes[k].${part} * vec2f(1, -1), 0)`;
   const body = wgsl`
@@ -36,5 +37,5 @@ export function flockDrawing(count: number, framing: Framing, halfSpan: number, 
     { name: "view", items: count, body: wgsl`${include}(vec3f(${positions}[${bird}], 0));` },
     { name: "birds", items: count, lanes, body },
   ];
-  return { camera, layers: 1, passes };
+  return { camera, layers, passes };
 }

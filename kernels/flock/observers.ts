@@ -1,6 +1,6 @@
 import type { ArrayData, Observer } from "../core/observer.ts";
 import { define, type Kernel, uint, wgsl } from "../core/wgsl.ts";
-import type { PictureDrawing } from "../render/drawing.ts";
+import type { PictureDrawing } from "../render/paint.ts";
 import type { FlockDesign } from "./parameters.ts";
 import { overFlocks, positions, TALLIES } from "./search/passes.ts";
 import { FLOCK_MODES } from "./rule.ts";

@@ -1,6 +1,6 @@
 /** An orthographic view of a box, shared by the shaders and by the host. */
 import { range, sum } from "../core/arrays.ts";
-import { construct, define, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { construct, define, type Splice, type Wgsl, wgsl } from "../core/wgsl.ts";
 
 /** Where a three-dimensional scene is seen from. */
 export interface View {
@@ -14,6 +14,8 @@ export interface Framing extends View {
   /** The longer side of the picture, in pixels. */
   readonly size: number;
   readonly zoom?: number;
+  /** How far what is drawn may stick out of the box. The box is drawn smaller if the margin is too narrow for that. */
+  readonly overhang?: number;
   /**
    * For a live view. Kernels read the direction and the scale from a buffer, so that turning compiles nothing, and the
    * picture has one size from every side.
@@ -53,15 +55,13 @@ export class Camera {
   readonly movable: boolean;
   readonly #vectors: number[][];
 
-  /** With `first`, the picture keeps that camera's size, and the box is scaled to fit the room that its box took. */
   constructor(
     readonly corner: readonly number[],
     readonly box: readonly number[],
     framing: Framing,
     readonly lean: Lean = UPRIGHT,
-    first?: Camera,
   ) {
-    const { size, zoom = 1, azimuth = 30, elevation = 20, movable = false } = framing;
+    const { size, zoom = 1, azimuth = 30, elevation = 20, movable = false, overhang = 0 } = framing;
     this.movable = movable;
     const { tilt, sheared } = lean;
     const [a, e] = [azimuth, elevation].map((degrees) => degrees * Math.PI / 180);
@@ -77,24 +77,20 @@ export class Camera {
     const extentAlong = (axis: readonly number[]): number => sum(spanning.map((vector) => Math.abs(dot(axis, vector))));
     this.extents = this.#turns ? Array(3).fill(Math.hypot(...XYZ.map(extentAlong))) : this.axes.map(extentAlong);
 
-    const [across, down] = first?.extents ?? this.extents;
+    const [across, down] = this.extents;
     const fitting = size * (1 - 2 * MARGIN) / Math.max(across, down);
     // Even, as video codecs need.
     const side = (extent: number): number =>
       Math.min(size, 2 * Math.ceil(extent * fitting * (movable ? 1 : zoom) / 2 + size * MARGIN));
     this.width = side(across);
     this.height = side(down);
-    this.scale = fitting * zoom * Math.min(across / this.extents[0], down / this.extents[1]);
+    const fits = [across, down].map((extent) => (extent * fitting + 2 * size * MARGIN) / (extent + 2 * overhang));
+    this.scale = Math.min(fitting, ...fits) * zoom;
   }
 
   /** Whether it leaves room for the box's diagonal in every direction. */
   get #turns(): boolean {
     return this.movable && this.box.length === 3;
-  }
-
-  /** The picture's size in pixels, and the length that its width stands for. */
-  get window(): { width: number; height: number; span: number } {
-    return { width: this.width, height: this.height, span: this.width / this.scale };
   }
 
   /** What the kernels of a movable camera read. */
@@ -116,14 +112,24 @@ export class Camera {
     return wgsl`(${this.scaleInKernel} * ${construct(type, box.map((_, k) => wgsl`viewpoint[${`${k}`}].xyz`))})`;
   }
 
-  /** The box's extent along the line of sight, in pixels. */
-  get depth(): number {
-    return this.extents[2] * this.scale;
+  /** The box's extent along the line of sight, in pixels, for a kernel. */
+  get depth(): Wgsl {
+    return wgsl`(${this.extents[2]} * ${this.scaleInKernel})`;
+  }
+
+  /** The box's edge vectors in pixels, as the columns of a mat3x3f. A flat box's third is zero. */
+  get outline(): Wgsl {
+    const vectors = this.#vectors.map((vector) => construct(`vec${vector.length}f`, vector));
+    return this.#projected(vectors);
+  }
+
+  #projected(vectors: readonly Splice[]): Wgsl {
+    return construct("mat3x3f", range(3).map((k) => vectors[k] ? wgsl`${this.projection} * ${vectors[k]}` : "vec3f()"));
   }
 
   /**
-   * Statements that do in a kernel what a camera does that has this one as its `first`, given the `box` and its `tilt`
-   * as vec3f. They set `viewCenter`, from the box's corner, `viewGrowth`, the ratio of the scales, and `viewDepth`.
+   * Statements that fit another `box` and its `tilt`, both vec3f, into the room that this camera's box takes. They set
+   * `viewCenter`, from the box's corner, `viewGrowth`, the ratio of the scales, `viewDepth` and `viewOutline`.
    */
   following(box: Wgsl, tilt: Wgsl): Wgsl {
     const axes = construct(
@@ -133,6 +139,8 @@ export class Camera {
     const spans = "abs(viewEdges[0]) + abs(viewEdges[1]) + abs(viewEdges[2])";
     const [across, down] = this.extents;
     const { sheared } = this.lean;
+    const vectors = ["viewBox.x, 0, 0", "viewTilt.x, viewBox.y, 0", "viewTilt.yz, viewBox.z"].slice(0, this.box.length)
+      .map((parts) => `vec3f(${parts})${this.box.length === 2 ? ".xy" : ""}`);
     return wgsl`
       let viewBox = ${box};
       let viewTilt = ${tilt};
@@ -143,7 +151,8 @@ export class Camera {
     }, viewBox.y, 0, viewTilt.y, viewTilt.z, viewBox.z);
       let viewExtents = ${this.#turns ? `vec3f(length(${spans}))` : spans};
       let viewGrowth = min(${across} / viewExtents.x, ${down} / viewExtents.y);
-      let viewDepth = viewExtents.z * viewGrowth * ${this.scaleInKernel};`;
+      let viewDepth = viewExtents.z * viewGrowth * ${this.scaleInKernel};
+      let viewOutline = viewGrowth * ${this.#projected(vectors)};`;
   }
 
   /** A point's column, row and nearness, all in pixels. */

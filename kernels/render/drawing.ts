@@ -1,14 +1,18 @@
 /**
- * A picture that takes kernels of its own. Each system has a stretch of one buffer, which starts as zeros: first the
- * bounds of what is shown, which an early pass finds so that a later one can fit the view to them, and then the layers.
+ * A picture, before it is painted. Each system has a stretch of one buffer, the film, which starts as zeros: first the
+ * bounds of what is shown, which an early pass finds so that a later one can fit the view or the colours to them, then
+ * the box if the GPU alone knows it, and then the layers.
  */
-import { define, groupIndex, type Kernel, type Splice, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { range, sum } from "../core/arrays.ts";
+import { construct, define, groupIndex, type Kernel, type Splice, uint, Wgsl, wgsl } from "../core/wgsl.ts";
 import type { Camera } from "./camera.ts";
-import { Layer, type LayerOptions } from "./layer.ts";
+import { Layer, type LayerOptions, type Samples } from "./layer.ts";
 
 const THREADS = 256;
-/** The greatest x, y, z, −x, −y and −z, and two words of padding. */
-const BOUNDS_WORDS = 8;
+/** The bounds come first: the greatest x, y, z, −x, −y and −z. */
+const HEAD = { growth: 6, depth: 7, outline: 8, length: 20 };
+/** Solids get four samples a pixel, if those of all systems are no more than this. */
+const MOST_SAMPLES = 2 ** 24;
 
 export interface DrawPass {
   readonly name: string;
@@ -21,37 +25,81 @@ export interface DrawPass {
   readonly setup?: Splice;
 }
 
+/** What the words of a layer mean. Layers are painted one over the other. */
+export interface Coat {
+  /**
+   * The light of a `"flat"` shape is the share of the pixel that it covers, and that of a `"face"` its brightness. The
+   * value of `"walls"` is the distance from them in pixels, negative in a solid.
+   */
+  readonly kind: "flat" | "face" | "walls" | "solids";
+  readonly samples?: Samples;
+  /** For solids: the pixels that their nearness spans. */
+  readonly depth?: Splice;
+}
+
+/** The values at the ends of the colour map. */
+export interface ValueRange {
+  readonly low: Splice;
+  /** From there to the high end. */
+  readonly span: Splice;
+  /** How far a pixel's `value` lies above the low end. It may use the span, as `scaleSpan`. */
+  readonly excess: Splice;
+}
+
 export interface Drawing {
   readonly camera: Camera;
-  readonly layers: number;
+  readonly layers: readonly Coat[];
   readonly passes: readonly DrawPass[];
+  /** Without one, the values are whole numbers that each have a colour. */
+  readonly range?: ValueRange;
+  /** The box, as in `Camera.outline`, if its edges are to be drawn. */
+  readonly outline?: Wgsl;
 }
 
-/** What comes back of one system. */
-export interface Raster {
-  readonly camera: Camera;
-  readonly layers: readonly Uint32Array[];
-  /** The corners of the bounds. */
-  readonly low: readonly number[];
-  readonly high: readonly number[];
+const film = define(
+  "film",
+  wgsl`var<storage, read_write> film: array<atomic<u32>>;\nvar<private> filmStart: u32;`,
+);
+
+/** A statement that turns to the film of the present `system`. */
+export function startFilm(drawing: Pick<Drawing, "camera" | "layers">): Wgsl {
+  return wgsl`${new Wgsl("filmStart", film.needs)} = system * ${uint(wordsOf(drawing))};`;
 }
 
-/** A drawing with the way from its pixels to what the observer gives. */
-export interface PictureDrawing<T> extends Drawing {
-  toPicture(raster: Raster): T;
+export function samplesFor({ width, height }: Camera, systems: number): Samples {
+  return 4 * width * height * systems <= MOST_SAMPLES ? 4 : 1;
 }
 
-const film = define("film", wgsl`var<storage, read_write> film: array<atomic<u32>>;\nvar<private> filmStart: u32;`);
-
-export function wordsOf({ camera, layers }: Drawing): number {
-  return BOUNDS_WORDS + layers * camera.width * camera.height;
+export function wordsOf({ camera, layers }: Pick<Drawing, "camera" | "layers">): number {
+  return HEAD.length + sum(layers.map(({ samples = 1 }) => samples)) * camera.width * camera.height;
 }
 
 /** The layer with this number in a drawing. */
-export function layerOf(camera: Camera, number: number, options?: Omit<LayerOptions, "pixels" | "first">): Layer {
-  const first = `filmStart + ${uint(BOUNDS_WORDS + number * camera.width * camera.height)}`;
-  return new Layer(camera, { pixels: film, first, ...options });
+export function layerOf(
+  { camera, layers }: Pick<Drawing, "camera" | "layers">,
+  number: number,
+  options?: Pick<LayerOptions, "lanes" | "depth">,
+): Layer {
+  const first = `filmStart + ${uint(wordsOf({ camera, layers: layers.slice(0, number) }))}`;
+  return new Layer(camera, { pixels: film, first, ...layers[number], ...options });
 }
+
+const headWord = (at: number): Wgsl => wgsl`&${film}[filmStart + ${uint(at)}]`;
+const noted = (at: number): Wgsl => wgsl`bitcast<f32>(atomicLoad(${headWord(at)}))`;
+
+/** Statements that keep what `Camera.following` has found, for later passes. */
+export const NOTE_VIEW: Wgsl = wgsl`${
+  ["viewGrowth", "viewDepth", ...range(9).map((k) => `viewOutline[${Math.floor(k / 3)}][${k % 3}]`)].map((value, at) =>
+    wgsl`atomicStore(${headWord(HEAD.growth + at)}, bitcast<u32>(${value}));`
+  )
+}`;
+
+/** The same in those passes. All are zero if nothing was noted. */
+export const NOTED = {
+  growth: noted(HEAD.growth),
+  depth: noted(HEAD.depth),
+  outline: construct("mat3x3f", range(9).map((k) => noted(HEAD.outline + k))),
+} as const;
 
 /** A WGSL function that widens the bounds to hold a vec3f. */
 export const include: Wgsl = define(
@@ -102,26 +150,8 @@ export function passKernel(drawing: Drawing, pass: DrawPass, systems: number): [
       let item = task / ${uint(lanes)};
       let lane = task % ${uint(lanes)};
       if (system >= ${uint(systems)} || item >= ${uint(items)}) { return; }
-      filmStart = system * ${uint(wordsOf(drawing))};
+      ${startFilm(drawing)}
       ${pass.body}
     }`;
   return [{ name: `picture (${pass.name})`, code }, groups * systems];
-}
-
-/** Copies one system's stretch out of the buffer that was read back. */
-export function rasterOf(drawing: Drawing, { buffer, byteOffset }: DataView<ArrayBuffer>, system: number): Raster {
-  const { camera } = drawing;
-  const length = wordsOf(drawing);
-  const pixels = camera.width * camera.height;
-  const words = new Uint32Array(buffer, byteOffset + 4 * length * system, length).slice();
-  const bounds = new Float32Array(words.slice(0, 6).map((word) => word >>> 31 ? word & 0x7fffffff : ~word).buffer);
-  return {
-    camera,
-    layers: Array.from(
-      { length: drawing.layers },
-      (_, k) => words.subarray(BOUNDS_WORDS + k * pixels).subarray(0, pixels),
-    ),
-    low: [...bounds.subarray(3)].map((x) => -x),
-    high: [...bounds.subarray(0, 3)],
-  };
 }

@@ -1,10 +1,16 @@
 /** The rasteriser: disks, spheres, ellipsoids, rods, lines and specks, as statements for any compute shader. */
 import { construct, type Splice, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { Camera } from "./camera.ts";
-import { pixelWord } from "./pixel.ts";
+import { lightFor } from "./light.ts";
+import { pixelWord, WALL } from "./pixel.ts";
 
-/** The direction of the lamp: to the right, down and towards the viewer. */
-export const LAMP = [-0.4, -0.5, 0.768] as const;
+/** Where the samples of a pixel lie. Four make a turned square, so that no two share a row or a column. */
+export const SAMPLES = {
+  1: [[0.5, 0.5]],
+  4: [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]],
+} as const;
+
+export type Samples = keyof typeof SAMPLES;
 
 /** How opaque one, two, three or more specks make a pixel. */
 const SPECKS = [0.6, 0.84, 0.94, 1];
@@ -25,6 +31,8 @@ export interface LayerOptions {
   readonly depth?: Splice;
   /** How many threads share each shape. They tell themselves apart by a variable `lane`. */
   readonly lanes?: number;
+  /** The words of each pixel. Only balls and solids fill more than one. */
+  readonly samples?: Samples;
 }
 
 /** One word for each of a camera's pixels. Points are a column, a row and a nearness, and all lengths are in pixels. */
@@ -41,13 +49,15 @@ export class Layer {
     return wgsl`(${this.camera.projection} * (${vector}))`;
   }
 
-  /** A pointer to the pixel at `at`, a vec2i. */
-  #pixel(at: string): Wgsl {
-    const { pixels, first } = this.options;
-    return wgsl`&${pixels}[${first} + u32(${at}.y) * ${uint(this.camera.width)} + u32(${at}.x)]`;
+  /** A pointer to a sample of the pixel at `at`, a vec2i. */
+  pixel(at: string, sample = "0u"): Wgsl {
+    const { pixels, first, samples = 1 } = this.options;
+    const index = `(u32(${at}.y) * ${uint(this.camera.width)} + u32(${at}.x))`;
+    return wgsl`&${pixels}[${first} + ${samples > 1 ? `${index} * ${uint(samples)} + ${sample}` : index}]`;
   }
 
-  #nearness(pixels: string): Wgsl {
+  /** From 0 at the back to 1 at the front. */
+  nearness(pixels: string): Wgsl {
     return wgsl`(0.5 + (${pixels}) / (${this.options.depth ?? 1}))`;
   }
 
@@ -61,37 +71,65 @@ export class Layer {
     return `for (var ${name} = ${low}${lanes > 1 ? " + i32(lane)" : ""}; ${name} <= ${high}; ${name} += ${lanes})`;
   }
 
-  /** Sets the pixel at `at`, a vec2i, unless it shows something nearer. */
-  put(at: string, { near, light, value }: Record<"near" | "light" | "value", Splice>): Wgsl {
-    return wgsl`atomicMax(${this.#pixel(at)}, ${pixelWord}(${near}, ${light}, ${value}));`;
+  /** Sets the pixel at `at`, a vec2i, unless it shows something nearer. The `value` may be `WALL`. */
+  put(at: string, { near, light, value }: Record<"near" | "light" | "value", Splice>, sample?: string): Wgsl {
+    const word = wgsl`${pixelWord}(${near}, ${light}, ${value === WALL ? 0 : value})`;
+    return wgsl`atomicMax(${this.pixel(at, sample)}, ${word}${value === WALL && ` | ${WALL}`});`;
   }
 
-  /** A disk, or in three dimensions a lit sphere. `value` may depend on the pixel's `light`. */
-  ball({ middle, radius, value }: Record<"middle" | "radius" | "value", Splice>): Wgsl {
+  /** The `light` of a surface. The samples, or else the pixels, round it in four ways, so their mean has two more bits. */
+  dithered(light: Splice, sample: string): Wgsl {
+    const way = this.options.samples === 4 ? sample : "((2 * (at.x & 1)) ^ (3 * (at.y & 1)))";
+    return wgsl`saturate(${light} + (f32(${way}) - 1.5) / ${4 * 31})`;
+  }
+
+  /**
+   * Draws a shape that lies within `reach` of `middle`. `covers` are statements that end in the condition on which it
+   * covers the point at `offset` from there, and `surface` then sets its `near` and `light`.
+   */
+  #fill(reach: Splice, covers: Splice, surface: Splice, value: Splice): Wgsl {
+    const places = SAMPLES[this.options.samples ?? 1];
     const flat = this.camera.box.length === 2;
+    const margin = places.length > 1 ? 0.375 : 0;
+    // The samples are written out, since loops have few turns to spare on a software adapter.
+    const samples = places.map((place, k) =>
+      wgsl`{
+        let offset = vec2f(at) + ${construct("vec2f", place)} - middle.xy;
+        ${covers} {
+          ${surface}
+          ${this.put("at", { near: "near", light: flat ? "light" : this.dithered("light", uint(k)), value }, uint(k))}
+        }
+      }`
+    );
+    return wgsl`
+      let low = max(vec2i(ceil(middle.xy - (${reach}) - ${0.5 + margin})), vec2i(0));
+      let high = min(vec2i(floor(middle.xy + (${reach}) - ${0.5 - margin})), ${this.#last});
+      ${this.#share("row", "low.y", "high.y")} {
+        for (var at = vec2i(low.x, row); at.x <= high.x; at.x++) {
+          ${samples}
+        }
+      }`;
+  }
+
+  /** A disk, or in three dimensions a lit sphere. */
+  ball({ middle, radius, value }: Record<"middle" | "radius" | "value", Splice>): Wgsl {
     const disk = wgsl`
+      let apart = length(offset);
       // A disk too small to outline takes the pixels whose centres it covers, so that grey levels show the density.
       let light = select(step(apart, size), saturate(size + 0.5 - apart), size > 1.5);
-      if (light < 0.05) { continue; }
-      let near = 1 - apart / (size + 1);`;
+      if (light >= 0.05)`;
     const sphere = wgsl`
-      if (apart > size) { continue; }
-      let normal = vec3f(offset, sqrt(max(size * size - apart * apart, 0.0))) / size;
-      let light = saturate(dot(normal, ${construct("vec3f", LAMP)}));
-      let near = ${this.#nearness("middle.z + normal.z * size")};`;
+      let bent = vec3f(offset, sqrt(max(size * size - dot(offset, offset), 0.0)));
+      let light = ${lightFor}(bent / size);
+      let near = ${this.nearness("middle.z + bent.z")};`;
     return wgsl`{
       let middle = ${middle};
       let size = max(${radius}, 1e-3);
-      let low = max(vec2i(ceil(middle.xy - size - ${flat ? 1 : 0.5})), vec2i(0));
-      let high = min(vec2i(floor(middle.xy + size - ${flat ? 0 : 0.5})), ${this.#last});
-      ${this.#share("row", "low.y", "high.y")} {
-        for (var at = vec2i(low.x, row); at.x <= high.x; at.x++) {
-          let offset = vec2f(at) + 0.5 - middle.xy;
-          let apart = length(offset);
-          ${flat ? disk : sphere}
-          ${this.put("at", { near: "near", light: "light", value })}
-        }
-      }
+      ${
+      this.camera.box.length === 2
+        ? this.#fill("size + 0.5", disk, "let near = 1 - apart / (size + 1);", value)
+        : this.#fill("size", "if (dot(offset, offset) <= size * size)", sphere, value)
+    }
     }`;
   }
 
@@ -119,34 +157,24 @@ export class Layer {
       let inside = b * b - a * (dot(offset, offset) + squeeze * along * along - size * size);
       let height = (sqrt(max(inside, 0.0)) - b) / a;
       let bent = vec3f(offset, height) + squeeze * (along + height * axis.z) * axis;`;
+    const surface = wgsl`
+      let light = ${flat ? "saturate(0.3 + inside / (2 * size))" : wgsl`${lightFor}(normalize(bent))`};
+      let near = ${flat ? "height / (size + 1)" : this.nearness("middle.z + height")};`;
     return wgsl`{
       let middle = ${shape.middle};
       let axis = ${shape.axis};
       let size = max(${shape.radius}, 1e-3);
       let half = max(${shape.half}, ${capped ? "size" : 1e-3});
       let reach = min(size + half * abs(axis.xy), vec2f(max(size, half)));
-      let low = max(vec2i(ceil(middle.xy - reach - 0.5)), vec2i(0));
-      let high = min(vec2i(floor(middle.xy + reach - 0.5)), ${this.#last});
-      ${this.#share("row", "low.y", "high.y")} {
-        for (var at = vec2i(low.x, row); at.x <= high.x; at.x++) {
-          let offset = vec2f(at) + 0.5 - middle.xy;
-          ${capped ? cylinder : ellipsoid}
-          if (inside < 0) { continue; }
-          let light = ${
-      flat ? "saturate(0.3 + inside / (2 * size))" : wgsl`saturate(dot(normalize(bent), ${construct("vec3f", LAMP)}))`
-    };
-          let near = ${flat ? "height / (size + 1)" : this.#nearness("middle.z + height")};
-          ${this.put("at", { near: "near", light: "light", value: shape.value })}
-        }
-      }
+      ${this.#fill("reach", [capped ? cylinder : ellipsoid, "if (inside >= 0)"], surface, shape.value)}
     }`;
   }
 
   /** A smooth line with round ends, walked along its longer axis. The spheres of the layer `among` may hide it. */
   line(ends: readonly Splice[], { thickness, value }: Record<"thickness" | "value", Splice>, among?: Layer): Wgsl {
     const hidden = among && wgsl`
-      let near = ${pixelWord}(${among.#nearness("tail.z + along * run.z + reach")}, 1, -1e30);
-      if (atomicLoad(${among.#pixel("at")}) > near) { continue; }`;
+      let near = ${pixelWord}(${among.nearness("tail.z + along * run.z + reach")}, 1, -1e30);
+      if (atomicLoad(${among.pixel("at")}) > near) { continue; }`;
     return wgsl`{
       let tail = ${ends[0]};
       let run = ${ends[1]} - tail;
@@ -183,7 +211,7 @@ export class Layer {
       var code = ${pixelWord}(0, 0, ${value}) & 0xffffu;
       // The nearness counts the specks, and each raises the count by one.
       for (var count = 1u; all(at == clamp(at, vec2i(0), ${this.#last}));) {
-        let before = atomicMax(${this.#pixel("at")}, (count << 21u) | (u32(31 * lights[count - 1u]) << 16u) | code);
+        let before = atomicMax(${this.pixel("at")}, (count << 21u) | (u32(31 * lights[count - 1u]) << 16u) | code);
         if (before >> 21u < count || count == ${uint(SPECKS.length)}) { break; }
         count = min((before >> 21u) + 1u, ${uint(SPECKS.length)});
         code = max(code, before & 0xffffu);

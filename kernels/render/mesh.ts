@@ -3,7 +3,8 @@ import { product, range } from "../core/arrays.ts";
 import { type Precision, types } from "../core/precision.ts";
 import { construct, isFinite, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { Camera, type Framing } from "./camera.ts";
-import { BOUNDS, type Drawing, include, layerOf, type PictureDrawing, pixelOfItem, type Raster } from "./drawing.ts";
+import { BOUNDS, type Drawing, include, layerOf, pixelOfItem } from "./drawing.ts";
+import type { Painting, PictureDrawing } from "./paint.ts";
 
 export interface DrawnMesh {
   readonly points: readonly number[];
@@ -100,11 +101,13 @@ export function meshDrawing(mesh: DrawnMesh, view: MeshView): Drawing {
     ${entry(camera)}
     let value = interpolated(system, ${construct("vec3f", shares)}, reference);
     if (!${isFinite}(value)) { return; }`;
-  const fill = (share: Wgsl): Wgsl => layerOf(camera, 0).put("at", { near: 0, light: "light", value: share });
+  const base = { camera, layers: [{ kind: "face" }] as const, outline: camera.outline };
+  const excess = "value * scaleSpan";
+  const fill = (share: Wgsl): Wgsl => layerOf(base, 0).put("at", { near: 0, light: "light", value: share });
   if (view.range) {
     const [low, high] = view.range;
     const body = [wgsl`let reference = real(${low});`, shown, fill(wgsl`value / ${high - low}`)];
-    return { camera, layers: 1, passes: [{ name: "mesh", items, declarations, body }] };
+    return { ...base, range: { low, span: high - low, excess }, passes: [{ name: "mesh", items, declarations, body }] };
   }
   const reference = wgsl`
     let corner = excessAt(system, 0u, 0.0);
@@ -115,15 +118,16 @@ export function meshDrawing(mesh: DrawnMesh, view: MeshView): Drawing {
     if (isFinite(elsewhere)) { ${include}(vec3f(elsewhere, f32(reference), 0)); }
     ${shown}
     include(vec3f(value, f32(reference), 0));`;
-  const share = wgsl`(value - ${BOUNDS.low}.x) / max(${BOUNDS.high}.x - ${BOUNDS.low}.x, 1e-37)`;
+  const span = wgsl`${BOUNDS.high}.x - ${BOUNDS.low}.x`;
+  const share = wgsl`(value - ${BOUNDS.low}.x) / max(${span}, 1e-37)`;
   const passes = [
     { name: "range", items, declarations, body: [reference, widen] },
     { name: "mesh", items, declarations, body: [reference, shown, fill(share)] },
   ];
-  return { camera, layers: 1, passes };
+  return { ...base, range: { low: wgsl`${BOUNDS.low}.y + ${BOUNDS.low}.x`, span, excess }, passes };
 }
 
 /** The range of the view, or else the least and the greatest value that the drawing met. */
-export function rangeOf(view: MeshView, { low, high }: Raster): readonly number[] {
+export function rangeOf(view: MeshView, { low, high }: Painting): readonly number[] {
   return view.range ?? [low[1] + low[0], low[1] + high[0]];
 }

@@ -17,34 +17,24 @@ export const pixelWord: Wgsl = define(
   fn pixelWord(near: f32, light: f32, value: f32) -> u32 {
     let bits = bitcast<u32>(value);
     let rounded = ((bits & 0x7fffffffu) + 0x2000u) >> 14u;
-    let size = min(max(rounded, ${uint(BIAS << 9)}) - ${uint(BIAS << 9)}, 0x7fffu);
+    let size = min(max(rounded, ${uint(BIAS << 9)}) - ${uint(BIAS << 9)}, 0x7ffeu);
     return (u32(1 + 2046 * saturate(near)) << 21u) | (u32(31 * light + 0.5) << 16u) | ((bits >> 31u) << 15u) | size;
   }`,
 );
 
-/** The bits of a word that hold its value. */
-export const VALUE_BITS = 0xffff;
+/** In place of a value, for the surface of a wall. No number has these bits. */
+export const WALL = "0xffffu";
 
-export function valueOf(word: number): number {
-  const size = word & 0x7fff;
-  return size && (word & 0x8000 ? -1 : 1) * (1 + (size & 511) / 512) * 2 ** ((size >> 9) + BIAS - 127);
-}
-
-/** The different values that some pixels hold. */
-export function valuesIn(words: Uint32Array): number[] {
-  const seen = new Uint8Array(VALUE_BITS + 1);
-  const values: number[] = [];
-  for (let pixel = 0; pixel < words.length; pixel++) {
-    const word = words[pixel];
-    if (word !== 0 && !seen[word & VALUE_BITS]) {
-      seen[word & VALUE_BITS] = 1;
-      values.push(valueOf(word));
-    }
-  }
-  return values;
-}
+export const valueOf: Wgsl = define(
+  "valueOfPixel",
+  wgsl`
+  fn valueOfPixel(word: u32) -> f32 {
+    let size = word & 0x7fffu;
+    return select(bitcast<f32>(((word & 0x8000u) << 16u) | ((size + ${uint(BIAS << 9)}) << 14u)), 0.0, size == 0u);
+  }`,
+);
 
 /** From 0 at the back to 1 at the front. */
-export const nearnessOf = (word: number): number => (word >>> 21) / 2047;
-/** From 0 to 1: the brightness of a surface, or how much of the pixel a flat shape covers. */
-export const lightOf = (word: number): number => (word >>> 16 & 31) / 31;
+export const nearnessOf = (word: string): string => `(f32(${word} >> 21u) / 2047)`;
+/** From 0 to 1: how a surface is lit, or how much of the pixel a flat shape covers. */
+export const lightOf = (word: string): string => `(f32((${word} >> 16u) & 31u) / 31)`;

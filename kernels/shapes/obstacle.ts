@@ -94,8 +94,8 @@ export class Obstacle {
     readonly params: Readonly<Record<string, Param>>,
     /** @internal */
     readonly bodies: (value: Resolve) => Body[],
-    /** For an outline of thin walls: a point amid it, and the test for its free side. */
-    readonly area?: { readonly middle: Point; isFree(point: Point): boolean },
+    /** For an outline of thin walls: a point amid it, its edges, and whether its inside is the free side. */
+    readonly area?: { readonly middle: Point; readonly edges: readonly Point[][]; readonly inside: boolean },
   ) {}
 }
 

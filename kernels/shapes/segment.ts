@@ -7,7 +7,7 @@ import { InputError, quoted } from "../core/errors.ts";
 import { checkOptions, z } from "../core/options.ts";
 import { type Wgsl, wgsl } from "../core/wgsl.ts";
 import { type Body, body, flatPoint, Obstacle, type Shape, solid } from "./obstacle.ts";
-import { encloses, MAX_CORNERS, solidWithCorners } from "./solid_polygon.ts";
+import { MAX_CORNERS, solidWithCorners } from "./solid_polygon.ts";
 import { type OpaqueSurface, type Refraction, surface, type SurfaceOptions, thinSurface } from "./surface.ts";
 import { dot, leftOf, minus, norm, plus, type Point, scaled, unit } from "./vectors.ts";
 
@@ -165,8 +165,5 @@ export function polygon(options: PolygonOptions): Obstacle {
   // The mean of the corners may lie more than half a periodic box from one of them.
   const between = (k: number): number =>
     sum([Math.min, Math.max].map((pick) => extreme(pick, vertices.map((vertex) => vertex[k])))) / 2;
-  return new Obstacle("polygon", {}, bodies, {
-    middle: [0, 1].map(between),
-    isFree: (p) => encloses(edges, p) === inside,
-  });
+  return new Obstacle("polygon", {}, bodies, { middle: [0, 1].map(between), edges, inside });
 }

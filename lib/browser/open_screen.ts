@@ -2,14 +2,16 @@
 import type { PageElement, PageWindow } from "../display/live/dom.ts";
 import { mountPanel, PANEL } from "../display/live/panel.ts";
 import type { Screen } from "../display/live/screen.ts";
+import { drawOnCanvas } from "./gpu_canvas.ts";
 import { addOutput } from "./outputs.ts";
 
 export function openScreen({ into }: { into?: object }): Screen {
   const root = into as PageElement | undefined ?? addOutput();
   root.innerHTML = PANEL.text;
-  const show = mountPanel(root, (command) => screen.listener?.(command));
+  const show = mountPanel(root, (command) => screen.listener?.(command), drawOnCanvas);
   let unpainted = 0;
   const screen: Screen = {
+    drawsFromGpu: true,
     get ready() {
       return unpainted < 2;
     },

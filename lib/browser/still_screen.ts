@@ -4,7 +4,7 @@
  */
 import jpeg from "npm:jpeg-js@0.4.4";
 import { dataUrl } from "../figures/html.ts";
-import type { Screen } from "../display/live/screen.ts";
+import type { Screen, ViewUpdate } from "../display/live/screen.ts";
 
 export const STILL_MARK = "kickdrift still: ";
 const PAUSE_MS = 300;
@@ -17,7 +17,7 @@ const screen: Screen = {
   get ready() {
     return performance.now() - last > PAUSE_MS;
   },
-  send({ picture, controls }) {
+  send({ picture, controls }: ViewUpdate) {
     if (controls?.paused) stillTime.seconds = 0;
     if (!picture) return Promise.resolve();
     last = performance.now();

@@ -1,16 +1,8 @@
+/** Draws the scenes of static figures on the host, so that a figure needs no GPU. They are lit as pictures are. */
 import type { Camera } from "../../kernels/render/camera.ts";
-import { LAMP } from "../../kernels/render/layer.ts";
-import { lightOf, nearnessOf, VALUE_BITS, valueOf } from "../../kernels/render/pixel.ts";
+import { INK, LAMP, SHEEN } from "../../kernels/render/light.ts";
 import type { Rgb } from "./colors.ts";
-import { occlude, smoothEdges } from "./shading.ts";
-
-export const INK: Rgb = [51, 51, 51];
-export const PAPER: Rgb = [255, 255, 255];
-/** The inside of an obstacle. */
-export const SOLID: Rgb = [205, 210, 217];
-
-/** How bright a surface is, given the cosine of its angle to the lamp. */
-export const brightness = (light: number): number => 0.4 + 0.7 * Math.max(light, 0);
+import { occlude } from "./shading.ts";
 
 /** White RGBA pixels to paint on. Points are a column, a row and a nearness, as `Camera.project` gives them. */
 export class Canvas {
@@ -22,62 +14,49 @@ export class Canvas {
     this.pixels = new Uint8ClampedArray(4 * width * height).fill(255);
   }
 
-  paint(pixel: number, color: Rgb, opacity = 1, light = 1): void {
+  paint(pixel: number, color: Rgb, opacity = 1): void {
     const { pixels } = this;
     const at = 4 * pixel;
-    for (let k = 0; k < 3; k++) pixels[at + k] += opacity * (light * color[k] - pixels[at + k]);
-  }
-
-  /**
-   * Paints a layer that the GPU drew. With `shade`, which gives a brightness, its pixels are solid. Without, their light
-   * says how much of the pixel is covered.
-   */
-  paintLayer(
-    words: Uint32Array,
-    colorOf: (value: number) => Rgb,
-    shade?: (light: number, near: number) => number,
-  ): void {
-    const colors: (Rgb | undefined)[] = Array(VALUE_BITS + 1);
-    for (let pixel = 0; pixel < words.length; pixel++) {
-      const word = words[pixel];
-      if (word === 0) continue;
-      const color = colors[word & VALUE_BITS] ??= colorOf(valueOf(word));
-      if (shade) this.paint(pixel, color, 1, shade(lightOf(word), nearnessOf(word)));
-      else this.paint(pixel, color, lightOf(word));
-    }
-  }
-
-  /** Makes the pixels of a layer solid. Its nearness spans `depth` pixels. */
-  takeNearness(words: Uint32Array, depth: number): void {
-    const nearness = this.#solids();
-    for (let pixel = 0; pixel < words.length; pixel++) {
-      if (words[pixel] !== 0) nearness[pixel] = (nearnessOf(words[pixel]) - 0.5) * depth;
-    }
+    for (let k = 0; k < 3; k++) pixels[at + k] += opacity * (color[k] - pixels[at + k]);
   }
 
   #solids(): Float32Array {
     return this.#nearness ??= new Float32Array(this.width * this.height).fill(-Infinity);
   }
 
-  /** Paints a pixel of a solid at this nearness, unless it shows a nearer one. */
-  paintSolid(pixel: number, near: number, color: Rgb, light: number): void {
+  /** Paints a pixel of a solid at this nearness, unless it shows a nearer one. Its normal is along (u, v, w). */
+  #paintSolid(pixel: number, near: number, color: Rgb, u: number, v: number, w: number): void {
     const nearness = this.#solids();
     if (!(near > nearness[pixel])) return;
     nearness[pixel] = near;
-    this.paint(pixel, color, 1, light);
+    const squared = 2 - 2 * ((u * LAMP[0] + v * LAMP[1] + w * LAMP[2]) / Math.sqrt(u * u + v * v + w * w) || 0);
+    const brightness = Math.max(SHEEN.brightest - SHEEN.fall * squared, SHEEN.darkest);
+    const highlight = SHEEN.gloss * Math.exp(-squared / SHEEN.spot ** 2);
+    for (let k = 0; k < 3; k++) {
+      const matte = Math.min(brightness * color[k], 255);
+      this.pixels[4 * pixel + k] = matte + highlight * (255 - matte);
+    }
   }
 
-  /**
-   * Shades the hollows among the solids, smooths their edges, and adds those of the box where they are not hidden.
-   * `addWalls` paints large surfaces, on which that shading would look like stains.
-   */
-  finishSolids(camera: Camera, thickness = 1, addWalls?: () => void): void {
-    const relief = { width: this.width, height: this.height, pixels: this.pixels, nearness: this.#solids() };
-    occlude(relief);
-    addWalls?.();
-    smoothEdges(relief);
-    this.frame(camera, "back", thickness);
-    this.frame(camera, "front", thickness);
+  /** Shades the hollows among the solids, and adds the edges of the box where they are not hidden. */
+  finishSolids(camera: Camera, thickness = 1): void {
+    occlude({ width: this.width, height: this.height, pixels: this.pixels, nearness: this.#solids() });
+    for (const { from, to, front } of camera.edges) {
+      this.line(camera.project(from), camera.project(to), INK, thickness, front ? 1 : 0.4);
+    }
+  }
+
+  /** Half as wide and high, with the mean of four pixels in each, which smooths the edges. */
+  halved(): Canvas {
+    const { pixels, width } = this;
+    const half = new Canvas(width / 2, this.height / 2);
+    half.within(0, 0, half.width, half.height, (x, y, pixel) => {
+      for (let k = 0, at = 4 * ((2 * y - 1) * width + 2 * x - 1); k < 3; k++, at++) {
+        half.pixels[4 * pixel + k] =
+          (pixels[at] + pixels[at + 4] + pixels[at + 4 * width] + pixels[at + 4 * width + 4]) / 4;
+      }
+    });
+    return half;
   }
 
   /** Calls `visit` with the centre of each pixel in a rectangle. */
@@ -120,35 +99,24 @@ export class Canvas {
       const u = x - column;
       const v = y - row;
       const w = Math.sqrt(radius ** 2 - u * u - v * v);
-      this.paintSolid(pixel, near + w, color, brightness((u * LAMP[0] + v * LAMP[1] + w * LAMP[2]) / radius));
+      this.#paintSolid(pixel, near + w, color, u, v, w);
     });
   }
 
-  /** A solid triangle that is lit from either side, as the `normals` at its corners say. */
-  triangle([a, b, c]: readonly number[][], normals: readonly number[][], color: Rgb): void {
-    const nearness = this.#solids();
+  /** A triangle with a colour for its front and one for its back. The `normals` at its corners point to the front. */
+  triangle([a, b, c]: readonly number[][], [na, nb, nc]: readonly number[][], colors: readonly Rgb[]): void {
     const area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
+    const side = area < 0 ? 1 : -1;
+    const color = colors[area < 0 ? 0 : 1];
     const least = (k: number): number => Math.min(a[k], b[k], c[k]);
     const greatest = (k: number): number => Math.max(a[k], b[k], c[k]);
     this.within(least(0), least(1), greatest(0), greatest(1), (x, y, pixel) => {
       const u = ((b[0] - x) * (c[1] - y) - (b[1] - y) * (c[0] - x)) / area;
       const v = ((c[0] - x) * (a[1] - y) - (c[1] - y) * (a[0] - x)) / area;
       const w = 1 - u - v;
-      const near = u * a[2] + v * b[2] + w * c[2];
-      if (!(Math.min(u, v, w) > -1e-9 && near > nearness[pixel])) return;
-      nearness[pixel] = near;
-      const normal = [0, 1, 2].map((k) => u * normals[0][k] + v * normals[1][k] + w * normals[2][k]);
-      const light = (normal[0] * LAMP[0] + normal[1] * LAMP[1] + normal[2] * LAMP[2]) / Math.hypot(...normal);
-      this.paint(pixel, color, 1, brightness(Math.sign(area) * light || 0));
+      if (!(Math.min(u, v, w) > -1e-9)) return;
+      const normal = (k: number): number => side * (u * na[k] + v * nb[k] + w * nc[k]);
+      this.#paintSolid(pixel, u * a[2] + v * b[2] + w * c[2], color, normal(0), normal(1), normal(2));
     });
-  }
-
-  /** The edges of the camera's box that lie in front of its contents, or those that lie behind. */
-  frame(camera: Camera, side: "front" | "back", thickness = 1): void {
-    for (const { from, to, front } of camera.edges) {
-      if (front === (side === "front")) {
-        this.line(camera.project(from), camera.project(to), INK, thickness, front ? 1 : 0.4);
-      }
-    }
   }
 }

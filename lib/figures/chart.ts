@@ -48,6 +48,8 @@ export const limitOptions = () => {
 
 export const sizeOf = ({ size }: Labels): readonly number[] => size ?? [680, 420];
 export const SURFACE_COLOR = "#4c9bd6";
+/** In a static image, for the side that faces the higher values. */
+export const INNER_COLOR = "#e8a94f";
 
 export interface Trace {
   /** Without one it stays out of the legend. */

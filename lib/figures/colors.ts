@@ -1,6 +1,7 @@
 // @ts-types="npm:@types/d3-scale-chromatic@3.1.0"
 import * as d3 from "npm:d3-scale-chromatic@3.1.1";
 import { finite, z } from "../../kernels/core/options.ts";
+import { type Palette, TWO_SIDED } from "../../kernels/render/paint.ts";
 
 /** A colour map. `"cyclic"` suits angles, `"diverging"` signed values, and `"categories"` whole numbers. */
 export type Colormap = "viridis" | "magma" | "turbo" | "diverging" | "cyclic" | "categories";
@@ -45,13 +46,30 @@ export function rgb(css: string): Rgb {
 /** The colour of a whole number. */
 export const category = (value: number): Rgb => rgb(CATEGORIES[Math.abs(Math.round(value) || 0) % CATEGORIES.length]);
 
-export const mix = (a: Rgb, b: Rgb, share: number): Rgb => a.map((part, k) => part + share * (b[k] - part));
-
 const palettes: Partial<Record<Colormap, Rgb[]>> = {};
+
+function colorsOf(colormap: Colormap): Rgb[] {
+  if (colormap === "categories") return CATEGORIES.map(rgb);
+  return palettes[colormap] ??= Array.from({ length: 256 }, (_, k) => rgb(MAPS[colormap](k / 255)));
+}
+
+export function packed(colors: readonly Rgb[]): Uint32Array<ArrayBuffer> {
+  return new Uint32Array(Uint8Array.from(colors.flatMap((color) => [...color, 255])).buffer);
+}
+
+/** For the GPU, which colours a picture as {@linkcode scaleFor} and {@linkcode painter} would. */
+export function paletteFor({ colormap, range }: ColorOptions): Palette {
+  return {
+    colors: packed(colormap ? colorsOf(colormap) : [...colorsOf("viridis"), ...colorsOf("diverging")]),
+    categories: colormap === "categories",
+    centered: !range && (colormap ?? "diverging") === "diverging",
+    twoSided: !colormap,
+  };
+}
 
 export function painter({ colormap, range: [low, high] }: ColorScale): (value: number) => Rgb {
   if (colormap === "categories") return category;
-  const palette = palettes[colormap] ??= Array.from({ length: 256 }, (_, k) => rgb(MAPS[colormap](k / 255)));
+  const palette = colorsOf(colormap);
   return (value) => palette[Math.min(Math.max(Math.round(255 * (value - low) / (high - low)) || 0, 0), 255)];
 }
 
@@ -79,7 +97,7 @@ export function extent(values: Iterable<number>): [number, number] {
 export function scaleFor(name: string, values: Iterable<number>, { colormap, range }: ColorOptions): ColorScale {
   const [low, high] = range ?? extent(values);
   const reach = Math.max(-low, high);
-  colormap ??= Math.min(-low, high) > reach / 4 ? "diverging" : "viridis";
+  colormap ??= Math.min(-low, high) > TWO_SIDED * reach ? "diverging" : "viridis";
   return {
     name,
     colormap,

@@ -1,5 +1,4 @@
 import { brief } from "../../kernels/core/errors.ts";
-import { Canvas } from "./canvas.ts";
 import { type ColorScale, stops } from "./colors.ts";
 import { dataUrl, DISPLAY, markup, type MediaBundle, PLAIN } from "./html.ts";
 import { encodePng } from "./png.ts";
@@ -7,6 +6,15 @@ import { encodePng } from "./png.ts";
 /** Levels of zlib. The highest, 9, takes up to eight times as long as 6 to save a tenth. */
 const QUICK = 1;
 const SMALL = 6;
+
+/** All that a picture is. */
+export interface PictureParts {
+  readonly width: number;
+  readonly height: number;
+  readonly pixels: Uint8ClampedArray<ArrayBuffer>;
+  readonly span?: number;
+  readonly scale?: ColorScale;
+}
 
 /**
  * What `picture()` measures. It shows itself in a notebook, and `save` writes it as PNG.
@@ -23,39 +31,36 @@ const SMALL = 6;
  */
 export class Picture {
   /** Private, so that a file of a log takes no columns from its pictures. */
-  readonly #size: { readonly width: number; readonly height: number; readonly span?: number };
-  /** Painted when first asked for, so that pictures which nobody looks at cost nothing more. */
-  #content: ((canvas: Canvas) => ColorScale | void) | { pixels: Uint8ClampedArray<ArrayBuffer>; scale?: ColorScale };
+  readonly #parts: PictureParts;
 
   /** @internal */
-  constructor(size: { width: number; height: number; span?: number }, paint: (canvas: Canvas) => ColorScale | void) {
-    this.#size = size;
-    this.#content = paint;
+  constructor(parts: PictureParts) {
+    this.#parts = parts;
   }
 
   /** In pixels. */
   get width(): number {
-    return this.#size.width;
+    return this.#parts.width;
   }
 
   /** In pixels. */
   get height(): number {
-    return this.#size.height;
+    return this.#parts.height;
   }
 
   /** The length that its width stands for, unless the view follows what it shows. */
   get span(): number | undefined {
-    return this.#size.span;
+    return this.#parts.span;
   }
 
   /** Red, green, blue and opacity for each pixel, row by row from the top. */
   get pixels(): Uint8ClampedArray<ArrayBuffer> {
-    return this.#painted().pixels;
+    return this.#parts.pixels;
   }
 
   /** What the colours stand for, if anything. */
   get scale(): ColorScale | undefined {
-    return this.#painted().scale;
+    return this.#parts.scale;
   }
 
   /** The contents of a PNG file. */
@@ -76,13 +81,5 @@ export class Picture {
     const style = `display:inline-block;width:12em;height:0.8em;background:linear-gradient(90deg,${colors})`;
     const legend = markup`<div class="${PLAIN}">${scale.name}: ${low} <span style="${style}"></span> ${high}</div>`;
     return { ...bundle, "text/html": markup`<div>${image}${legend}</div>`.text };
-  }
-
-  #painted(): { pixels: Uint8ClampedArray<ArrayBuffer>; scale?: ColorScale } {
-    if (typeof this.#content === "function") {
-      const canvas = new Canvas(this.width, this.height);
-      this.#content = { scale: this.#content(canvas) ?? undefined, pixels: canvas.pixels };
-    }
-    return this.#content;
   }
 }

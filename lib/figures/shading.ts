@@ -1,4 +1,5 @@
-/** What gives a picture of solids its depth and its smooth edges, from the nearness of each pixel. */
+/** What gives the scene of a static figure its depth, from the nearness of each pixel. */
+import { HALF_SHADE, LOOKS } from "../../kernels/render/occlusion.ts";
 
 export interface Relief {
   readonly width: number;
@@ -8,10 +9,8 @@ export interface Relief {
   readonly nearness: Float32Array;
 }
 
-/** How far a pixel looks for what shades it, as shares of the picture's side, and how much each look can darken it. */
-const LOOKS = [{ reach: 0.012, darkest: 0.3 }, { reach: 0.04, darkest: 0.3 }];
-/** A greater step in nearness between neighbors, in pixels, is the edge of something. */
-const EDGE = 3;
+/** The facets of a smooth surface make hollows up to this deep, which get no shade. */
+const FACETS = 0.05;
 
 /** The mean over `reach` entries to either side, along each row. The result has rows and columns swapped. */
 function blurredAndTurned(values: Float32Array, width: number, reach: number): Float32Array {
@@ -40,32 +39,17 @@ export function occlude({ width, height, pixels, nearness }: Relief): void {
   for (let at = 0; at < relief.length; at++) relief[at] = Math.max(nearness[at] - farthest, 0);
   for (const look of LOOKS) {
     const reach = Math.ceil(look.reach * Math.max(width, height));
-    const around = blurredAndTurned(blurredAndTurned(relief, width, reach), height, reach);
+    // Twice, since the shade of one square blur would have a hard edge.
+    const half = Math.ceil(reach / 2);
+    const around = [width, height, width, height].reduce<Float32Array>(
+      (all, side) => blurredAndTurned(all, side, half),
+      relief,
+    );
     for (let at = 0; at < relief.length; at++) {
-      const deeper = (around[at] - relief[at]) / reach;
+      const deeper = (around[at] - relief[at]) / reach - FACETS;
       if (deeper <= 0 || nearness[at] === -Infinity) continue;
-      const light = 1 - look.darkest * deeper / (deeper + 0.4);
+      const light = 1 - look.darkest * deeper / (deeper + HALF_SHADE);
       for (let k = 4 * at; k < 4 * at + 3; k++) pixels[k] *= light;
-    }
-  }
-}
-
-/** Mixes each pixel on an edge with its neighbors, which hides the steps and leaves the surfaces sharp. */
-export function smoothEdges({ width, height, pixels, nearness }: Relief): void {
-  const sharp = pixels.slice();
-  const row = 4 * width;
-  for (let y = 1; y < height - 1; y++) {
-    for (let at = y * width + 1; at < (y + 1) * width - 1; at++) {
-      const own = nearness[at];
-      const across = Math.abs(nearness[at - 1] - own) > EDGE || Math.abs(nearness[at + 1] - own) > EDGE;
-      if (!(across || Math.abs(nearness[at - width] - own) > EDGE || Math.abs(nearness[at + width] - own) > EDGE)) {
-        continue;
-      }
-      for (let k = 4 * at; k < 4 * at + 3; k++) {
-        const sides = sharp[k - 4] + sharp[k + 4] + sharp[k - row] + sharp[k + row];
-        const corners = sharp[k - row - 4] + sharp[k - row + 4] + sharp[k + row - 4] + sharp[k + row + 4];
-        pixels[k] = (8 * sharp[k] + 2 * sides + corners) / 20;
-      }
     }
   }
 }

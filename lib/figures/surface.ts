@@ -4,6 +4,8 @@ import type { ArrayData } from "../../kernels/core/observer.ts";
 export interface Triangles {
   /** x, y and z of each corner. */
   readonly corners: readonly number[];
+  /** The direction in which the field falls, at each corner. */
+  readonly normals: readonly number[];
   /** Three corners for each triangle. */
   readonly faces: readonly number[];
 }
@@ -64,8 +66,25 @@ export function surfaceOf(values: ArrayData, box: readonly number[], level: numb
   const steps = [cells[1] * cells[2], cells[2], 1];
   const cornerOf = new Int32Array(cells[0] * steps[0]).fill(-1);
   const corners: number[] = [];
+  const normals: number[] = [];
   const faces: number[] = [];
   const excess = new Float64Array(8);
+
+  /** Central differences at the cell's eight points, weighted by their nearness to a place within it. */
+  function addNormal(cell: readonly number[], shares: readonly number[]): void {
+    const fall = [0, 0, 0];
+    for (let bits = 0; bits < 8; bits++) {
+      const point = cell.map((at, k) => places[k][at + (bits >> k & 1)] % shape[k]);
+      const weight = shares.reduce((all, share, k) => all * (bits >> k & 1 ? share : 1 - share), 1);
+      const index = point[0] * strides[0] + point[1] * strides[1] + point[2];
+      for (let k = 0; k < 3; k++) {
+        const beside = (step: number): number => data[index + ((point[k] + step) % shape[k] - point[k]) * strides[k]];
+        fall[k] += weight * (beside(shape[k] - 1) - beside(1)) * shape[k] / box[k];
+      }
+    }
+    const length = Math.hypot(...fall);
+    for (const part of fall) normals.push(part / length || 0);
+  }
 
   function addCorner(cell: readonly number[]): void {
     const total = [0, 0, 0];
@@ -78,6 +97,7 @@ export function surfaceOf(values: ArrayData, box: readonly number[], level: numb
         for (let k = 0; k < 3; k++) total[k] += k === axis ? excess[from] / (excess[from] - excess[to]) : from >> k & 1;
       }
     }
+    addNormal(cell, total.map((sum) => sum / crossings));
     cell.forEach((at, k) => {
       const low = places[k][at];
       corners.push((low + total[k] / crossings * (places[k][at + 1] - low)) * box[k] / shape[k]);
@@ -111,5 +131,5 @@ export function surfaceOf(values: ArrayData, box: readonly number[], level: numb
       }
     }
   }
-  return { corners, faces };
+  return { corners, normals, faces };
 }

@@ -167,7 +167,7 @@ Deno.test("a uniform field has one colour, and a faint one all of them", async (
 
 Deno.test("only pixels come back, however large the system", async () => {
   const systems = [
-    [kd.billiard({ table: kd.stadiumTable(), count: 2000 }), { paths: 200, collisions: 50 }, 8 * 32 * 18],
+    [kd.billiard({ table: kd.stadiumTable(), count: 2000 }), { paths: 200, collisions: 50 }, 4 * 32 * 18],
     [kd.vFormation({ start: 5000 }), { color: "mode" }, 4 * 32 * 32],
     [fieldOf([32, 32, 32], [1, 1, 1], (x) => x), { color: "q" }, 4 * 32 * 32],
   ];

@@ -5,8 +5,10 @@
 import { extreme } from "../../core/arrays.ts";
 import { construct, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { Camera, type Framing } from "../../render/camera.ts";
-import { BOUNDS, type Drawing, type DrawPass, include, layerOf, pixelOfItem } from "../../render/drawing.ts";
-import { lanesFor } from "../../render/layer.ts";
+import { BOUNDS, type Coat, type Drawing, type DrawPass, include, layerOf, pixelOfItem } from "../../render/drawing.ts";
+import { lanesFor, type Layer } from "../../render/layer.ts";
+import { OUTLINE } from "../../render/paint.ts";
+import { WALL } from "../../render/pixel.ts";
 import { chordCode, periodOf } from "../flight/cyclotron.ts";
 import type { Flight } from "../flight/flight.ts";
 import type { LookAhead } from "./recipe.ts";
@@ -14,8 +16,6 @@ import { cornersOf, type Scene } from "../geometry/scene.ts";
 import { BALL } from "../../shapes/ball.ts";
 import { identity, minus, norm, type Point } from "../../shapes/vectors.ts";
 
-/** Half the width of an obstacle's outline, in pixels. */
-export const OUTLINE = 1.2;
 /** A flight down a corridor may leave a view of this many cells across. */
 const MOST_CELLS = 24;
 /** A magnetic flight is drawn as so many straight lines. */
@@ -105,7 +105,8 @@ function viewOf(scene: Scene, framing: Framing): { camera: Camera; view: Wgsl } 
  * ray meets them, so the distance comes from the most head-on of five short rays through the pixel. The outline may
  * belong to the next voxel, so a lane looks into that of each corner of its reach.
  */
-function outlinePass(flight: Flight, camera: Camera, view: Wgsl): DrawPass {
+function outlinePass(flight: Flight, layer: Layer, view: Wgsl): DrawPass {
+  const { camera } = layer;
   const { grid, entries } = flight;
   const { width, height, scale } = camera;
   const { scene, duals, counts } = grid;
@@ -151,7 +152,7 @@ function outlinePass(flight: Flight, camera: Camera, view: Wgsl): DrawPass {
     let share = f32(apart / reach);
     // Solids that crowd within ten pixels of each other are drawn paler, or their outlines would drown the paths.
     let light = clamp(${spacing * scale / 10} / unit, 0.35, 1.0);
-    ${layerOf(camera, 0).put("pixel", { near: "0.5 - share / 2", light: "light", value: wgsl`${OUTLINE} * share` })}`;
+    ${layer.put("pixel", { near: "0.5 - share / 2", light: "light", value: wgsl`${OUTLINE} * share` })}`;
   return { name: "table", items: width * height, lanes: 4, declarations, setup: entries.load(), body };
 }
 
@@ -162,7 +163,10 @@ export function billiardDrawing(flight: Flight, { paths, collisions }: Paths, fr
   const { camera, view } = viewOf(scene, framing);
   // A ball that was hit may reach well out of the view.
   const lanes = lanesFor(camera);
-  const table = layerOf(camera, 0, { lanes, depth: 3 * camera.depth });
+  const layers: Coat[] = [flat ? { kind: "walls" } : { kind: "solids", depth: wgsl`3 * ${camera.depth}` }, {
+    kind: "flat",
+  }];
+  const table = layerOf({ camera, layers }, 0, { lanes });
   const place = (quad: string): Wgsl => table.project(wgsl`((${quad}.xyz - viewed) / unit)${flat && ".xy"}`);
   const { curvature } = flight;
   const pieces = curvature === 0 ? 1 : ARC_PIECES;
@@ -187,24 +191,23 @@ export function billiardDrawing(flight: Flight, { paths, collisions }: Paths, fr
       let hit = ${curvature === 0 ? "vec4f(output[row])" : `back(row, item % ${uint(pieces)})`};
       ${body}`,
   });
-  // In three dimensions a whole lattice would hide the paths, so only the balls that they hit are drawn. Their value is
-  // their light, which keeps more digits there.
+  // In three dimensions a whole lattice would hide the paths, so only the balls that they hit are drawn.
   const balls = wgsl`
     ${view}
     let ball = vec4f(output[row + 1u]);
     if (ball.w > 0) ${
-    table.ball({ middle: place("ball"), radius: wgsl`ball.w * ${camera.scale} / unit`, value: "light" })
+    table.ball({ middle: place("ball"), radius: wgsl`ball.w * ${camera.scale} / unit`, value: WALL })
   }`;
   const style = { thickness: Math.max(framing.size / 400, 1), value: `f32(item / ${uint(collisions * pieces)})` };
   const before = curvature === 0 ? "vec4f(output[row - 2u])" : `back(row, item % ${uint(pieces)} + 1u)`;
   const flights = wgsl`
     ${curvature === 0 && `if (item % ${uint(collisions)} == 0u) { return; }`}
     ${view}
-    ${layerOf(camera, 1, { lanes }).line([place(before), place("hit")], style, flat ? undefined : table)}`;
+    ${layerOf({ camera, layers }, 1, { lanes }).line([place(before), place("hit")], style, flat ? undefined : table)}`;
   const passes = [
     overHits("view", 1, wgsl`${include}(hit.xyz);`),
-    flat ? outlinePass(flight.straight, camera, view) : overHits("balls", lanes, balls),
+    flat ? outlinePass(flight.straight, table, view) : overHits("balls", lanes, balls),
     overHits("paths", lanes, flights),
   ];
-  return { camera, layers: 2, passes };
+  return { camera, layers, passes, ...!flat && { outline: camera.outline } };
 }

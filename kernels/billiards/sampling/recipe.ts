@@ -2,7 +2,7 @@
 import type { Observer } from "../../core/observer.ts";
 import type { Precision } from "../../core/precision.ts";
 import type { Splice, Wgsl } from "../../core/wgsl.ts";
-import type { PictureDrawing } from "../../render/drawing.ts";
+import type { PictureDrawing } from "../../render/paint.ts";
 import type { Flight } from "../flight/flight.ts";
 import type { VoxelGrid } from "../geometry/voxels.ts";
 import type { Locate } from "../geometry/starts.ts";

@@ -5,6 +5,7 @@ import { satisfying, z } from "../../core/options.ts";
 import type { Param } from "../../core/parameters.ts";
 import { construct, define, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { Obstacle, type ShapeParams } from "../../shapes/obstacle.ts";
+import { encloses } from "../../shapes/solid_polygon.ts";
 import { minus, plus, type Point } from "../../shapes/vectors.ts";
 import { inBox, inSpace, toBody, toSpace } from "../rotation/quaternions.ts";
 import type { Stage, StageOptions, StageSite } from "../stage/stage.ts";
@@ -34,6 +35,8 @@ interface WallPiece extends ShapePiece {
 export interface PieceView {
   /** Whether the piece has no inside. */
   readonly thin: boolean;
+  /** Whether it holds the particles in. */
+  readonly confines: boolean;
   readonly moves: boolean;
   /** The place of `p` now, and after its shift at the next step. */
   readonly before: Wgsl;
@@ -48,10 +51,6 @@ export interface PieceView {
 
 /** Obstacles at one moment, on the host. Points include the box's origin. */
 export interface StandingObstacles {
-  /** From each piece, and negative within a solid one. */
-  readonly distances: readonly ((x: Point) => number)[];
-  /** Whether each of those holds the particles in. */
-  readonly confining: readonly boolean[];
   /** Whether it lies on the closed side of an outline of thin walls. */
   isEnclosed(x: Point): boolean;
   admits(x: Point, clearance?: number): boolean;
@@ -170,12 +169,10 @@ export class ObstacleSet {
     });
     const outlines = this.#outlines.map(({ area, path }) => {
       const relative = from(area.middle, true, path);
-      return (x: Point): boolean => area.isFree(plus(relative(x), area.middle));
+      return (x: Point): boolean => encloses(area.edges, plus(relative(x), area.middle)) === area.inside;
     });
     const isEnclosed = (x: Point): boolean => !outlines.every((isFree) => isFree(x));
     return {
-      distances,
-      confining: bodies.map(({ shape }) => Boolean(shape.confines)),
       isEnclosed,
       admits: (x, clearance = 0) => distances.every((distance) => distance(x) >= clearance) && !isEnclosed(x),
     };
@@ -191,7 +188,7 @@ export class ObstacleSet {
   }
 
   /** Statements that `forEach` needs before it. Only with `next` can it tell what follows the step. */
-  poses({ integrator, space }: StageSite, next = false): Wgsl {
+  poses({ integrator, space }: Pick<StageSite, "integrator" | "space">, next = false): Wgsl {
     return wgsl`${
       this.paths.map((path) => {
         const repeats = !this.pieces.some((piece) => piece.path === path && piece.shape.confines);
@@ -204,9 +201,9 @@ export class ObstacleSet {
 
   /**
    * Runs `action` for each piece, with the `number` of its wall, as seen from `point`. `closed` must be the mask of axes
-   * with walls.
+   * with walls. With `only`, a u32, it runs for the piece of that index alone.
    */
-  forEach(action: (piece: PieceView) => Wgsl, point = "p.position"): Wgsl {
+  forEach(action: (piece: PieceView) => Wgsl, point = "p.position", only?: string): Wgsl {
     const lengths = this.#groups.map((pieces) => pieces.length * rowOf(pieces[0]).length);
     return wgsl`${
       this.#groups.map(([first], at) => {
@@ -235,7 +232,11 @@ export class ObstacleSet {
         const { place, view } = path ? movingPiece(first, path, point, nearest) : stillPiece(first, point, nearest);
         const begin = sum(lengths.slice(0, at));
         const width = rowOf(first).length;
-        return wgsl`for (var row = ${uint(begin)}; row < ${uint(begin + lengths[at])}; row += ${uint(width)}) {
+        const index = `(${only} - ${uint(this.pieces.indexOf(first))})`;
+        const head = only
+          ? `if (${index} < ${uint(lengths[at] / width)}) {\nlet row = ${uint(begin)} + ${index} * ${uint(width)};`
+          : `for (var row = ${uint(begin)}; row < ${uint(begin + lengths[at])}; row += ${uint(width)}) {`;
+        return wgsl`${head}
           let number = ${uint(FIRST_OBSTACLE)} + u32(lookUp(pieces, row));
           let center = ${center};
           ${own.map(([key, value]) => wgsl`let piece_${key} = ${read(value)};`)}
@@ -245,14 +246,41 @@ export class ObstacleSet {
       })
     }`;
   }
+
+  /** Each outline of thin walls, with statements that give `q`: the `point` from its middle, in the frame of its edges. */
+  outlinesFrom(point: string): { area: NonNullable<Obstacle["area"]>; place: Wgsl }[] {
+    return this.#outlines.map(({ area, path }) => {
+      const middle = construct("vec", area.middle);
+      const pivot = path && construct("vec", path.pivot);
+      const place = wgsl`
+        var q = origin + ${point} - ${
+        path
+          ? wgsl`(${pivot} + ${path.name}.shift + ${turnedBy(path, toSpace, path.name, wgsl`${middle} - ${pivot}`)})`
+          : middle
+      };
+        ${nearestImage("q")}
+        ${path && wgsl`q = ${turnedBy(path, toBody, path.name, "q")};`}`;
+      return { area, place };
+    });
+  }
 }
 
 /** The direction of a place, with as many components as the box. */
 export const normalOf = (place: string, dimension: number): string => `${place}.${"xyz".slice(0, dimension)}`;
 
+const nearestImage = (vector: string): string => `${vector} -= select(box * round(${vector} / box), vec(), closed);`;
+
 /** A wall that holds the particles in has no images. */
-const toNearestImage = ({ shape }: WallPiece, vector: string): Splice =>
-  !shape.confines && `${vector} -= select(box * round(${vector} / box), vec(), closed);`;
+const toNearestImage = ({ shape }: WallPiece, vector: string): Splice => !shape.confines && nearestImage(vector);
+
+function turnedBy(
+  { turns, pivot: { length: dimension } }: WallPath,
+  turn: Wgsl,
+  pose: string,
+  vector: Wgsl | string,
+): Wgsl {
+  return turns ? inBox(dimension, wgsl`${turn}(${pose}.orientation, ${inSpace(dimension, vector)})`) : wgsl`${vector}`;
+}
 
 /** `place` are the statements that `view` builds on. */
 interface PlacedPiece {
@@ -267,6 +295,7 @@ function stillPiece(piece: WallPiece, point: string, nearest: (point: Splice) =>
       ${toNearestImage(piece, "q")}`,
     view: {
       thin: !piece.shape.inside,
+      confines: Boolean(piece.shape.confines),
       moves: false,
       before: nearest("q"),
       after: nearest("q + p.shift"),
@@ -281,8 +310,7 @@ function stillPiece(piece: WallPiece, point: string, nearest: (point: Splice) =>
 function movingPiece(piece: WallPiece, path: WallPath, point: string, nearest: (point: Splice) => Wgsl): PlacedPiece {
   const { length: dimension } = piece.center;
   const [now, next] = [path.name, `${path.name}Next`];
-  const turned = (turn: Wgsl, pose: string, vector: Wgsl | string): Wgsl =>
-    path.turns ? inBox(dimension, wgsl`${turn}(${pose}.orientation, ${inSpace(dimension, vector)})`) : wgsl`${vector}`;
+  const turned = (turn: Wgsl, pose: string, vector: Wgsl | string): Wgsl => turnedBy(path, turn, pose, vector);
   const placeOf = (pose: string, point: string): Wgsl =>
     path.turns ? wgsl`${turnedPlace}(${pose}.orientation, ${nearest(turned(toBody, pose, point))})` : nearest(point);
   const velocityIn = (pose: string, place: string): Wgsl => {
@@ -299,6 +327,7 @@ function movingPiece(piece: WallPiece, path: WallPath, point: string, nearest: (
       ${toNearestImage(piece, "travel")}`,
     view: {
       thin: !piece.shape.inside,
+      confines: Boolean(piece.shape.confines),
       moves: true,
       before: placeOf(now, "q"),
       after: placeOf(next, "q + (p.shift - travel)"),

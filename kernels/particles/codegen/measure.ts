@@ -24,7 +24,7 @@ import {
   type ResultPlaces,
   resultPlaces,
 } from "../observers/results.ts";
-import { globalDeclarations, particleDeclarations } from "./particle.ts";
+import { globalDeclarations, particleDeclarations, systemDeclarations } from "./particle.ts";
 import type { System } from "../system/system.ts";
 
 /** The counters that a workgroup's 16 KiB have room for. With more, few threads meet on any one. */
@@ -186,14 +186,18 @@ function redefined(code: Wgsl, declarations?: ReadonlyMap<Wgsl, Wgsl>): Wgsl {
 }
 
 /** One of the `passes` of a recipe that has its kernel to itself, and the workgroups that it takes. */
-export function passKernel(system: System, recipe: Recipe, { items, code }: Pass): Kernel & { groups: number } {
+export function passKernel(
+  system: System,
+  recipe: Recipe,
+  { items, code, seesStages }: Pass,
+): Kernel & { groups: number } {
   const places = resultPlaces(system, [recipe]);
   const groups = Math.ceil(items / PASS_THREADS);
   return {
     name: "measuring pass",
     groups: groups * system.ensemble.size,
     code: wgsl`${reading()}
-      ${globalDeclarations(system, anyBox(system.form))}
+      ${(seesStages ? systemDeclarations : globalDeclarations)(system, anyBox(system.form))}
       ${resultDeclarations(places, PASS_THREADS, MOST_IN_A_GROUP.alone)}
 
       @compute @workgroup_size(${uint(PASS_THREADS)})
@@ -201,7 +205,7 @@ export function passKernel(system: System, recipe: Recipe, { items, code }: Pass
         system = ${groupIndex}(group) / ${uint(groups)};
         let item = groupIndex(group) % ${uint(groups)} * ${uint(PASS_THREADS)} + thread;
         if (groupIndex(group) >= ${uint(groups * system.ensemble.size)}) { return; }
-        loadGlobals();
+        ${seesStages ? "loadClock();\nloadSystem();" : "loadGlobals();"}
         if (item < ${uint(items)}) {
           ${placesOf(places, [recipe], 0)}
           ${code}

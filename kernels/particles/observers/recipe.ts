@@ -4,6 +4,7 @@ import type { Param } from "../../core/parameters.ts";
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Launch } from "../../fft/pass.ts";
 import type { Target } from "../../fft/tile.ts";
+import type { PictureDrawing } from "../../render/paint.ts";
 import type { Space } from "../system/space.ts";
 import type { System, Tallies } from "../system/system.ts";
 import { rowOf } from "../population/tallies.ts";
@@ -41,6 +42,8 @@ export interface Recipe<T = unknown> {
   readonly redefines?: ReadonlyMap<Wgsl, Wgsl>;
   /** The f32 variables beside `p` that those set while the forces are evaluated. */
   readonly handedOver?: readonly Wgsl[];
+  /** The picture that its code draws on the film. That gives the value, in place of `finish`. It needs `buffers`. */
+  readonly drawing?: PictureDrawing<unknown>;
   finish(result: Measured): T;
 }
 
@@ -64,6 +67,8 @@ export interface Pass {
   readonly items: number;
   /** Runs with `system` and `item`. */
   readonly code: Wgsl;
+  /** Whether it also sees what a `control` hook does. */
+  readonly seesStages?: boolean;
 }
 
 /** The passes of a Fourier transform between a recipe's buffers. */

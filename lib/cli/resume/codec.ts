@@ -20,11 +20,7 @@ const CLASSES: Record<
   picture: [
     Picture,
     ({ width, height, span, pixels, scale }) => ({ width, height, span, pixels, scale }),
-    (parts) =>
-      new Picture(parts, (canvas) => {
-        canvas.pixels.set(parts.pixels);
-        return parts.scale;
-      }),
+    (parts) => new Picture(parts),
   ],
 };
 

@@ -36,8 +36,11 @@ export interface PageElement {
   setPointerCapture(id: number): void;
   decode(): Promise<void>;
   getContext(kind: "2d"): {
-    putImageData(data: ImageData, x: number, y: number): void;
     drawImage(image: PageElement, x: number, y: number, width?: number, height?: number): void;
+  };
+  getContext(kind: "webgpu"): {
+    configure(options: { device: GPUDevice; format: GPUTextureFormat }): void;
+    getCurrentTexture(): GPUTexture;
   };
   toDataURL(): string;
 }

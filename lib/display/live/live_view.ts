@@ -2,9 +2,9 @@
  * Looks at a simulation's runs when a screen is ready for a picture, and does what the reader asks.
  *
  * The run loop records the picture and observers at the end of a block, and reads them back with that block's results.
- * The host paints while the GPU steps on. Where painting makes the GPU wait, as for small systems, a run at full speed
- * gets only as many pictures as `LOST_SHARE` allows, and more while the reader turns the view. The camera lies in a
- * buffer, so turning compiles nothing.
+ * In a page the pixels stay on the GPU. Elsewhere the host packs them while the GPU steps on. Where that makes the GPU
+ * wait, as for small systems, a run at full speed gets only as many pictures as `LOST_SHARE` allows, and more while the
+ * reader turns the view. The camera lies in a buffer, so turning compiles nothing.
  */
 import { brief, counted } from "../../../kernels/core/errors.ts";
 import type { Knob } from "../../../kernels/core/parameters.ts";
@@ -12,10 +12,11 @@ import { cellText } from "../../data/table_view.ts";
 import { stops } from "../../figures/colors.ts";
 import type { Picture } from "../../figures/picture.ts";
 import { type Sample, sampleNow } from "../../run/blocks.ts";
+import type { Probe } from "../../run/model.ts";
 import type { Glance, Onlooker } from "../../run/onlooker.ts";
 import { History } from "./history.ts";
 import type { ViewProbes } from "./view_probes.ts";
-import type { Screen, ViewCommand, ViewUpdate } from "./screen.ts";
+import type { GpuPixels, Screen, ViewCommand, ViewUpdate } from "./screen.ts";
 
 /** In milliseconds: between pictures at a set pace, between plots, and between samples that nobody is looking at. */
 const INTERVAL = { picture: 1000 / 60, plots: 250, unseen: 500 };
@@ -46,7 +47,7 @@ export class LiveView implements Onlooker {
   #broken = false;
   /** The milliseconds that a picture and its plots have lately taken on the host. Until one has come, each block has one. */
   #cost = 0;
-  /** Those for which the host has lately waited for the GPU in each block, and may paint at no cost. */
+  /** Those for which the host has lately waited for the GPU in each block, and may show at no cost. */
   #slack = 0;
   readonly #due = { pace: 0, look: 0, plots: 0 };
   #speed = { step: 0, time: 0, text: "" };
@@ -141,8 +142,12 @@ export class LiveView implements Onlooker {
     this.#takeScreen();
     this.#shownStep = step;
     this.#due.plots = 0;
-    const probe = await this.probes.probe(true);
+    const probe = await this.#probe(true);
     await this.#show(await sampleNow(this.probes.engine.model.workspace, probe, step), true);
+  }
+
+  #probe(withPicture: boolean): Promise<Probe> {
+    return this.probes.probe(withPicture, this.screen.drawsFromGpu ? this.#system : undefined);
   }
 
   async glance(step: number): Promise<Glance | undefined> {
@@ -156,7 +161,7 @@ export class LiveView implements Onlooker {
     if (!withPicture && start < this.#due.look + INTERVAL.unseen) return;
     // Blocks vary, so a quarter of the cost counts as lost however much the host waits.
     this.#due.look = start + Math.max(this.#cost - this.#slack, this.#cost / 4) / LOST_SHARE;
-    const probe = await this.#guarded(() => probes.probe(withPicture));
+    const probe = await this.#guarded(() => this.#probe(withPicture));
     return probe && {
       probe,
       see: (sample) =>
@@ -188,7 +193,7 @@ export class LiveView implements Onlooker {
     const time = clock.timeOf(this.#system, step);
     this.history.add(time, Object.fromEntries(Object.keys(observe).map((name, at) => [name, own[at]])));
     if (!withPicture || this.screen.listener !== this.#listener) return;
-    const picture = own.at(-1) as Picture;
+    const picture = own.at(-1) as Picture | GpuPixels;
     const now = performance.now();
     const withPlots = now >= this.#due.plots;
     if (withPlots) this.#due.plots = now + INTERVAL.plots;
@@ -223,7 +228,7 @@ export class LiveView implements Onlooker {
   }
 }
 
-export function scaleOf({ scale }: Picture): ViewUpdate["scale"] {
+export function scaleOf({ scale }: Picture | GpuPixels): ViewUpdate["scale"] {
   if (!scale || scale.colormap === "categories") return;
   const colors = stops(scale.colormap).map(([, color]) => color);
   return { name: scale.name, ends: scale.range.map((end) => brief(end, 3)), colors };

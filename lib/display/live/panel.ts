@@ -5,7 +5,7 @@
 import { Markup, markup, PLAIN } from "../../figures/html.ts";
 import { NOTEBOOK_THEME } from "../../figures/theme.ts";
 import type { PageElement } from "./dom.ts";
-import type { Pixels, ViewCommand, ViewUpdate } from "./screen.ts";
+import type { ViewCommand, ViewUpdate } from "./screen.ts";
 
 const STYLE = `
 .kd-panel { display: flex; flex-wrap: wrap; gap: 1em 1.5em; align-items: flex-start; margin: 0 0 1em; font: 14px/1.4 system-ui, sans-serif }
@@ -48,11 +48,12 @@ export const PANEL: Markup = markup`<style>${new Markup(STYLE)}</style>
   </div>
 </div>`;
 
-/** Brings the {@linkcode PANEL} in `root` to life, and returns what shows an update. */
-export function mountPanel(
+/** Brings the {@linkcode PANEL} in `root` to life, and returns what shows an update. `draw` puts a picture on its canvas. */
+export function mountPanel<Image>(
   root: PageElement,
   send: (command: ViewCommand) => void,
-): (update: ViewUpdate<Pixels | string>) => Promise<void> {
+  draw: (canvas: PageElement, picture: Image) => void | Promise<void>,
+): (update: ViewUpdate<Image>) => Promise<void> {
   const part = (name: string): PageElement => root.querySelector(`.kd-${name}`);
   const canvas = root.querySelector("canvas");
   const make = (tag: string, properties: object, ...children: (PageElement | string)[]): PageElement => {
@@ -136,15 +137,8 @@ export function mountPanel(
     });
   }
 
-  async function showPicture(picture: Pixels | string, scale: ViewUpdate["scale"]): Promise<void> {
-    const image = typeof picture === "string" ? make("img", { src: picture }) : picture;
-    if ("decode" in image) await image.decode();
-    if (canvas.width !== image.width || canvas.height !== image.height) {
-      canvas.width = image.width;
-      canvas.height = image.height;
-    }
-    if ("decode" in image) canvas.getContext("2d").drawImage(image, 0, 0);
-    else canvas.getContext("2d").putImageData(new ImageData(image.pixels, image.width, image.height), 0, 0);
+  async function showPicture(picture: Image, scale: ViewUpdate["scale"]): Promise<void> {
+    await draw(canvas, picture);
     part("scale").hidden = !scale;
     if (!scale) return;
     const [name, low, bar, high] = part("scale").querySelectorAll("span");
@@ -176,7 +170,11 @@ export function connectPanel(root: PageElement, address: string, mount: typeof m
   const send = (command: ViewCommand): void => {
     if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
   };
-  const show = mount(root, send);
+  const show = mount<string>(root, send, async (canvas, src) => {
+    const image = Object.assign(root.ownerDocument.createElement("img"), { src });
+    await image.decode();
+    Object.assign(canvas, { width: image.width, height: image.height }).getContext("2d").drawImage(image, 0, 0);
+  });
   socket.onmessage = async ({ data }) => {
     const update = JSON.parse(data);
     root.hidden = false;

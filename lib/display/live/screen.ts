@@ -1,4 +1,5 @@
 /** What passes between a live view and the panel that shows it, within one page or over a socket. */
+import type { ColorScale } from "../../figures/colors.ts";
 
 export interface Slider {
   readonly name: string;
@@ -17,6 +18,15 @@ export interface Pixels {
   readonly width: number;
   readonly height: number;
   readonly pixels: Uint8ClampedArray<ArrayBuffer>;
+}
+
+/** Pixels in a buffer of the GPU. */
+export interface GpuPixels {
+  readonly width: number;
+  readonly height: number;
+  readonly scale?: ColorScale;
+  readonly device: GPUDevice;
+  readonly buffer: GPUBuffer;
 }
 
 /** The parts that are left out stay as they were. Over a socket, a picture is the URL of a PNG. */
@@ -52,9 +62,11 @@ export type ViewCommand =
 
 /** Where a live view is shown. */
 export interface Screen extends AsyncDisposable {
+  /** Set if it can show pixels that lie on the GPU. Those are then never read back. */
+  readonly drawsFromGpu?: boolean;
   /** Whether someone is looking, and has been shown the last picture. */
   readonly ready: boolean;
-  send(update: ViewUpdate): Promise<void>;
+  send(update: ViewUpdate<Pixels | GpuPixels>): Promise<void>;
   /** Set by the view that it shows. */
   listener?: (command: ViewCommand) => void;
 }

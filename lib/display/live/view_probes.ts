@@ -7,6 +7,7 @@ import type { Observers } from "../../run/run_options.ts";
 import { Sampler } from "../../run/sampler.ts";
 import { pictureOf } from "../pictures/observer.ts";
 import type { PictureSettings } from "../pictures/options.ts";
+import { KeptPixels } from "./kept_pixels.ts";
 import type { ViewCommand } from "./screen.ts";
 import { clamped, moved } from "./viewpoint.ts";
 
@@ -30,6 +31,7 @@ export class ViewProbes implements Disposable {
   #moved = true;
   #picture?: Sampler;
   #observers?: Sampler;
+  #kept?: KeptPixels;
 
   /** The picture takes the first of the `colors` that the model has. */
   constructor(
@@ -49,8 +51,11 @@ export class ViewProbes implements Disposable {
     this.#view = view;
   }
 
-  /** Measures the observers, and last the picture if it is wanted. It may free the probe that it gave before. */
-  async probe(withPicture: boolean): Promise<Probe> {
+  /**
+   * Measures the observers, and last the picture if it is wanted. With `kept`, that is the picture of this system, and it
+   * stays on the GPU. It may free the probe that it gave before.
+   */
+  async probe(withPicture: boolean, kept?: number): Promise<Probe> {
     this.#observers ??= await this.#sampler(this.observe);
     await this.#observers.probe.renew?.();
     if (!withPicture) return this.#observers.probe;
@@ -61,7 +66,10 @@ export class ViewProbes implements Disposable {
       this.#picture = await this.#draw();
     }
     await this.#picture.probe.renew?.();
-    return joined([this.#observers.probe, this.#picture.probe]);
+    if (kept === undefined) return joined([this.#observers.probe, this.#picture.probe]);
+    const { workspace, ensemble } = this.engine.model;
+    this.#kept ??= new KeptPixels(workspace.child(), ensemble.size);
+    return joined([this.#observers.probe, await this.#kept.probe(this.#picture.probe, kept)]);
   }
 
   async #draw(): Promise<Sampler> {
@@ -82,5 +90,6 @@ export class ViewProbes implements Disposable {
   [Symbol.dispose](): void {
     this.#picture?.[Symbol.dispose]();
     this.#observers?.[Symbol.dispose]();
+    this.#kept?.workspace[Symbol.dispose]();
   }
 }

@@ -1,8 +1,8 @@
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
 import { flockDrawing } from "../../../kernels/flock/drawing.ts";
 import type { FlockPicture } from "../../../kernels/flock/observers.ts";
-import { INK } from "../../figures/canvas.ts";
-import { category } from "../../figures/colors.ts";
+import { INK } from "../../../kernels/render/light.ts";
+import { packed, paletteFor } from "../../figures/colors.ts";
 import { Picture } from "../../figures/picture.ts";
 import { onlyOwn, type PictureSettings } from "./options.ts";
 
@@ -19,8 +19,8 @@ export function flockPicture(options: PictureSettings): FlockPicture<Picture> {
     needs: color ? ["modes"] : [],
     drawing: (count) => ({
       ...flockDrawing(count, options, radius, color === "mode"),
-      toPicture: ({ camera, layers: [birds] }) =>
-        new Picture(camera, (canvas) => canvas.paintLayer(birds, color ? category : () => INK)),
+      palette: color ? paletteFor({ colormap: "categories" }) : { colors: packed([INK]), categories: true },
+      toPicture: ({ pixels }) => new Picture({ width: options.size, height: options.size, pixels }),
     }),
   };
 }

@@ -1,30 +1,21 @@
 import { InputError } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { define, wgsl } from "../../../kernels/core/wgsl.ts";
-import type { PictureDrawing } from "../../../kernels/render/drawing.ts";
+import type { Painting, PictureDrawing } from "../../../kernels/render/paint.ts";
 import { type DrawnMesh, meshDrawing, type MeshPicture, rangeOf } from "../../../kernels/render/mesh.ts";
 import { Device } from "../../gpu/device.ts";
 import { prepareDrawing } from "../../gpu/draw.ts";
 import { Workspace } from "../../gpu/workspace.ts";
-import { painter, scaleFor } from "../../figures/colors.ts";
-import { Picture } from "../../figures/picture.ts";
+import type { Picture } from "../../figures/picture.ts";
+import { colored } from "./colored.ts";
 import { onlyOwn, type PictureSettings } from "./options.ts";
 
 function drawingOf(mesh: DrawnMesh, name: string, options: PictureSettings): PictureDrawing<Picture> {
   // A mesh along one axis is drawn as a strip, which is not to scale.
   const isStrip = mesh.points.filter((n, axis) => n > 1 && "xyz"[axis] !== options.slice?.axis).length < 2;
-  return {
-    ...meshDrawing(mesh, options),
-    toPicture: (raster) =>
-      new Picture(isStrip ? raster.camera : raster.camera.window, (canvas) => {
-        const [low, high] = rangeOf(options, raster);
-        const scale = scaleFor(name, [low, high], options);
-        const colorOf = painter(scale);
-        canvas.paintLayer(raster.layers[0], (share) => colorOf(low + share * (high - low)), (light) => light);
-        canvas.frame(raster.camera, "front");
-        return scale;
-      }),
-  };
+  const { colormap, range } = options;
+  const ends = (painting: Painting): readonly number[] => rangeOf(options, painting);
+  return colored(meshDrawing(mesh, options), { name, colormap, range, ends, toScale: !isStrip });
 }
 
 /** `usual` is the model's default field. */

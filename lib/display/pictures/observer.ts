@@ -1,7 +1,7 @@
 /**
  * Compute shaders draw a picture (kernels/render), and only its pixels are read back. Particles and lines are rasterised,
- * while a billiard's obstacles and a mesh take a thread for each pixel. When the pixels are first asked for, the host
- * turns values into colours, and adds shading and the edges of the box (lib/figures/canvas.ts).
+ * while obstacles and a mesh are looked up for each pixel. A last pass turns values into colours, and adds shading and
+ * the edges of the box.
  */
 import type { Observer } from "../../../kernels/core/observer.ts";
 import type { System } from "../../../kernels/particles/system/system.ts";

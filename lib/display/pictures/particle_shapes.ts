@@ -3,7 +3,7 @@ import { isParam } from "../../../kernels/core/parameters.ts";
 import { construct, uint, type Wgsl, wgsl } from "../../../kernels/core/wgsl.ts";
 import { forEachBond } from "../../../kernels/particles/bonds/traversal.ts";
 import { inBox, toSpace } from "../../../kernels/particles/rotation/quaternions.ts";
-import { isMatrix, least } from "../../../kernels/particles/stage/coefficient.ts";
+import { isMatrix, least, most } from "../../../kernels/particles/stage/coefficient.ts";
 import type { System } from "../../../kernels/particles/system/system.ts";
 import type { Layer } from "../../../kernels/render/layer.ts";
 import { usageOf } from "../../../kernels/particles/stage/usage.ts";
@@ -15,11 +15,25 @@ export const MAX_RADIUS = 100;
 const PATCH = { distance: 0.85, radius: 0.35 };
 const BOND_RADIUS = 0.4;
 
+/** What the stages say of the particles' size. */
+function sizesIn(stages: System["stages"]) {
+  const shape = stages.find(({ shape }) => shape)?.shape;
+  const diameter = shape?.diameter ?? stages.find(({ params }) => "diameter" in params)?.params.diameter;
+  const sigma = stages.find(({ params, pair }) => pair && "sigma" in params)?.params.sigma;
+  return { shape, diameter, sigma };
+}
+
+/** How far a particle may stick out of the box, where the stages give its size. */
+export function overhangOf({ stages }: System): number {
+  const { shape, diameter, sigma } = sizesIn(stages);
+  const size = diameter ?? sigma;
+  const own = size === undefined ? 0 : most(size) / 2;
+  return shape ? own * Math.max(shape.length / shape.diameter, 1) : own;
+}
+
 /** In units of length. */
 export function radiusOf({ stages, space, start: { count }, dimension, types }: System): Wgsl {
-  const diameter = stages.find(({ shape }) => shape)?.shape?.diameter ??
-    stages.find(({ params }) => "diameter" in params)?.params.diameter;
-  const sigma = stages.find(({ params, pair }) => pair && "sigma" in params)?.params.sigma;
+  const { diameter, sigma } = sizesIn(stages);
   const fallback = 0.3 * (space.volume / count) ** (1 / dimension);
   if (typeof diameter === "number") return wgsl`${diameter / 2}`;
   if (diameter) return wgsl`select(${least(diameter) / 2}, p.radius, p.radius > 0)`;

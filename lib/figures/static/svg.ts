@@ -21,6 +21,8 @@ import { curvesSvg, legend, legendWidth } from "./curves.ts";
 import { cameraFor, heatPicture, spacePicture } from "./raster.ts";
 
 const BAR_WIDTH = 110;
+/** A scene of up to this many pixels a side is drawn at twice the size, and halved. */
+const MOST_HALVED = 1200;
 
 export interface Medium {
   /** Whether it follows the theme of a screen. */
@@ -73,7 +75,7 @@ function spaceAxes(camera: Camera, labels: readonly string[], place: (point: num
   });
 }
 
-async function space(chart: Cloud | Isosurface, { density }: Medium): Promise<Markup> {
+async function space(chart: Cloud | Isosurface, medium: Medium): Promise<Markup> {
   const page = pageOf(chart);
   const { colored, names = [] } = chart as Partial<Cloud>;
   const named = names.map((name, k): Trace => ({
@@ -87,6 +89,8 @@ async function space(chart: Cloud | Isosurface, { density }: Medium): Promise<Ma
   const room = [Math.max(page.width - 56 - aside, 40), page.height - page.top - 36];
   const rough = cameraFor(chart, 1000);
   const fit = 1000 * Math.min(room[0] / rough.width, room[1] / rough.height);
+  const halved = medium.density * fit <= MOST_HALVED;
+  const density = (halved ? 2 : 1) * medium.density;
   const camera = cameraFor(chart, 2 * Math.floor(density * fit / 2));
   const [width, height] = [camera.width / density, camera.height / density];
   const corner = [56 + (room[0] - width) / 2, page.top + (room[1] - height) / 2];
@@ -97,7 +101,7 @@ async function space(chart: Cloud | Isosurface, { density }: Medium): Promise<Ma
   return markup`<g fill="#232323"><rect x="${corner[0] - 56}" y="${page.top}" width="${width + 68}" height="${
     page.height - page.top
   }" fill="white"/>
-    ${await image(spacePicture(chart, camera, density), [...corner, width, height])}${
+    ${await image(spacePicture(chart, camera, density, halved), [...corner, width, height])}${
     spaceAxes(camera, labels, place)
   }</g>
     ${colored ? colorBar(colored.scale, right, chart) : legend(named, right, page.top)}`;

@@ -116,7 +116,7 @@ async function reading(model: Observable, launcher: Launcher, name: string, reci
   return { output, width, decode, dispatches: [...source.dispatches, ...dispatches] };
 }
 
-interface ProbePart extends Omit<Drawn<unknown>, "value"> {
+interface ProbePart extends Pick<Drawn<unknown>, "output" | "record"> {
   value(output: DataView<ArrayBuffer>, system: number, step: number): unknown;
 }
 

@@ -17,6 +17,7 @@ import {
 import type { System } from "../../../../kernels/particles/system/system.ts";
 import type { Dispatch } from "../../../gpu/commands.ts";
 import { compile } from "../../../gpu/compile.ts";
+import { prepareDrawing } from "../../../gpu/draw.ts";
 import { reduceRows } from "../../../gpu/reduce.ts";
 import { clearing } from "../../../gpu/transfer.ts";
 import type { Workspace } from "../../../gpu/workspace.ts";
@@ -49,7 +50,8 @@ export async function particleProbe(
     const walk = pair && walkFor(pair, system);
     const key = JSON.stringify(walk);
     if (walk && !copies.has(key)) copies.set(key, await sortedCopy(memory, walk, workspace));
-    probes.push(await oneKernel(preparation, copies.get(key) ?? memory, group, workspace));
+    if (group[0].drawing) probes.push(await pictureProbe(preparation, group[0], workspace));
+    else probes.push(await oneKernel(preparation, copies.get(key) ?? memory, group, workspace));
   }
   return {
     outputs: probes.flatMap(({ outputs }) => outputs),
@@ -60,6 +62,20 @@ export async function particleProbe(
       const values: unknown[][] = [];
       for (const probe of probes) values.push(...await probe.decode(rest.splice(0, probe.outputs.length), step));
       return recipes.map((recipe) => values[order.indexOf(recipe)]);
+    },
+  };
+}
+
+async function pictureProbe(preparation: Preparation, recipe: Recipe, workspace: Workspace): Promise<Probe> {
+  const { memory } = preparation;
+  const drawn = await prepareDrawing(workspace, recipe.drawing!, memory.storage.system.ensemble.size, {});
+  const drawing = await oneKernel(preparation, memory, [recipe], workspace, drawn.buffers);
+  return {
+    outputs: [...drawing.outputs, drawn.output],
+    record: (commands, step) => drawn.record(commands, () => drawing.record(commands, step)),
+    async decode(outputs, step) {
+      const [systems] = await drawing.decode(outputs, step);
+      return [systems.map((_, system) => drawn.value(outputs.at(-1)!, system))];
     },
   };
 }
@@ -80,6 +96,7 @@ async function oneKernel(
   host: ParticleMemory,
   recipes: readonly Recipe[],
   workspace: Workspace,
+  given: Record<string, GPUBuffer> = {},
 ): Promise<Probe> {
   const { storage } = preparation.memory;
   const { system } = host.storage;
@@ -91,7 +108,7 @@ async function oneKernel(
   const results = await workspace.buffer("the observers' results", 4 * resultPlaces(system, recipes).length);
   const partials = await workspace.buffer("the observers' sums", 16 * rows * search.groups);
   const totals = await reduceRows(workspace, "sum", { input: partials, rows, length: vec4s && search.groups });
-  const own: Record<string, GPUBuffer> = { results, partials };
+  const own: Record<string, GPUBuffer> = { results, partials, ...given };
   if (keep) own.completed = await workspace.buffer("the observed forces", 4 * resultPlaces(system, [keep]).length);
   const written = keep ? [results, own.completed] : [results];
   const listed = resultPlaces(system, recipes).roster !== undefined;
