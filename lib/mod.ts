@@ -3,6 +3,7 @@ export { DeviceError, InputError, KickdriftError, RunError } from "../kernels/co
 export type { Random } from "../kernels/core/host_random.ts";
 export type { Domain } from "../kernels/core/options.ts";
 export type { ArrayData, Nested, Observer } from "../kernels/core/observer.ts";
+export type { BaseUnits, UnitNames } from "../kernels/core/units.ts";
 export { knob, ramp, sweep, times } from "../kernels/core/parameters.ts";
 export type {
   Choices,

@@ -69,6 +69,7 @@ await kd.experiment({
         typical,
       })),
       raw.keys,
+      raw.units,
     );
     await save("log.csv", log);
     if (options.replicas > 1) await save("mean.csv", log.average());

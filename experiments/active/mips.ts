@@ -56,6 +56,7 @@ await kd.experiment({
       [...keys, "fluctuations"],
       (raw.rows as readonly Record<string, number>[]).map(asFlags),
       keys,
+      raw.units,
     );
     const means = log.filter(({ step }) => step >= log.rows.at(-1)!.step / 2).average({ overTime: true });
     const points = (means.rows as Record<string, number>[]).map((row) => ({ row, phase: phaseOf(row.fluctuations) }));

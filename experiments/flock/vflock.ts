@@ -43,7 +43,7 @@ await experiment({
       rows.push(row);
       if (rows.length % systems.length === 0 && rows.slice(-systems.length).every(({ frozen }) => frozen)) break;
     }
-    await save("log.csv", new Table([...keys, ...Object.keys(observe)], rows, keys));
+    await save("log.csv", new Table([...keys, ...Object.keys(observe)], rows, keys, { time: flock.units.time! }));
 
     const outcome = await flock.run(0, { initial: true, observe: { ...shape, freezeStep: flockFreezeStep() } });
     await save("flocks.csv", outcome);

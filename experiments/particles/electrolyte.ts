@@ -45,7 +45,7 @@ await kd.experiment({
       unlike: kd.radialDistribution({ types: [0], partners: [1], bins: 40 }),
     };
     const all = await runWithFrames(sim, steps, { every: withLast(every, steps), observe }, frames, context);
-    const log = new kd.Table([...all.keys, "U"], all.rows, all.keys);
+    const log = new kd.Table([...all.keys, "U"], all.rows, all.keys, { ...all.units, U: "kT" });
     await save("log.csv", log);
     if (monitor.signal.aborted) return;
 
@@ -53,7 +53,10 @@ await kd.experiment({
     const rows = kd.blockAverage(log.filter(isLate)).rows
       .map((row, at) => ({ ...row, bjerrum: lengths[at], ...theories(lengths[at], density) }));
     const names = ["U", "debyeHueckel", "meanSpherical"] as const;
-    const energies = new kd.Table(["bjerrum", ...names, "UError"], rows, ["bjerrum"]);
+    const energies = new kd.Table(["bjerrum", ...names, "UError"], rows, ["bjerrum"], {
+      bjerrum: "σ",
+      ...Object.fromEntries(names.map((name) => [name, "kT"])),
+    });
     await save("energy.csv", energies);
     print(summary(energies, [...names]));
     report("Coulomb energy of an ion", energies.plot([...names], { x: "bjerrum", yLabel: "U / kT" }));
@@ -63,7 +66,7 @@ await kd.experiment({
       kd.blockAverage(last.map((row) => row[name])).mean
     );
     const shells = Array.from(last[0].like.axis!.values, (r, bin) => ({ r, like: like[bin], unlike: unlike[bin] }));
-    const structure = new kd.Table(["r", "like", "unlike"], shells, ["r"]);
+    const structure = new kd.Table(["r", "like", "unlike"], shells, ["r"], { r: "σ" });
     await save("g.csv", structure);
     report(
       `Screening at the Bjerrum length ${lengths.at(-1)}`,

@@ -90,7 +90,12 @@ await kd.experiment({
     const withSwaps = { ...state, ...swap && { accepted: kd.swapAcceptance() } };
     const perParticle = <Row extends { U: number }>(row: Row): Row => ({ ...row, U: row.U / count });
     const history = await held.run(cooling + equilibration, { every, observe: withSwaps, ...monitor });
-    const preparation = new kd.Table([...KEYS, ...Object.keys(withSwaps)], history.rows.map(perParticle), KEYS);
+    const preparation = new kd.Table(
+      [...KEYS, ...Object.keys(withSwaps)],
+      history.rows.map(perParticle),
+      KEYS,
+      history.units,
+    );
     await save("preparation.csv", preparation);
     if (signal.aborted) return;
 
@@ -102,20 +107,20 @@ await kd.experiment({
     const logged = thenPlain ? state : withSwaps;
     // The dynamics need short times too, which the means must leave out.
     const sampling = { every: withEarly(regular, first), observe: { ...logged, ...msd, ...Fs, ...g } };
-    const rows = (await runWithFrames(sim, steps, sampling, options, context)).rows
-      .map((row) => ({ ...perParticle(row), step: row.step - first, time: (row.step - first) * dt }));
+    const { rows: raw, units } = await runWithFrames(sim, steps, sampling, options, context);
+    const rows = raw.map((row) => ({ ...perParticle(row), step: row.step - first, time: (row.step - first) * dt }));
     const spread = rows.filter(({ step }) => regular(step - 1) === step);
     if (spread.length === 0) return;
 
-    const log = new kd.Table([...KEYS, ...Object.keys(logged)], spread, KEYS);
-    const dynamics = new kd.Table<object>([...KEYS, ...Object.keys({ ...msd, ...Fs })], rows, KEYS);
+    const log = new kd.Table([...KEYS, ...Object.keys(logged)], spread, KEYS, units);
+    const dynamics = new kd.Table<object>([...KEYS, ...Object.keys({ ...msd, ...Fs })], rows, KEYS, units);
     const pairs = Object.keys(g);
     const curves = pairs.map((pair) => kd.blockAverage(spread.map((row) => Object(row)[pair] as kd.ArrayData)));
     const means = curves.map(({ mean }) => mean);
     const shells = Array.from(curves[0].axis!.values, (r, bin) => (
       { r, ...Object.fromEntries(pairs.map((pair, at) => [pair, means[at][bin]])) }
     ));
-    const structure = new kd.Table<object>(["r", ...pairs], shells, ["r"]);
+    const structure = new kd.Table<object>(["r", ...pairs], shells, ["r"], { r: sim.units.length ?? "" });
     const frame = await sim.frame();
     await save("log.csv", log);
     await save("dynamics.csv", dynamics);

@@ -84,7 +84,7 @@ await kd.experiment({
       kT: temperatures[at],
       theory: wertheimEnergy(patches, density, epsilon, halfAngle, temperatures[at]),
     }));
-    const energies = new kd.Table(["kT", "U", "UError", "theory"], rows, ["kT"]);
+    const energies = new kd.Table(["kT", "U", "UError", "theory"], rows, ["kT"], { kT: "ε", U: "ε", theory: "ε" });
     await save("energy.csv", energies);
     print(summary(energies, ["U", "theory"]));
     report("Energy of the patches, and Wertheim's theory", energies.plot(["U", "theory"], { x: "kT" }));

@@ -74,20 +74,21 @@ await kd.experiment({
     };
     // g1 needs short times too, which the means must leave out.
     const sampling = { every: withEarly(regular, first), observe };
-    const { rows } = await runWithFrames(sim, steps, sampling, options, context);
+    const { rows, units: observed } = await runWithFrames(sim, steps, sampling, options, context);
     if (rows.length === 0) return;
     const all = rows.map(({ step, T, U, P, size, g1 }) => ({
       ...{ step: step - first, time: (step - first) * options.dt, T, U: U / sim.count, P },
       ...{ Rg2: size.radiusSquared, R2: size.endToEndSquared, g1 },
     }));
     const keys = ["step", "time"];
+    const units = { ...observed, Rg2: "σ²", R2: "σ²", ratio: "σ²" };
     const measured = ["T", "U", "P", "Rg2", "R2"];
-    const log = new kd.Table([...keys, ...measured], all.filter(({ step }) => regular(step - 1) === step), keys);
-    const motion = new kd.Table([...keys, "g1"], all, keys);
+    const log = new kd.Table([...keys, ...measured], all.filter(({ step }) => regular(step - 1) === step), keys, units);
+    const motion = new kd.Table([...keys, "g1"], all, keys, units);
     const distances = internalDistances(await sim.read("unwrapped"), length);
     await save("log.csv", log);
     await save("g1.csv", motion);
-    await save("internal_distances.csv", new kd.Table(["n", "ratio", "ratioError"], distances, ["n"]));
+    await save("internal_distances.csv", new kd.Table(["n", "ratio", "ratioError"], distances, ["n"], units));
     await save("final.data", await sim.frame());
 
     if (log.length > 0) print(summary(kd.blockAverage(log), measured));
@@ -101,7 +102,7 @@ await kd.experiment({
       error: own.map(({ ratioError }) => ratioError),
     });
     const curves = [curve("as generated", generated), curve("at the end", distances)];
-    report("Internal distances", kd.plot(curves, { logX: true, xLabel: "bonds apart, n", yLabel: "R²(n) / n" }));
+    report("Internal distances", kd.plot(curves, { logX: true, xLabel: "bonds apart, n", yLabel: "R²(n) / n [σ²]" }));
     report("Motion of the beads", motion.plot("g1", { logX: true, logY: true }));
   },
 });

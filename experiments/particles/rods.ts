@@ -53,6 +53,7 @@ await kd.experiment({
 
     const rows: Record<string, number>[] = [];
     const means: Record<string, number>[] = [];
+    let units = {};
     for (const fraction of fractions) {
       await using sim = await kd.particles({
         start: { ...aligned(count, length, volume / fraction), inertia: [0, 1, 1], kT: 1 },
@@ -66,6 +67,7 @@ await kd.experiment({
       const sampling = { every: withLast(every, steps), observe: { S: kd.nematicOrder(), P: kd.pressure() } };
       const trajectory = frames.trajectory && `${fraction}.${frames.trajectory}`;
       const log = await runWithFrames(sim, steps, sampling, { ...frames, trajectory }, context);
+      units = log.units;
       rows.push(...log.rows.map((row) => ({ fraction, ...row })));
       if (monitor.signal.aborted) break;
       const [{ S, SError, P, PError }] = kd.blockAverage(log.filter(({ step }) => step > steps / 2)).rows as Record<
@@ -77,11 +79,11 @@ await kd.experiment({
       await save(`final.${fraction}.gsd`, await sim.frame());
       report(`Fraction ${fraction}`, (await sim.measure({ picture: kd.picture({ color: "heading" }) })).picture);
     }
-    const log = new kd.Table(["fraction", "step", "time", "S", "P"], rows, ["fraction", "step", "time"]);
+    const log = new kd.Table(["fraction", "step", "time", "S", "P"], rows, ["fraction", "step", "time"], units);
     await save("log.csv", log);
     if (means.length === 0) return;
 
-    const order = new kd.Table(Object.keys(means[0]), means, ["fraction"]);
+    const order = new kd.Table(Object.keys(means[0]), means, ["fraction"], units);
     await save("order.csv", order);
     const ordered = means.filter(({ S }) => S > 0.4).map(({ fraction }) => fraction);
     print(ordered.length > 0 ? `Nematic (S > 0.4) from fraction ${Math.min(...ordered)}` : "No fraction is nematic");

@@ -71,6 +71,7 @@ await experiment({
     const average = blockAverage();
     const longestRun = Math.ceil(SAMPLE_BYTES / options.grid.points.reduce((size, n) => size * n, 2));
     let logged = 0;
+    const units = { H: "kT", ...Object.fromEntries(edges.map((edge) => [edge, sim.units.length!])) };
     const saveAll = async (label: string, last = false): Promise<void> => {
       const { lnQ, H } = await once(`fields ${label}`, async () => {
         if (isDiblock) await writeLfts(await path(`w_${label}`), sim);
@@ -82,7 +83,7 @@ await experiment({
       if (average.count > 0) await save("structure.csv", average.table("S"));
       // The log is written whole, so a long one is written less often.
       if (last || rows.length > 1.1 * logged) {
-        await save("log.csv", new Table(["stage", "step", ...Object.keys(scalars), ...edges], rows));
+        await save("log.csv", new Table(["stage", "step", ...Object.keys(scalars), ...edges], rows, [], units));
         logged = rows.length;
       }
       print(`${isDiblock ? "w" : "fields"}_${label}: lnQ = ${lnQ.toPrecision(8)}, H = ${H.toPrecision(8)}`);

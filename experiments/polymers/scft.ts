@@ -29,6 +29,9 @@ function inUnitsOf(N: number, result: ScftResult): ScftResult {
 /** The flags that say what a parameter file says. */
 const SYSTEM_FLAGS = ["f", "chiN", "blocks", "segments", "interactions", "ds", "N", "cell", "fixedCell"];
 
+/** Of the table. A parameter file has units of its own. */
+const UNITS = { freeEnergy: "kT", deltaF: "kT", cell: "R₀" };
+
 await experiment({
   name: "scft",
   description: "Self-consistent field theory of block polymers. Lists of f or chiN are followed by continuation.",
@@ -117,7 +120,7 @@ await experiment({
       print(`${label && `${label}: `}${values}, ${found} (${iterations} iterations)`);
       const row = { ...swept, freeEnergy, deltaF, fHelmholtz, pressure, phase, uniform, iterations, error };
       rows.push({ ...row, cell: cellParameters[0] });
-      await save("scft.csv", new Table(columns, rows, keys));
+      await save("scft.csv", new Table(columns, rows, keys, isParameterFile ? {} : UNITS));
       const solution = { ...inUnitsOf(N, result), swept };
       for (const ending of ["w.rf", "c.rf", ...isParameterFile && result.group ? ["w.bf"] : [], "vtk"]) {
         await save(`solution${steps.length > 1 ? `_${rows.length}` : ""}.${ending}`, solution);

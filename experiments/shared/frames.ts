@@ -30,18 +30,19 @@ export async function runWithFrames<O extends Observers>(
   }
   const frame = trajectory(await path(file), { overwrite: true });
   if (!frameEvery) {
-    const { columns, rows, keys } = await sim.run(steps, {
+    const { columns, rows, keys, units } = await sim.run(steps, {
       ...options,
       observe: { ...options.observe, frame },
       ...monitor,
     });
-    return new Table(columns.slice(0, -1), rows as readonly Row<O>[], keys);
+    return new Table(columns.slice(0, -1), rows as readonly Row<O>[], keys, units);
   }
 
   const first = sim.step;
   const last = first + steps;
   const logs: Table<Row<O>>[] = [];
-  const joined = (): Table<Row<O>> => new Table(logs[0].columns, logs.flatMap(({ rows }) => rows), logs[0].keys);
+  const joined = (): Table<Row<O>> =>
+    new Table(logs[0].columns, logs.flatMap(({ rows }) => rows), logs[0].keys, logs[0].units);
   const inOneBar = barOver(steps, monitor);
   if (options.initial) await sim.measure({ frame });
   do {

@@ -4,14 +4,25 @@
  */
 import jpeg from "npm:jpeg-js@0.4.4";
 import { dataUrl } from "../figures/html.ts";
-import type { Screen, ViewUpdate } from "../display/live/screen.ts";
+import type { Pixels, Screen, ViewUpdate } from "../display/live/screen.ts";
 
 export const STILL_MARK = "kickdrift still: ";
 const PAUSE_MS = 300;
+/** Every reader downloads the still, and few see it. */
+const MOST_BYTES = 24_000;
+const LEAST_QUALITY = 20;
 
 export const stillTime = { seconds: 2 };
 let first: number | undefined;
 let last = -Infinity;
+
+/** As a PNG, a shaded picture would be a third of the page. */
+function packed({ width, height, pixels }: Pixels): Uint8Array {
+  for (let quality = 80;; quality -= 10) {
+    const { data } = jpeg.encode({ width, height, data: pixels }, quality);
+    if (data.length <= MOST_BYTES || quality <= LEAST_QUALITY) return data;
+  }
+}
 
 const screen: Screen = {
   get ready() {
@@ -22,9 +33,7 @@ const screen: Screen = {
     if (!picture) return Promise.resolve();
     last = performance.now();
     first ??= last;
-    // As a PNG, a shaded picture would be a third of the page.
-    const { data } = jpeg.encode({ width: picture.width, height: picture.height, data: picture.pixels }, 75);
-    console.log(STILL_MARK + dataUrl("image/jpeg", data));
+    console.log(STILL_MARK + dataUrl("image/jpeg", packed(picture)));
     if (last - first >= 1000 * stillTime.seconds) Deno.exit();
     return Promise.resolve();
   },

@@ -1,7 +1,8 @@
 /** What the library takes from `node:zlib` and lib/io/gzip.ts, for a bundle for browsers. */
-import { Gunzip, Gzip, Unzlib, zlibSync } from "npm:fflate@0.8.3/browser";
+import { Gunzip, Gzip, unzipSync, Unzlib, zipSync, zlibSync } from "npm:fflate@0.8.3/browser";
 
 export { crc32 } from "./checksum.ts";
+export { unzipSync, zipSync };
 
 export function deflate(
   bytes: Uint8Array,

@@ -2,6 +2,8 @@
 import { sum } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { type ArrayData, isArrayData } from "../../kernels/core/observer.ts";
+import type { UnitNames } from "../../kernels/core/units.ts";
+import { NdArray } from "./nd_array.ts";
 import { independentSeriesIn, sweptKeys } from "./series.ts";
 import { correlatedError } from "./statistics.ts";
 import { averaged, Table } from "./table.ts";
@@ -19,6 +21,8 @@ export interface BlockAverageState {
   count: number;
   /** What the entries of a sample run over. */
   axis?: ArrayData["axis"];
+  /** Those of a sample. */
+  units?: UnitNames;
 }
 
 /**
@@ -40,6 +44,7 @@ export class BlockAverage {
   #sums: Float64Array[] = [];
   #blockLength = 1;
   #count = 0;
+  #units: UnitNames = {};
 
   /** The number of samples. */
   get count(): number {
@@ -48,13 +53,21 @@ export class BlockAverage {
 
   /** All that it holds, as plain data. Setting this carries on from there, as after `once` in an experiment. */
   get state(): BlockAverageState {
-    return structuredClone({ sums: this.#sums, blockLength: this.#blockLength, count: this.#count, axis: this.axis });
+    const { axis } = this;
+    return structuredClone({
+      sums: this.#sums,
+      blockLength: this.#blockLength,
+      count: this.#count,
+      axis,
+      units: this.#units,
+    });
   }
 
   set state(state: BlockAverageState) {
     ({ sums: this.#sums, blockLength: this.#blockLength, count: this.#count, axis: this.axis } = structuredClone(
       state,
     ));
+    this.#units = state.units ?? {};
   }
 
   /** Takes in the next sample. Memory does not grow: when there are too many blocks, neighbours merge. */
@@ -64,6 +77,7 @@ export class BlockAverage {
       throw new InputError(`blockAverage: the samples must be numbers, or arrays of one length, got ${quoted(sample)}`);
     }
     this.axis = (sample as ArrayData).axis;
+    if (sample instanceof NdArray) this.#units = sample.units;
     if (this.#count === 2 * FEWEST_BLOCKS * this.#blockLength) {
       const sums = this.#sums;
       this.#sums = sums.slice(FEWEST_BLOCKS).map((_, at) =>
@@ -91,12 +105,16 @@ export class BlockAverage {
   /** A row for each entry, with its place on the axis, the mean as `name` and the error as `<name>Error`. */
   table(name = "mean"): Table<Record<string, number>> {
     const { mean, error, axis } = this;
+    const units = this.#units;
     const key = axis?.name ?? "entry";
     const rows = Array.from(
       mean,
       (value, at) => ({ [key]: axis?.values[at] ?? at, [name]: value, [`${name}Error`]: error[at] }),
     );
-    return new Table([key, name, `${name}Error`], rows, [key]);
+    return new Table([key, name, `${name}Error`], rows, [key], {
+      ...units[key] && { [key]: units[key] },
+      ...units.value && { [name]: units.value },
+    });
   }
 
   #byEntry(statistic: (sums: number[]) => number): Float64Array {

@@ -110,7 +110,12 @@ function correlationTable(
     });
   });
   const keys = ["time", ...swept];
-  return new Table([...keys, ...names.flatMap((name) => [name, `${name}Error`])], rows, keys);
+  return new Table(
+    [...keys, ...names.flatMap((name) => [name, `${name}Error`])],
+    rows,
+    keys,
+    Object.fromEntries(Object.entries(log.units).filter(([name]) => keys.includes(name))),
+  );
 }
 
 /**
@@ -222,5 +227,5 @@ export function runningIntegral<Row extends object>(
     });
   }
   const rows = log.rows.map((row) => ({ ...row, integral: integrals.get(row as Cells)! }));
-  return new Table([...log.columns, "integral"], rows, log.keys);
+  return new Table([...log.columns, "integral"], rows, log.keys, log.units);
 }

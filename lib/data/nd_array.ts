@@ -1,6 +1,7 @@
 import { product } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import type { ArrayData, Nested } from "../../kernels/core/observer.ts";
+import type { UnitNames } from "../../kernels/core/units.ts";
 import type { PlotOptions } from "../figures/curves.ts";
 import type { Figure } from "../figures/figure.ts";
 import { arrayPlot } from "../figures/plot.ts";
@@ -35,9 +36,10 @@ export class NdArray implements ArrayData {
   declare readonly labels?: readonly string[];
   /** What the first axis runs over, where that is not just an index. */
   declare readonly axis?: ArrayData["axis"];
+  readonly #units: UnitNames;
 
-  /** Wraps `data` without copying it. */
-  constructor({ data, shape, labels, axis }: ArrayData) {
+  /** Wraps `data` without copying it. `units` are those of its `value` and of its axes, by their names. */
+  constructor({ data, shape, labels, axis }: ArrayData, units: UnitNames = {}) {
     if (product(shape) !== data.length) {
       throw new InputError(`${data.length} numbers do not fill an array of shape ${quoted(shape)}`);
     }
@@ -45,6 +47,12 @@ export class NdArray implements ArrayData {
     this.shape = shape;
     if (labels) this.labels = labels;
     if (axis) this.axis = axis;
+    this.#units = units;
+  }
+
+  /** The units that its plot shows: of its `value`, and of its axes by their names. */
+  get units(): UnitNames {
+    return this.#units;
   }
 
   /** Joins arrays of one shape along a new first axis. If their types differ, the result is of doubles. */
@@ -80,7 +88,7 @@ export class NdArray implements ArrayData {
    * coordinates, and gives points or paths.
    */
   plot(options?: PlotOptions | HeatMapOptions | ScatterOptions | IsosurfaceOptions): Figure {
-    return arrayPlot(this, options);
+    return arrayPlot(this, options, this.#units);
   }
 
   /** How a notebook shows it. @internal */

@@ -1,6 +1,7 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { isArrayData } from "../../kernels/core/observer.ts";
 import { checkValue, satisfying } from "../../kernels/core/options.ts";
+import type { UnitNames } from "../../kernels/core/units.ts";
 import type { Figure } from "../figures/figure.ts";
 import { tablePlot, type TablePlotOptions } from "./table_plot.ts";
 import { DISPLAY, type MediaBundle } from "../figures/html.ts";
@@ -27,12 +28,19 @@ export class Table<Row extends object = Record<string, unknown>> implements Iter
   readonly rows: readonly Row[];
   /** The columns that say which sample a row is, such as `step` and `replica`. The others hold what was measured. */
   readonly keys: readonly string[];
+  readonly #units: UnitNames;
 
   /** Makes a table of your own rows. */
-  constructor(columns: readonly string[], rows: readonly Row[], keys: readonly string[] = []) {
+  constructor(columns: readonly string[], rows: readonly Row[], keys: readonly string[] = [], units: UnitNames = {}) {
     this.columns = columns;
     this.rows = rows;
     this.keys = keys;
+    this.#units = units;
+  }
+
+  /** The units that its plots show, by column. `"g.r"` is the entry or the axis `r` of the column `g`. */
+  get units(): UnitNames {
+    return this.#units;
   }
 
   /** The number of rows. */
@@ -53,7 +61,7 @@ export class Table<Row extends object = Record<string, unknown>> implements Iter
 
   /** The rows that pass `test`. */
   filter(test: (row: Row) => boolean): Table<Row> {
-    return new Table(this.columns, this.rows.filter(test), this.keys);
+    return new Table(this.columns, this.rows.filter(test), this.keys, this.#units);
   }
 
   /**
@@ -81,7 +89,10 @@ export class Table<Row extends object = Record<string, unknown>> implements Iter
     const columns = [...new Set(parts.flatMap(({ columns }) => columns))];
     const numeric = columns.filter((name) => typeof rows.find((row) => name in row)?.[name] === "number");
     const gaps = Object.fromEntries(numeric.map((name) => [name, NaN]));
-    return new Table(columns, rows.map((row) => ({ ...gaps, ...row })) as Row[], this.keys);
+    const units = parts.flatMap(({ units }) => Object.entries(units)).filter(([name, unit]) =>
+      parts.every((part) => part.units[name] === unit || !part.columns.includes(name.split(".")[0]))
+    );
+    return new Table(columns, rows.map((row) => ({ ...gaps, ...row })) as Row[], this.keys, Object.fromEntries(units));
   }
 
   /**
@@ -144,7 +155,7 @@ type Estimator = typeof meanAndError;
 
 /** One row for each combination of `keys` among `rows`, with the mean and error of all that `table` measured. */
 export function averaged(
-  table: Pick<Table, "columns" | "keys">,
+  table: Pick<Table, "columns" | "keys" | "units">,
   rows: readonly Cells[],
   keys: readonly string[],
   estimate: Estimator = meanAndError,
@@ -163,7 +174,7 @@ export function averaged(
       }),
     ])
   );
-  return new Table([...keys, ...measured.flatMap((name) => [name, `${name}Error`])], means, keys);
+  return new Table([...keys, ...measured.flatMap((name) => [name, `${name}Error`])], means, keys, table.units);
 }
 
 /** Applies entry by entry to arrays and records. Text and pictures have no mean, and are kept where all cells agree. */
@@ -172,7 +183,10 @@ function statistic(kind: "mean" | "error", cells: readonly unknown[], estimate: 
   if (typeof first === "number" || typeof first === "boolean") return estimate(cells.map(Number))[kind];
   if (isArrayData(first)) {
     const entry = (at: number): number => estimate(cells.map((cell) => (cell as NdArray).data[at]))[kind];
-    return new NdArray({ ...first, data: Float64Array.from(first.data, (_, at) => entry(at)) });
+    return new NdArray(
+      { ...first, data: Float64Array.from(first.data, (_, at) => entry(at)) },
+      (first as NdArray).units,
+    );
   }
   if (Array.isArray(first)) {
     return first.map((_, at) => statistic(kind, cells.map((cell) => (cell as unknown[])[at]), estimate));

@@ -2,6 +2,7 @@
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { isArrayData } from "../../kernels/core/observer.ts";
 import { checkOptions, checkValue, z } from "../../kernels/core/options.ts";
+import type { UnitNames } from "../../kernels/core/units.ts";
 import { independentRows } from "./series.ts";
 import { meanAndError } from "./statistics.ts";
 import { type Cells, cellText, type TableContents } from "./table_view.ts";
@@ -105,8 +106,15 @@ function seriesOf(table: TableContents, rows: Cells[], name: string, xName: stri
   );
 }
 
+/** The unit that all these columns have, if there is one. An entry, such as "P.xy", may have that of its column. */
+function sharedUnit(units: UnitNames, names: readonly string[]): string | undefined {
+  const own = (name: string): string | undefined => Object.hasOwn(units, name) ? units[name] : undefined;
+  const [first, ...others] = names.map((name) => own(name) ?? own(name.replace(/\.[^.]*$/, "")));
+  return others.every((unit) => unit === first) ? first : undefined;
+}
+
 export function tablePlot(
-  table: TableContents,
+  table: TableContents & { readonly units: UnitNames },
   columns: string | readonly string[] | undefined,
   given: unknown,
 ): Figure {
@@ -142,12 +150,17 @@ export function tablePlot(
     })
   );
   const along = array ? array.axis?.name ?? "index" : x;
-  const { xLabel = along, yLabel = asked.join(", "), units: known = {} } = options;
-  // A column keeps its unit under another label, and several columns keep one that they share.
-  const unitOf = (label: string, names: string[]): [string, string][] =>
-    names.every((name) => Object.hasOwn(known, name) && known[name] === known[names[0]])
-      ? [[label, known[names[0]]]]
-      : [];
-  const units = { ...Object.fromEntries([...unitOf(xLabel, [along]), ...unitOf(yLabel, asked)]), ...known };
+  const { xLabel = along, yLabel = asked.join(", "), units: stated = {} } = options;
+  const ofAxis = (name: string): string | undefined => table.units[`${name}.${along}`];
+  const ownX = array
+    ? ys.every((name) => ofAxis(name) === ofAxis(ys[0])) && ofAxis(ys[0])
+    : sharedUnit(table.units, [x]);
+  // A column keeps a stated unit under another label. The table's own might already be part of such a label.
+  const xUnit = sharedUnit(stated, [along]) ?? (options.xLabel === undefined && ownX);
+  const yUnit = sharedUnit(
+    options.yLabel === undefined && !sharedUnit(stated, ys) ? { ...table.units, ...stated } : stated,
+    ys,
+  );
+  const units = { ...xUnit && { [xLabel]: xUnit }, ...yUnit && { [yLabel]: yUnit }, ...stated };
   return new Figure(curves(series, { ...options, xLabel, yLabel, units }));
 }

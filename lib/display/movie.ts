@@ -2,7 +2,7 @@ import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { checkOptions, numberIn } from "../../kernels/core/options.ts";
 import { Table } from "../data/table.ts";
 import { dataUrl, DISPLAY, markup, type MediaBundle } from "../figures/html.ts";
-import { Picture } from "../figures/picture.ts";
+import { Picture, shown } from "../figures/picture.ts";
 
 /**
  * A sequence of pictures, its `frames`, with `fps` of them a second. It plays in a notebook, and `save` writes it as
@@ -25,7 +25,8 @@ export class Movie {
   async gif(): Promise<Uint8Array> {
     const { GIFEncoder, quantize, applyPalette } = (await import("npm:gifenc@1.0.3")).default;
     const gif = GIFEncoder();
-    for (const { pixels, width, height } of this.frames) {
+    for (const frame of this.frames) {
+      const { pixels, width, height } = await shown(frame);
       const palette = quantize(pixels, 256);
       gif.writeFrame(applyPalette(pixels, palette), width, height, { palette, delay: 1000 / this.fps });
     }

@@ -1,3 +1,4 @@
+import { shown } from "../figures/picture.ts";
 import type { Movie } from "./movie.ts";
 
 /** Has the user's ffmpeg write H.264, in the form that browsers and slides play. */
@@ -13,7 +14,7 @@ export async function writeMp4({ frames, fps }: Movie, path: string): Promise<vo
     const wayOut = cause instanceof Deno.errors.NotFound ? "install it" : "add --allow-run=ffmpeg";
     throw new Error(`MP4 needs ffmpeg: ${wayOut}, or save a .gif`, { cause });
   }
-  const bytes = frames.values().map(({ pixels }) => new Uint8Array(pixels.buffer));
+  const bytes = frames.values().map(async (frame) => new Uint8Array((await shown(frame)).pixels.buffer));
   // If ffmpeg stops reading, its own message says more than the broken pipe.
   const feeding = ReadableStream.from(bytes).pipeTo(ffmpeg.stdin).catch(() => {});
   const [{ success, stderr }] = await Promise.all([ffmpeg.output(), feeding]);

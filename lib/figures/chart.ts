@@ -1,6 +1,7 @@
 /** What a figure holds, already thinned. Plotly and the static image are both made from this. */
 import type { ArrayData } from "../../kernels/core/observer.ts";
 import { satisfying, wholeNumber, z } from "../../kernels/core/options.ts";
+import { withUnit } from "../../kernels/core/units.ts";
 import type { ColorScale } from "./colors.ts";
 import type { Picture } from "./picture.ts";
 import type { Triangles } from "./surface.ts";
@@ -15,7 +16,10 @@ export interface Labels {
   yLabel?: string;
   /** Along the z axis, in three dimensions. */
   zLabel?: string;
-  /** Units by the name of a column or a label. With `{ time: "ps" }`, that axis reads "time [ps]". */
+  /**
+   * Units by the name of a column or a label. With `{ time: "ps" }`, that axis reads "time [ps]". They replace
+   * those that a log brings, and `""` leaves one out.
+   */
   units?: Readonly<Record<string, string>>;
   /** Width and height in pixels, of which an inch has 96. Default 680 × 420. */
   size?: readonly [number, number];
@@ -128,7 +132,7 @@ export type Chart = Curves | Heat | Cloud | Isosurface | Plate | Panels;
 export function withUnits(chart: Chart): Chart {
   const { units } = chart;
   if (!units) return chart;
-  const label = (name: string): string => Object.hasOwn(units, name) ? `${name} [${units[name]}]` : name;
+  const label = (name: string): string => withUnit(name, Object.hasOwn(units, name) ? units[name] : undefined);
   const scaled = (scale: ColorScale): ColorScale => ({ ...scale, name: label(scale.name) });
   const { xLabel = "x", yLabel = "y", zLabel = "z", scale, colored } = chart as Partial<
     Omit<Heat, "kind"> & Omit<Cloud, "kind">

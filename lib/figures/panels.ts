@@ -1,6 +1,7 @@
 /** Figures that are made of other figures and of pictures. They are static. */
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { checkOptions, checkValue, satisfying, wholeNumber, z } from "../../kernels/core/options.ts";
+import { withUnit } from "../../kernels/core/units.ts";
 import { labelOptions, type Labels } from "./chart.ts";
 import { chartOf, Figure } from "./figure.ts";
 import { Picture } from "./picture.ts";
@@ -11,7 +12,7 @@ export interface LegendOptions extends Pick<Labels, "title"> {
   size?: Labels["size"];
   /** What the colours stand for. By default the picture's `color`. */
   colorLabel?: string;
-  /** Follows the number on the scale bar, such as `"$\\sigma$"`. */
+  /** Follows the number on the scale bar, such as `"$\\sigma$"`. By default the simulation's unit of length. */
   lengthUnit?: string;
 }
 
@@ -36,14 +37,22 @@ export function withLegend(picture: Picture, options?: LegendOptions): Figure {
     { title, size, colorLabel: words, lengthUnit: words },
     options,
   );
-  const scale = picture.scale && { ...picture.scale, name: colorLabel ?? picture.scale.name };
+  const scale = picture.scale &&
+    { ...picture.scale, name: colorLabel ?? withUnit(picture.scale.name, picture.units.color) };
   const fit = 440 / Math.max(picture.width, picture.height);
   const bar = scale && scale.colormap !== "categories" ? 110 : 0;
   const fitting = [
     Math.round(fit * picture.width) + 16 + bar,
     Math.max(Math.round(fit * picture.height), 130) + (rest.title ? 72 : 50),
   ] as const;
-  return new Figure({ kind: "plate", picture, scale, ...rest, size: rest.size ?? fitting });
+  return new Figure({
+    kind: "plate",
+    picture,
+    scale,
+    ...rest,
+    lengthUnit: rest.lengthUnit ?? picture.units.length,
+    size: rest.size ?? fitting,
+  });
 }
 
 /** Options for {@linkcode panels}. */

@@ -2,6 +2,8 @@ import { range } from "../../kernels/core/arrays.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import type { ArrayData } from "../../kernels/core/observer.ts";
 import { checkOptions } from "../../kernels/core/options.ts";
+import type { UnitNames } from "../../kernels/core/units.ts";
+import type { Labels } from "./chart.ts";
 import { curves, type PlotOptions, plotOptions, type Series, seriesOptions } from "./curves.ts";
 import { Figure } from "./figure.ts";
 import { heatMap, isosurface, paths3d, scatter3d } from "./spatial.ts";
@@ -34,10 +36,13 @@ export function plot(series: Series | readonly Series[], options?: PlotOptions):
 }
 
 /** The figure that suits an array's shape. A last axis of length 2 or 3 is taken for coordinates. */
-export function arrayPlot(array: ArrayData, options?: object): Figure {
+export function arrayPlot(array: ArrayData, given?: Labels, known: UnitNames = {}): Figure {
   const { data, shape, axis } = array;
   const rank = shape.length;
   const last = shape.at(-1);
+  // The axes of a heat map or an isosurface count the entries.
+  const applies = rank === 1 || last === 2 || last === 3;
+  const options = applies && Object.keys(known).length > 0 ? { ...given, units: { ...known, ...given?.units } } : given;
   const flat = (from: number, length: number): Series => {
     const [x, y] = [0, 1].map((k) => range(length).map((at) => data[2 * (from + at) + k]));
     return { x, y };

@@ -1,5 +1,6 @@
 /** Carries out a simulation's calls on its model, each in its turn. */
 import { InputError, RunError } from "../../kernels/core/errors.ts";
+import { logUnits, type UnitNames } from "../../kernels/core/units.ts";
 import { Table } from "../data/table.ts";
 import type { Checkpoint } from "../data/checkpoint.ts";
 import { BlockRunner } from "./blocks.ts";
@@ -66,7 +67,12 @@ export class Engine implements Calls {
   }
 
   log({ observe }: RunPlan, rows: Rows): Table<Row<Observers>> {
-    return new Table([...this.clock.keys, ...Object.keys(observe)], rows, this.clock.keys);
+    return new Table([...this.clock.keys, ...Object.keys(observe)], rows, this.clock.keys, this.unitsOf(observe));
+  }
+
+  /** The units of the columns of a log. */
+  unitsOf(observers: Observers): UnitNames {
+    return logUnits(this.model.units ?? {}, this.clock.keys, observers);
   }
 
   run(steps: number, options?: RunOptions<Observers>): Promise<Table<Row<Observers>>> {
@@ -78,7 +84,7 @@ export class Engine implements Calls {
       using sampler = await Sampler.create(this.model, this.clock, plan.observe);
       await using _files = flushing(plan.observe);
       const { onlooker } = this;
-      const keep = (more: Rows): void => this.#noted(more).forEach((row) => rows.push(row));
+      const keep = (more: Rows): void => this.#noted(more, log.units).forEach((row) => rows.push(row));
       const report = reporter(plan);
       if (plan.initial) keep(await sampler.rows(await sampler.now()));
       const sampling = { probe: sampler.probe, schedule: plan.schedule };
@@ -106,6 +112,7 @@ export class Engine implements Calls {
       return [plan, stack.use(await Sampler.create(model, clock, plan.observe))] as const;
     });
     const { schedule, signal } = plan;
+    const units = this.unitsOf(plan.observe);
     const sampling = { probe: sampler.probe, schedule };
     const report = reporter(plan);
     await using _files = flushing(plan.observe);
@@ -135,7 +142,7 @@ export class Engine implements Calls {
             for (const sample of value.samples) {
               clock.step = sample.step;
               if (sample.step === to) this.#ahead = undefined;
-              yield this.#noted(await sampler.rows(sample));
+              yield this.#noted(await sampler.rows(sample), units);
               if (disturbed()) break blocks;
             }
           }
@@ -214,8 +221,8 @@ export class Engine implements Calls {
     });
   }
 
-  #noted(rows: Rows): Rows {
-    this.onlooker?.note(rows);
+  #noted(rows: Rows, units: UnitNames): Rows {
+    this.onlooker?.note(rows, units);
     return rows;
   }
 

@@ -4,6 +4,7 @@ import { InputError, type RunError } from "../../kernels/core/errors.ts";
 import type { ArrayData, Observer } from "../../kernels/core/observer.ts";
 import { checkOptions, satisfying, seed, wholeNumber, z } from "../../kernels/core/options.ts";
 import type { Param } from "../../kernels/core/parameters.ts";
+import type { ModelUnits } from "../../kernels/core/units.ts";
 import type { Commands } from "../gpu/commands.ts";
 import type { Workspace } from "../gpu/workspace.ts";
 import type { Json } from "../data/checkpoint.ts";
@@ -21,6 +22,8 @@ export interface Model {
   readonly dt: Param;
   /** Its size and its parts, as a notebook or a report shows them. */
   readonly facts: Readonly<Record<string, string>>;
+  /** The names of its units, for figures. */
+  readonly units?: ModelUnits;
   /** The shader that takes a step. */
   readonly source: string;
   /** A number of steps that even a software adapter does in well under a second; later blocks are sized by timing. */

@@ -3,6 +3,7 @@
  * back. Neither shows in a result, and its failures are its own affair.
  */
 import type { ArrayData } from "../../kernels/core/observer.ts";
+import type { UnitNames } from "../../kernels/core/units.ts";
 import type { Probe } from "./model.ts";
 
 /** One look at the model. */
@@ -21,8 +22,8 @@ export interface Onlooker {
   glance(step: number): Promise<Glance | undefined>;
   /** Is told for how many milliseconds the host had nothing to do while a block ran. */
   idled(milliseconds: number): void;
-  /** Is shown what the run itself observed at one step, with a row for each system. */
-  note(rows: readonly Record<string, unknown>[]): void;
+  /** Is shown what the run itself observed at one step, with a row for each system, and the columns' units. */
+  note(rows: readonly Record<string, unknown>[], units: UnitNames): void;
 }
 
 /** Where an iterative solver stands. Of several systems, this is the first. */

@@ -1,4 +1,5 @@
 import { isArrayData } from "../../kernels/core/observer.ts";
+import { observedUnits, type UnitNames } from "../../kernels/core/units.ts";
 import { NdArray } from "../data/nd_array.ts";
 import type { Workspace } from "../gpu/workspace.ts";
 import { type Sample, sampleNow } from "./blocks.ts";
@@ -14,8 +15,6 @@ async function probeFor(model: Model, observers: Observers, workspace: Workspace
     : { outputs: [], record() {}, decode: () => [] };
 }
 
-const wrapArray = (value: unknown): unknown => isArrayData(value) ? new NdArray(value) : value;
-
 /** Compiled observers, and the way from their samples to values and rows. */
 export class Sampler implements Disposable {
   private constructor(
@@ -23,11 +22,14 @@ export class Sampler implements Disposable {
     readonly clock: RunClock,
     readonly observers: Observers,
     readonly probe: Probe,
+    /** By observer. */
+    readonly units: readonly UnitNames[],
   ) {}
 
   static create(model: Model, clock: RunClock, observers: Observers): Promise<Sampler> {
+    const units = Object.values(observers).map((observer) => observedUnits(model.units ?? {}, observer));
     return model.workspace.child().building(async (workspace) =>
-      new Sampler(workspace, clock, observers, await probeFor(model, observers, workspace))
+      new Sampler(workspace, clock, observers, await probeFor(model, observers, workspace), units)
     );
   }
 
@@ -38,7 +40,9 @@ export class Sampler implements Disposable {
 
   /** By observer, then by system. Recorders write the sample. */
   async values(sample: Sample): Promise<unknown[][]> {
-    return (await recorded(this.observers, sample, this.clock.restored)).map((bySystem) => bySystem.map(wrapArray));
+    return (await recorded(this.observers, sample, this.clock.restored)).map((bySystem, at) =>
+      bySystem.map((value) => isArrayData(value) ? new NdArray(value, this.units[at]) : value)
+    );
   }
 
   /** One for each system. */

@@ -1,5 +1,6 @@
 import { range } from "../../kernels/core/arrays.ts";
 import type { ArrayData, Observer } from "../../kernels/core/observer.ts";
+import type { BaseUnits } from "../../kernels/core/units.ts";
 import { NdArray } from "../data/nd_array.ts";
 import type { Table } from "../data/table.ts";
 import { describe } from "./describe.ts";
@@ -62,6 +63,12 @@ export abstract class Simulation implements AsyncDisposable, Disposable {
   get systems(): Record<string, number>[] {
     const { ensemble } = this.#model;
     return range(ensemble.size).map((system) => ensemble.labels(system));
+  }
+
+  /** The names of its units, as far as they are known. Its logs and pictures label their figures with them. */
+  get units(): BaseUnits {
+    const { length, time, energy } = this.#model.units ?? {};
+    return { ...length && { length }, ...time && { time }, ...energy && { energy } };
   }
 
   /** The GPU that runs it. */

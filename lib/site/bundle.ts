@@ -2,7 +2,7 @@
  * Turns TypeScript that uses the library into one ES module for browsers. The library is the same there, but for the
  * few modules in `STAND_INS`.
  */
-import { cpSync } from "node:fs";
+import { cpSync, globSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { transform } from "npm:esbuild@0.28.2";
 import { InputError } from "../../kernels/core/errors.ts";
@@ -19,6 +19,7 @@ const STAND_INS: Record<string, string> = {
   "node:zlib": "zlib.ts",
   "node:buffer": "buffer.ts",
   "npm:zod@4.6.7": "zod.ts",
+  "npm:@zip.js/zip.js@2.25.1/lib/zip-core-native.js": "zip.ts",
 };
 
 /** Modules are replaced by their URLs, so links among the folders are followed to give each module only one. */
@@ -37,12 +38,24 @@ export function importingByName(code: string): string {
 const FOLDERS = ["lib/", "kernels/"];
 
 /**
+ * What a minifier cannot do for a module of the library. It leaves the text of shaders alone, whose plain comments and indents
+ * go here. And it keeps either all names or none, so each class is told its own, which messages and facts show.
+ */
+function trimmed(source: string): string {
+  const named = source.replace(/^(?:export )?(?:abstract )?class (\w+)\b.*\{(?=\}?$)/gm, '$& static name = "$1";');
+  return named.includes("wgsl`") ? named.replace(/^ *\/\/[^`$\n]*\n|^ +/gm, "") : named;
+}
+
+/**
  * A bundler leaves out an unused module only if its package.json allows that. The checkout's own would also speak for the
  * user's scripts, so the library is copied to a package of its own. Gives the URL of that.
  */
 function copyInto(folder: string): string {
   const copy = `${folder}/kickdrift/`;
   for (const part of FOLDERS) cpSync(new URL(inLibrary(part)), copy + part, { recursive: true });
+  for (const file of globSync("**/*.ts", { cwd: copy })) {
+    Deno.writeTextFileSync(copy + file, trimmed(Deno.readTextFileSync(copy + file)));
+  }
   Deno.writeTextFileSync(`${copy}package.json`, JSON.stringify({ type: "module", sideEffects: false }));
   return pathToFileURL(copy).href;
 }
@@ -84,7 +97,7 @@ export async function runDenoTool(args: string[], what: string): Promise<string>
 async function denoBundle(args: string[], folder: string): Promise<string> {
   const output = `${folder}/bundle.js`;
   // Unless it minifies, it names each module by its path on this computer.
-  const flags = ["bundle", "--quiet", "--platform", "browser", "--minify", "--keep-names", "--output", output];
+  const flags = ["bundle", "--quiet", "--platform", "browser", "--minify", "--output", output];
   await runDenoTool([...flags, ...args], "bundle the script");
   return await Deno.readTextFile(output);
 }

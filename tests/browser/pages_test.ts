@@ -1,10 +1,11 @@
 import { readdirSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
+import { decode } from "npm:fast-png@8.0.0";
 import * as kd from "../../mod.ts";
 import { z } from "../../lib/browser/zod.ts";
 import { openPage, screenshot } from "../notebooks/browser.ts";
-import { assert, assertClose } from "../support/assert.ts";
+import { assert, assertAllClose, assertClose } from "../support/assert.ts";
 import { PROJECT, runTask, scratchFolder } from "../support/task.ts";
 import { referenceValues } from "./reference.ts";
 import { assertFitsPhone, browserTest, build, panelOf, troubleOn } from "./support.ts";
@@ -27,6 +28,8 @@ const EXACT = {
   latticeEnergy: [-6.773368053, 1e-5],
   freePath: [(1 - Math.PI * 0.16) / 0.8, 0.02],
   decay: [Math.exp(-1) / 2, 1e-4],
+  namesSurvive: [1, 0],
+  refusesDamage: [1, 0],
   vti: [Math.exp(-0.5), 1e-4],
 };
 
@@ -110,6 +113,43 @@ async function onePage(page, folder) {
   await without.close();
 }
 
+/** The second table of a sweep has a buffer of its own, and its second replica lies in the middle of that. */
+async function straightToCanvas(page, folder) {
+  await Deno.writeTextFile(
+    `${folder}/gas.ts`,
+    `import * as kd from ${LIBRARY};
+    const { getMappedRange } = GPUBuffer.prototype;
+    GPUBuffer.prototype.getMappedRange = function (...part) {
+      const range = getMappedRange.apply(this, part);
+      globalThis.longestRead = Math.max(globalThis.longestRead ?? 0, range.byteLength);
+      return range;
+    };
+    const gas = await kd.billiard({ table: kd.sinaiTable({ radius: kd.sweep([0.2, 0.3]) }), count: 3, replicas: 2 });
+    await kd.watch(gas, { picture: { size: 200 }, every: 1 });
+    globalThis.whileWatching = globalThis.longestRead;
+    globalThis.expected = [...(await gas.measure({ frame: kd.picture({ size: 200 }) })).frame[3].pixels];`,
+  );
+  await build(folder, "page", "gas.ts", "--still-seconds", "0");
+  await page.goto(pathToFileURL(`${folder}/gas.html`).href);
+  const { after, press } = panelOf(page);
+  await after(1);
+  await page.getByLabel("System").selectOption("3");
+  await after(3);
+  await press("Stop");
+  const expected = await (await page.waitForFunction("globalThis.expected")).jsonValue();
+  const longest = await page.evaluate("whileWatching");
+  assert(longest < 160_000, `${longest} bytes were read at once, and a picture has 160,000`);
+  const canvas = page.locator("canvas");
+  await canvas.evaluate((own) =>
+    own.style.cssText = "position:fixed;z-index:1;left:0;top:0;width:200px;border-radius:0"
+  );
+  assert.equal(await canvas.evaluate((own) => own.getContext("2d")), null);
+  const { data, channels } = decode(await canvas.screenshot());
+  const colors = (pixels, channels) => [...pixels].filter((_, at) => at % channels < 3);
+  // A camera that can move rounds its scale to 32 bits.
+  assertAllClose(colors(data, channels), colors(expected, 4), { absolute: 14 });
+}
+
 async function servedTask(page, folder) {
   const flags = ["--box", "8,8", "--steps", "1000000000", "--every", "50", "--watch", "--out", `${folder}/run`];
   const args = ["run", "--allow-all", `${PROJECT}experiments/active/vicsek.ts`, ...flags];
@@ -140,6 +180,7 @@ browserTest("the library in a browser", async (t) => {
   const step = (name, test) => t.step(name, () => test(browser.page, folder.path));
   await step("one module gives the values that Deno gives, for every model and from bytes", oneModule);
   await step("a page works offline, keeps text as text, and has a still for readers without WebGPU", onePage);
+  await step("watch() draws the chosen system on a WebGPU canvas, and reads no pixels back", straightToCanvas);
   await step("a task with --watch serves its view", servedTask);
   await step("a task runs as a page, with its options in the address", async (page, folder) => {
     await build(folder, "page", `${PROJECT}experiments/active/vicsek.ts`, "--out", "task.html", "--still-seconds", "0");
@@ -150,12 +191,18 @@ browserTest("the library in a browser", async (t) => {
   });
 });
 
-Deno.test("a particle page is under 400 kB gzipped, with its still", async () => {
+Deno.test("a particle page that loads, saves and watches is under 400 kB gzipped, with its still", async () => {
   await using folder = await scratchFolder();
-  await build(folder.path, "page", `${PROJECT}gallery/lennard_jones.ts`, "--out", "lj.html", "--still-seconds", "0.01");
+  const script = await Deno.readTextFile(`${PROJECT}gallery/lennard_jones.ts`);
+  const files = `import { fcc as lattice, load, save } from ${LIBRARY};
+    await save("a.npz", { x: lattice({ cells: 1, density: 1 }).box });
+    await load("a.npz");`;
+  await Deno.writeTextFile(`${folder.path}/lj.ts`, files + script.replace('"../mod.ts"', LIBRARY));
+  await build(folder.path, "page", "lj.ts", "--still-seconds", "0.01");
   const html = await Deno.readTextFile(`${folder.path}/lj.html`);
   const { length } = gzipSync(html);
   assert.doesNotMatch(html, /kickdrift\/kernels\/|\/zod\/\d/, "it names no path of this computer");
+  assert.match(html, /data:image\/jpeg/);
   assert(length < 400_000, `it has ${length} bytes`);
 });
 

@@ -22,6 +22,10 @@ export async function referenceValues(kd) {
   values.figureWidth =
     (await createImageBitmap(new Blob([await log.plot("T").png({ scale: 0.5 })], { type: "image/png" }))).width;
   const png = await (await lj.measure({ frame: kd.picture({ size: 32 }) })).frame.png();
+  const names = await kd.particles({}).catch(({ name }) => `${name} ${lj.facts.Model}`);
+  values.namesSurvive = Number(names === "InputError Particles");
+  const damaged = checkpoint.with(400, checkpoint[400] ^ 1);
+  values.refusesDamage = await kd.load(damaged, { name: "run.npz" }).then(() => 0, () => 1);
   values.pngWidth = (await createImageBitmap(new Blob([png], { type: "image/png" }))).width;
 
   const gas = await kd.billiard({ table: kd.squareLorentzGas({ radius: 0.4 }), count: 2000 });

@@ -56,6 +56,33 @@ Deno.test("bonds are drawn, also across a periodic face, and patches where they 
   }
 });
 
+Deno.test("flat obstacles are drawn where they have moved to, with their periodic images", async () => {
+  const corner = kd.polygon({ vertices: [[1, 1], [7, 1], [7, 3], [3, 3], [3, 5], [1, 5]] });
+  const motion = { angularVelocity: Math.PI / 2, about: [1, 1], velocity: [0, 4] };
+  await using sim = await kd.particles({
+    start: { box: [16, 16], position: [[10, 3]] },
+    integrator: kd.brownian({ dt: 0.25, kT: 0 }),
+    boundary: kd.walls({ axes: [], obstacles: [kd.moving(corner, motion), kd.ball({ center: [8, 15], radius: 2 })] }),
+  });
+  await sim.run(4);
+  const frame = await draw(sim, { size: 400, radius: 0.2 });
+  // After a quarter turn about the corner, which has risen to (1, 5), the arms now point up and to the left.
+  const solid = [[0.5, 10.5], [15.5, 10.5], [13.5, 6], [8, 14], [8, 0.5]];
+  for (const place of solid) assert.deepEqual(colorAt(frame, at(...place)), [205, 210, 217], `${place}`);
+  for (const place of [[4, 2], [14, 9], [1.5, 8], [8, 1.5]]) {
+    assert.deepEqual(colorAt(frame, at(...place)), WHITE, `${place}`);
+  }
+  for (const place of [[1, 8], [8, 13]]) assert(colorAt(frame, at(...place))[0] < 140, `${place}`);
+});
+
+Deno.test("a rod that sticks out of the box stays within the picture", async () => {
+  const start = { box: [16, 16, 16], position: [[0.01, 8, 8]], heading: [[1, 0, 0]] };
+  await using sim = await resting(start, [kd.spherocylinders({ length: 5, diameter: 1 })]);
+  const frame = await draw(sim, { size: 200, azimuth: 0, elevation: 0 });
+  const row = Array.from({ length: 200 }, (_, x) => colorAt(frame, [x, 100]));
+  assertClose(row.filter(([red, , blue]) => blue > red + 20).length, 6 * 200 / frame.span, { absolute: 2 });
+});
+
 Deno.test("in 3D an obstacle hides the particles behind it, and a wall around them hides none", async () => {
   const center = [8, 8, 8];
   await using sim = await kd.particles({

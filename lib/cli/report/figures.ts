@@ -1,5 +1,6 @@
 /** The figures that a report makes of what was saved, knowing nothing of what it means. */
 import type { ArrayData } from "../../../kernels/core/observer.ts";
+import { POLYMER_UNITS } from "../../../kernels/core/units.ts";
 import type { Table } from "../../data/table.ts";
 import type { Figure } from "../../figures/figure.ts";
 import { plot } from "../../figures/plot.ts";
@@ -78,9 +79,10 @@ export function meshHeading(mesh: Mesh, file: string): string {
 export async function meshView(mesh: Mesh): Promise<Showable> {
   const fields = fieldsOf(mesh);
   const [name, values] = fields.find(([name]) => name.startsWith("phi")) ?? fields[0];
-  if (values.shape.length > 1) return await meshPicture(values, mesh.box, name, { size: 400 });
+  const length = mesh.phase ? POLYMER_UNITS.length! : "";
+  if (values.shape.length > 1) return await meshPicture(values, mesh.box, name, { size: 400 }, length);
   const x = Array.from(values.data, (_, point) => point * mesh.box[0] / values.data.length);
   if (!mesh.phase) return plot({ x, y: values.data }, { yLabel: name });
   const profiles = fields.filter(([name]) => name.startsWith("phi")).map(([name, { data }]) => ({ name, x, y: data }));
-  return plot(profiles, { yLabel: "volume fraction" });
+  return plot(profiles, { yLabel: "volume fraction", units: { x: length } });
 }

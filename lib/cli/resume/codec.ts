@@ -3,7 +3,7 @@ import { deserialize, serialize } from "node:v8";
 import { InputError } from "../../../kernels/core/errors.ts";
 import { NdArray } from "../../data/nd_array.ts";
 import { Table } from "../../data/table.ts";
-import { Picture } from "../../figures/picture.ts";
+import { partsOf, Picture } from "../../figures/picture.ts";
 import { Checkpoint } from "../../data/checkpoint.ts";
 
 // deno-lint-ignore no-explicit-any
@@ -14,12 +14,16 @@ const CLASSES: Record<
   string,
   [type: { prototype: object }, apart: (value: EncodedParts) => EncodedParts, (parts: EncodedParts) => object]
 > = {
-  array: [NdArray, (array) => ({ ...array }), (parts) => new NdArray(parts)],
-  table: [Table, (table) => ({ ...table }), ({ columns, rows, keys }) => new Table(columns, rows, keys)],
+  array: [NdArray, (array) => ({ ...array, units: array.units }), (parts) => new NdArray(parts, parts.units)],
+  table: [
+    Table,
+    (table) => ({ ...table, units: table.units }),
+    ({ columns, rows, keys, units }) => new Table(columns, rows, keys, units),
+  ],
   checkpoint: [Checkpoint, (saved) => ({ ...saved }), (parts) => new Checkpoint(parts.description, parts.arrays)],
   picture: [
     Picture,
-    ({ width, height, span, pixels, scale }) => ({ width, height, span, pixels, scale }),
+    partsOf,
     (parts) => new Picture(parts),
   ],
 };

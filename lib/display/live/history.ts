@@ -20,7 +20,10 @@ export class History {
   #latest: Cells = {};
 
   /** `plotting` has options for the plots against time. */
-  constructor(readonly plotting: { xLabel?: string; logY?: boolean } = {}) {}
+  constructor(
+    readonly plotting: { xLabel?: string; logY?: boolean } = {},
+    readonly units: Record<string, string> = {},
+  ) {}
 
   clear(): void {
     this.#rows = [];
@@ -44,12 +47,14 @@ export class History {
     return Promise.all(
       Object.entries(this.#latest).map(async ([name, value]) => {
         const text = typeof value === "number" ? cellText(Number(value.toPrecision(4))) : cellText(value);
-        if (!withPlots) return { name, text };
+        const unit = Object.hasOwn(this.units, name) && !isCurve(value) ? this.units[name] : undefined;
+        if (!withPlots) return { name, text, unit };
         const rows = isCurve(value) ? [{ [name]: value }] : this.#rows.filter((row) => name in row);
-        const table = new Table(["time", name], rows, ["time"]);
-        if (rows.length === 0 || plottable(table, name).length === 0) return { name, text };
-        const figure = table.plot(name, { marks: "line", size: PLOT_SIZE, yLabel: "", ...this.plotting });
-        return { name, text, svg: await screenSvg(figure) };
+        const table = new Table(["time", name], rows, ["time"], this.units);
+        if (rows.length === 0 || plottable(table, name).length === 0) return { name, text, unit };
+        const marks = rows.length > 1 || isCurve(value) ? "line" : "points";
+        const figure = table.plot(name, { marks, size: PLOT_SIZE, yLabel: "", ...this.plotting });
+        return { name, text, unit, svg: await screenSvg(figure) };
       }),
     );
   }

@@ -8,11 +8,11 @@
  */
 import { brief, counted } from "../../../kernels/core/errors.ts";
 import type { Knob } from "../../../kernels/core/parameters.ts";
+import { type UnitNames, withUnit } from "../../../kernels/core/units.ts";
 import { cellText } from "../../data/table_view.ts";
 import { stops } from "../../figures/colors.ts";
 import type { Picture } from "../../figures/picture.ts";
 import { type Sample, sampleNow } from "../../run/blocks.ts";
-import type { Probe } from "../../run/model.ts";
 import type { Glance, Onlooker } from "../../run/onlooker.ts";
 import { History } from "./history.ts";
 import type { ViewProbes } from "./view_probes.ts";
@@ -32,7 +32,7 @@ export interface Steering {
 let subjects = 0;
 
 export class LiveView implements Onlooker {
-  readonly history: History = new History();
+  readonly history: History;
   paused = false;
   ended = false;
   message = "";
@@ -59,7 +59,9 @@ export class LiveView implements Onlooker {
     readonly screen: Screen,
     private every: number,
     readonly steering?: Steering,
-  ) {}
+  ) {
+    this.history = new History({}, probes.engine.unitsOf(probes.observe));
+  }
 
   readonly #listener = (command: ViewCommand): void => {
     if (command.kind === "pause") this.paused = command.paused;
@@ -142,12 +144,8 @@ export class LiveView implements Onlooker {
     this.#takeScreen();
     this.#shownStep = step;
     this.#due.plots = 0;
-    const probe = await this.#probe(true);
+    const probe = await this.probes.probe(true, this.screen.drawsFromGpu);
     await this.#show(await sampleNow(this.probes.engine.model.workspace, probe, step), true);
-  }
-
-  #probe(withPicture: boolean): Promise<Probe> {
-    return this.probes.probe(withPicture, this.screen.drawsFromGpu ? this.#system : undefined);
   }
 
   async glance(step: number): Promise<Glance | undefined> {
@@ -161,7 +159,7 @@ export class LiveView implements Onlooker {
     if (!withPicture && start < this.#due.look + INTERVAL.unseen) return;
     // Blocks vary, so a quarter of the cost counts as lost however much the host waits.
     this.#due.look = start + Math.max(this.#cost - this.#slack, this.#cost / 4) / LOST_SHARE;
-    const probe = await this.#guarded(() => this.#probe(withPicture));
+    const probe = await this.#guarded(() => probes.probe(withPicture, screen.drawsFromGpu));
     return probe && {
       probe,
       see: (sample) =>
@@ -178,7 +176,8 @@ export class LiveView implements Onlooker {
     this.#slack += (milliseconds - this.#slack) / 4;
   }
 
-  note(rows: readonly Record<string, unknown>[]): void {
+  note(rows: readonly Record<string, unknown>[], units: UnitNames): void {
+    Object.assign(this.history.units, units);
     const { keys } = this.probes.engine.clock;
     const row = rows[this.#system];
     this.history.add(
@@ -194,11 +193,12 @@ export class LiveView implements Onlooker {
     this.history.add(time, Object.fromEntries(Object.keys(observe).map((name, at) => [name, own[at]])));
     if (!withPicture || this.screen.listener !== this.#listener) return;
     const picture = own.at(-1) as Picture | GpuPixels;
+    const unit = this.probes.engine.model.units?.time;
     const now = performance.now();
     const withPlots = now >= this.#due.plots;
     if (withPlots) this.#due.plots = now + INTERVAL.plots;
     await this.screen.send({
-      status: `Step ${counted(step)} · time ${brief(time, 4)}${this.#speedText(step, now)}`,
+      status: `Step ${counted(step)} · time ${brief(time, 4)}${unit ? ` ${unit}` : ""}${this.#speedText(step, now)}`,
       picture,
       scale: scaleOf(picture),
       readouts: await this.history.readouts(withPlots),
@@ -228,8 +228,8 @@ export class LiveView implements Onlooker {
   }
 }
 
-export function scaleOf({ scale }: Picture | GpuPixels): ViewUpdate["scale"] {
+export function scaleOf({ scale, units }: Picture | GpuPixels): ViewUpdate["scale"] {
   if (!scale || scale.colormap === "categories") return;
   const colors = stops(scale.colormap).map(([, color]) => color);
-  return { name: scale.name, ends: scale.range.map((end) => brief(end, 3)), colors };
+  return { name: withUnit(scale.name, units.color), ends: scale.range.map((end) => brief(end, 3)), colors };
 }

@@ -55,9 +55,11 @@ if (find() && ["localhost", "127.0.0.1"].includes(location.hostname)) ${
   async #bundle(): Promise<MediaBundle> {
     const { picture, status, controls } = this.#last;
     const png = await encodePng(picture!, 1);
-    const plots = [...this.#readouts.values()].map(({ name, text, svg }) => {
+    const plots = [...this.#readouts.values()].map(({ name, text, unit, svg }) => {
       const source = svg && dataUrl("image/svg+xml", new TextEncoder().encode(svg));
-      return markup`<div>${name} = ${text}</div>${source && markup`<img alt="A plot of ${name}" src="${source}">`}`;
+      return markup`<div>${name} = ${text}${unit && ` ${unit}`}</div>${
+        source && markup`<img alt="A plot of ${name}" src="${source}">`
+      }`;
     });
     const html =
       markup`<div class="kd-figure ${PLAIN}" style="display:flex;flex-wrap:wrap;gap:1em;align-items:flex-start">

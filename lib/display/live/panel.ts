@@ -150,9 +150,9 @@ export function mountPanel<Image>(
   return async ({ controls, status, picture, scale, readouts = [] }) => {
     if (controls) showControls(controls);
     if (status) part("status").textContent = status;
-    for (const { name, text, svg } of readouts) {
+    for (const { name, text, unit, svg } of readouts) {
       if (!figures.has(name)) {
-        const caption = make("figcaption", {}, `${name} = `, make("output", { name }));
+        const caption = make("figcaption", {}, `${name} = `, make("output", { name }), ` ${unit ?? ""}`);
         figures.set(name, make("figure", {}, caption, make("img", { alt: `A plot of ${name}`, hidden: true })));
         part("readouts").append(figures.get(name)!);
       }

@@ -1,5 +1,5 @@
 /** What passes between a live view and the panel that shows it, within one page or over a socket. */
-import type { ColorScale } from "../../figures/colors.ts";
+import type { Picture } from "../../figures/picture.ts";
 
 export interface Slider {
   readonly name: string;
@@ -11,6 +11,7 @@ export interface Slider {
 export interface Readout {
   readonly name: string;
   readonly text: string;
+  readonly unit?: string;
   readonly svg?: string;
 }
 
@@ -21,12 +22,11 @@ export interface Pixels {
 }
 
 /** Pixels in a buffer of the GPU. */
-export interface GpuPixels {
-  readonly width: number;
-  readonly height: number;
-  readonly scale?: ColorScale;
+export interface GpuPixels extends Pick<Picture, "width" | "height" | "scale" | "units"> {
   readonly device: GPUDevice;
   readonly buffer: GPUBuffer;
+  /** The word at which they begin. */
+  readonly first: number;
 }
 
 /** The parts that are left out stay as they were. Over a socket, a picture is the URL of a PNG. */

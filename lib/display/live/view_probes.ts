@@ -52,10 +52,10 @@ export class ViewProbes implements Disposable {
   }
 
   /**
-   * Measures the observers, and last the picture if it is wanted. With `kept`, that is the picture of this system, and it
-   * stays on the GPU. It may free the probe that it gave before.
+   * Measures the observers, and last the picture if it is wanted. With `onGpu`, its pixels stay there. It may free the
+   * probe that it gave before.
    */
-  async probe(withPicture: boolean, kept?: number): Promise<Probe> {
+  async probe(withPicture: boolean, onGpu = false): Promise<Probe> {
     this.#observers ??= await this.#sampler(this.observe);
     await this.#observers.probe.renew?.();
     if (!withPicture) return this.#observers.probe;
@@ -66,10 +66,9 @@ export class ViewProbes implements Disposable {
       this.#picture = await this.#draw();
     }
     await this.#picture.probe.renew?.();
-    if (kept === undefined) return joined([this.#observers.probe, this.#picture.probe]);
-    const { workspace, ensemble } = this.engine.model;
-    this.#kept ??= new KeptPixels(workspace.child(), ensemble.size);
-    return joined([this.#observers.probe, await this.#kept.probe(this.#picture.probe, kept)]);
+    if (!onGpu) return joined([this.#observers.probe, this.#picture.probe]);
+    this.#kept ??= new KeptPixels(this.engine.model.workspace.child());
+    return joined([this.#observers.probe, await this.#kept.probe(this.#picture.probe)]);
   }
 
   async #draw(): Promise<Sampler> {

@@ -10,11 +10,13 @@ export interface Coloring extends ColorOptions {
   ends(painting: Painting): readonly number[];
   /** Whether lengths in the picture mean something. */
   readonly toScale: boolean;
+  readonly units?: Picture["units"];
+  readonly legend?: boolean;
 }
 
 /** A drawing whose colours follow a scale. */
 export function colored(drawing: Drawing, coloring: Coloring): PictureDrawing<Picture> {
-  const { name, range, ends, toScale } = coloring;
+  const { name, range, ends, toScale, units, legend = true } = coloring;
   const { width, height, scale: pixelsInUnit } = drawing.camera;
   return {
     ...drawing,
@@ -23,7 +25,15 @@ export function colored(drawing: Drawing, coloring: Coloring): PictureDrawing<Pi
       const { pixels, diverging, growth } = painting;
       const colormap = coloring.colormap ?? (diverging ? "diverging" : "viridis");
       const scale = scaleFor(name, ends(painting), { colormap, range });
-      return new Picture({ width, height, pixels, scale, span: toScale ? width / (pixelsInUnit * growth) : undefined });
+      return new Picture({
+        width,
+        height,
+        pixels,
+        scale,
+        units,
+        legend,
+        span: toScale ? width / (pixelsInUnit * growth) : undefined,
+      });
     },
   };
 }

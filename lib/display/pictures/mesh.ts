@@ -10,22 +10,30 @@ import type { Picture } from "../../figures/picture.ts";
 import { colored } from "./colored.ts";
 import { onlyOwn, type PictureSettings } from "./options.ts";
 
-function drawingOf(mesh: DrawnMesh, name: string, options: PictureSettings): PictureDrawing<Picture> {
+function drawingOf(mesh: DrawnMesh, name: string, options: PictureSettings, length?: string): PictureDrawing<Picture> {
   // A mesh along one axis is drawn as a strip, which is not to scale.
   const isStrip = mesh.points.filter((n, axis) => n > 1 && "xyz"[axis] !== options.slice?.axis).length < 2;
-  const { colormap, range } = options;
+  const { colormap, range, legend } = options;
   const ends = (painting: Painting): readonly number[] => rangeOf(options, painting);
-  return colored(meshDrawing(mesh, options), { name, colormap, range, ends, toScale: !isStrip });
+  return colored(meshDrawing(mesh, options), {
+    name,
+    colormap,
+    range,
+    ends,
+    toScale: !isStrip,
+    units: { length },
+    legend,
+  });
 }
 
-/** `usual` is the model's default field. */
-export function meshRecipe(options: PictureSettings, usual?: string): MeshPicture<Picture> {
+/** `usual` is the model's default field, and `length` its unit of length. */
+export function meshRecipe(options: PictureSettings, usual?: string, length?: string): MeshPicture<Picture> {
   onlyOwn("a mesh", options, "color", "colormap", "range", "slice");
   const formula = options.color ?? usual;
   if (formula !== undefined && typeof formula !== "string") {
     throw new InputError('picture: name the field to draw, as in picture({ color: "q" })');
   }
-  return { kind: "picture", formula, drawing: (mesh, name) => drawingOf(mesh, name, options) };
+  return { kind: "picture", formula, drawing: (mesh, name) => drawingOf(mesh, name, options, length) };
 }
 
 /** A picture of values that are on the host. */
@@ -34,10 +42,11 @@ export async function meshPicture(
   box: readonly number[],
   name: string,
   options: PictureSettings,
+  length?: string,
 ): Promise<Picture> {
   using workspace = new Workspace(await Device.open());
   const value = wgsl`${define("values", wgsl`var<storage> values: array<f32>;`)}[point]`;
-  const drawing = drawingOf({ points: shape, box, precision: "f32", value }, name, options);
+  const drawing = drawingOf({ points: shape, box, precision: "f32", value }, name, options, length);
   const values = await workspace.buffer("a field to draw", new Float32Array(data));
   const drawn = await prepareDrawing(workspace, drawing, 1, { values });
   await workspace.run(drawn.record);

@@ -4,6 +4,7 @@
  * the edges of the box.
  */
 import type { Observer } from "../../../kernels/core/observer.ts";
+import { POLYMER_UNITS } from "../../../kernels/core/units.ts";
 import type { System } from "../../../kernels/particles/system/system.ts";
 import type { Picture } from "../../figures/picture.ts";
 import { billiardPicture } from "./billiards.ts";
@@ -47,7 +48,7 @@ export function pictureOf(checked: PictureSettings, options?: PictureOptions): O
       return flockPicture(checked);
     },
     get melt() {
-      return meshRecipe(checked, "phiA");
+      return meshRecipe(checked, "phiA", POLYMER_UNITS.length);
     },
     get field() {
       return meshRecipe(checked);

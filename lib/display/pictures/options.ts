@@ -22,6 +22,8 @@ export interface PictureOptions extends ColorOptions, View {
    * from the density. For birds it is 22, half a wingspan.
    */
   radius?: number;
+  /** Whether a picture of particles or a mesh is saved and shown with a colour bar and a scale bar. Default true. */
+  legend?: boolean;
   /** How many paths to draw on a billiard table. Default 3. */
   paths?: number;
   /** The length of each path, in collisions. Default 60. */
@@ -40,6 +42,7 @@ const pictureOptions = () => ({
   color: satisfying<string | Wgsl>("a name or wgsl`…`", (v) => typeof v === "string" || v instanceof Wgsl).optional(),
   ...colorOptions(),
   radius: positive.optional(),
+  legend: z.boolean().optional(),
   paths: wholeNumber(1, 1024).optional(),
   collisions: wholeNumber(1, 2 ** 16).optional(),
   slice: z.strictObject({
@@ -58,7 +61,7 @@ export const usualColors = (model: string): (string | undefined)[] =>
 
 /** Refuses the options that only other models use. */
 export function onlyOwn(model: string, options: PictureSettings, ...own: (keyof PictureOptions)[]): void {
-  const known = ["size", "zoom", "azimuth", "elevation", "movable", ...own];
+  const known = ["size", "zoom", "azimuth", "elevation", "legend", "movable", ...own];
   const stray = Object.entries(options).find(([name, value]) => value !== undefined && !known.includes(name));
   if (stray) throw new InputError(`picture: ${stray[0]} has no meaning for ${model}: leave it out`);
 }

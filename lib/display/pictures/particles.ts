@@ -1,5 +1,6 @@
 /** Particles are drawn by the kernel that measures them, and only the pixels come back. */
 import { InputError, quoted } from "../../../kernels/core/errors.ts";
+import { quantityUnits } from "../../../kernels/core/units.ts";
 import { attributed, uint, type Wgsl, wgsl } from "../../../kernels/core/wgsl.ts";
 import { obstaclePasses } from "../../../kernels/particles/boundaries/drawing.ts";
 import { obstacleSets } from "../../../kernels/particles/boundaries/obstacles.ts";
@@ -8,6 +9,7 @@ import { perParticle, wholeVelocity } from "../../../kernels/particles/observers
 import type { Recipe } from "../../../kernels/particles/observers/recipe.ts";
 import { kineticOf } from "../../../kernels/particles/observers/thermodynamics/thermodynamics.ts";
 import type { System } from "../../../kernels/particles/system/system.ts";
+import { particleUnits } from "../../../kernels/particles/system/units.ts";
 import { Camera } from "../../../kernels/render/camera.ts";
 import {
   BOUNDS,
@@ -139,6 +141,12 @@ export function particlePicture(system: System, options: PictureSettings): Recip
   };
   const ends = ({ low, high }: Painting): number[] => low[0] > high[0] ? [] : [zero + low[0], zero + high[0]];
 
+  const base = particleUnits(system);
+  const units = {
+    length: base.length,
+    color: typeof color === "string" ? quantityUnits(base, [color])[color] : undefined,
+  };
+
   const radius = options.radius ?? radiusOf(system);
   // A few small particles in a large box would fall between the pixels.
   const visible = options.radius ? 0 : Math.min(1.5, Math.sqrt(camera.width * camera.height / system.start.count) / 5);
@@ -147,7 +155,7 @@ export function particlePicture(system: System, options: PictureSettings): Recip
     ${camera.following(flat ? wgsl`vec3f(box, 0)` : wgsl`box`, wgsl`boxShape.skew * box.xxy`)}`;
   return {
     ...obstaclePasses(system, layerOf(film, 0, { depth }), view),
-    drawing: colored(drawing, { name, colormap, range, ends, toScale: true }),
+    drawing: colored(drawing, { name, colormap, range, ends, toScale: true, units, legend: options.legend }),
     zeroed: true,
     once: wgsl`${[view, NOTE_VIEW, spansBox && includeBox(own.axis!, zero)]}`,
     each: wgsl`

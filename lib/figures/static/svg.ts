@@ -11,9 +11,11 @@ import {
   sizeOf,
   type Trace,
 } from "../chart.ts";
+import { barLength } from "../scale_bar.ts";
 import { CATEGORIES } from "../colors.ts";
 import { dataUrl, Markup, markup } from "../html.ts";
-import type { Picture } from "../picture.ts";
+import { type Picture, SMALL } from "../picture.ts";
+import { encodePng } from "../png.ts";
 import { toScale } from "../plotly.ts";
 import { DARK_RULES } from "../theme.ts";
 import { axisOf, colorBar, framed, pageOf, text } from "./axes.ts";
@@ -35,7 +37,7 @@ export interface Medium {
 async function image(picture: Picture, [left, top, width, height]: number[], blocks = false): Promise<Markup> {
   const box = markup`x="${left}" y="${top}" width="${width}" height="${height}" preserveAspectRatio="none"`;
   const style = blocks && markup` image-rendering="optimizeSpeed" style="image-rendering:pixelated"`;
-  return markup`<image ${box}${style} href="${dataUrl("image/png", await picture.png())}"/>`;
+  return markup`<image ${box}${style} href="${dataUrl("image/png", await encodePng(picture, SMALL))}"/>`;
 }
 
 async function heat(chart: Heat): Promise<Markup> {
@@ -118,8 +120,7 @@ async function plate(chart: Plate): Promise<Markup> {
   const parts = [await image(picture, [8, page.top, width, height])];
   if (scale) parts.push(colorBar(scale, width + 20, chart));
   if (picture.span) {
-    const decade = 10 ** Math.floor(Math.log10(picture.span / 4));
-    const length = decade * [5, 2, 1].find((factor) => factor * decade <= picture.span! / 4 * (1 + 1e-9))!;
+    const length = barLength(picture.span);
     const end = 16 + length / picture.span * width;
     const row = Math.round(page.top + height + 16);
     parts.push(markup`<path d="M16 ${row}H${end.toFixed(1)}" stroke="#222" stroke-width="4"/>`);

@@ -90,6 +90,7 @@ export async function flockModel(
     workspace,
     ensemble,
     dt: 1,
+    units: { time: "steps" },
     facts: { Size: `${counted(count)} birds` },
     source: stepper.kernels.map(({ code }) => link(code)).join("\n\n"),
     // On a GPU a short run should need only one readback, which takes longer than 10,000 steps of a small flock.

@@ -43,6 +43,7 @@ import { makeRoom } from "./checkpoints/growth.ts";
 import { ascendingVacancies } from "./checkpoints/saved_turnover.ts";
 import { lastingProbe } from "./measure/lasting_probe.ts";
 import { CountHistory } from "./measure/count_history.ts";
+import { particleUnits } from "../../../kernels/particles/system/units.ts";
 import { particleFacts } from "./facts.ts";
 
 /** What a snapshot keeps on the host. */
@@ -155,6 +156,10 @@ export class ParticleModel implements Model {
 
   get source(): string {
     return this.#stepper.program.source;
+  }
+
+  get units(): Model["units"] {
+    return particleUnits(this.system);
   }
 
   get facts(): Model["facts"] {

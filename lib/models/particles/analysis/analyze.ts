@@ -1,4 +1,5 @@
 /** Runs observers on frames that no simulation stands behind. */
+import { logUnits, type ModelUnits } from "../../../../kernels/core/units.ts";
 import { InputError, KickdriftError, quoted } from "../../../../kernels/core/errors.ts";
 import { checkOptions, checkValue, positive, satisfying, z } from "../../../../kernels/core/options.ts";
 import { mentionedIn } from "../../../../kernels/particles/codegen/measure.ts";
@@ -88,7 +89,7 @@ async function* samples(
   frames: Iterable<unknown> | AsyncIterable<unknown>,
   observers: Observers,
   options: AnalysisSettings,
-): AsyncGenerator<{ step: number; time: number; values: Record<string, unknown> }> {
+): AsyncGenerator<{ step: number; time: number; values: Record<string, unknown>; units: ModelUnits }> {
   await using stack = new AsyncDisposableStack();
   let series: FrameSeries | undefined;
   stack.defer(() => series?.[Symbol.asyncDispose]());
@@ -167,7 +168,7 @@ class FrameSource {
     });
   }
 
-  async *results(): AsyncGenerator<FrameMoment & { values: Record<string, unknown> }> {
+  async *results(): AsyncGenerator<FrameMoment & { values: Record<string, unknown>; units: ModelUnits }> {
     const { model: { workspace, storage }, sampler } = this;
     const latest = storage.system;
     const waiting = this.#waiting.splice(0);
@@ -183,6 +184,7 @@ class FrameSource {
       storage.system = latest;
       yield {
         ...moment,
+        units: this.model.units!,
         values: Object.fromEntries(Object.keys(sampler.observers).map((name, k) => [name, values[k][0]])),
       };
     }
@@ -218,7 +220,7 @@ export async function analyze(source: unknown, given: Observers, options?: Analy
   }
   const taken = Object.keys(observers).find((name) => KEYS.includes(name));
   if (taken) throw new InputError(`analyze: the table already has a column ${quoted(taken)}: rename that observer`);
-  const all = samples(source as Iterable<unknown>, observers, checked);
-  const rows = await Array.fromAsync(all, ({ step, time, values }) => ({ step, time, ...values }));
-  return new Table([...KEYS, ...Object.keys(observers)], rows, KEYS);
+  const all = await Array.fromAsync(samples(source as Iterable<unknown>, observers, checked));
+  const rows = all.map(({ step, time, values }) => ({ step, time, ...values }));
+  return new Table([...KEYS, ...Object.keys(observers)], rows, KEYS, logUnits(all[0].units, KEYS, observers));
 }

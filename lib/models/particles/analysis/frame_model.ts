@@ -47,8 +47,8 @@ export function startFrom(frame: Start, { stages, topology }: FrameSetting): Sta
   const state = stages.flatMap(({ state }) => Object.keys(state));
   const start = Object.fromEntries([
     ...pick(frame.extra as Start | undefined, [SIZE_RANK]),
-    ...pick(frame, [...GEOMETRY, ...TOPOLOGY, SIZE_RANK, ...state]),
-    ...pick(topology, TOPOLOGY),
+    ...pick(frame, [...GEOMETRY, ...TOPOLOGY, SIZE_RANK, ...state, "units"]),
+    ...pick(topology, [...TOPOLOGY, "units"]),
   ]) as Start;
   return { ...start, ...withoutZeroMasses(start), ...boxAround(start) };
 }

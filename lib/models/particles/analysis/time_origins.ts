@@ -1,3 +1,4 @@
+import { quantityUnits } from "../../../../kernels/core/units.ts";
 import { range, sum } from "../../../../kernels/core/arrays.ts";
 import { counted, InputError } from "../../../../kernels/core/errors.ts";
 import { checkOptions, checkValue, positive, satisfying, wholeNumber, z } from "../../../../kernels/core/options.ts";
@@ -89,7 +90,12 @@ export async function averageOverOrigins(
     })
   );
   const keys = ["time", ...swept];
-  return new Table([...keys, "msd", "msdError", ...k === undefined ? [] : ["Fs", "FsError"], "alpha2"], rows, keys);
+  return new Table(
+    [...keys, "msd", "msdError", ...k === undefined ? [] : ["Fs", "FsError"], "alpha2"],
+    rows,
+    keys,
+    quantityUnits(sim.units, [...keys, "msd"]),
+  );
 }
 
 /** The mean of one moment over all origins, and its error from blocks of them. */

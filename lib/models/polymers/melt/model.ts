@@ -1,4 +1,5 @@
 /** The host's side of L-FTS: the queue of rounds, and what to do when they stop. */
+import { POLYMER_UNITS } from "../../../../kernels/core/units.ts";
 import type { Ensemble } from "../../../../kernels/core/ensemble.ts";
 import { counted, type RunError } from "../../../../kernels/core/errors.ts";
 import type { Observer } from "../../../../kernels/core/observer.ts";
@@ -25,6 +26,7 @@ export class MeltModel implements Model {
   readonly ensemble: Ensemble;
   readonly dt: Param;
   readonly firstBlock = 1;
+  readonly units: Model["units"] = POLYMER_UNITS;
   readonly status: Model["status"];
   readonly source: string;
   readonly #pace = new Pace();
