@@ -1,6 +1,7 @@
 /**
  * Spreads the particles' weights over the mesh. Sums of integers do not depend on their order, so the result is the same
- * in every run. A node has 64 bits, in two words: all particles may fall into one cell, and a lone one keeps 23 bits.
+ * in every run. All particles may fall into one cell, and a lone one should keep 23 bits, so a node has two words. One
+ * serves if the particles are few, or the stage allows coarse rounding.
  */
 import { product, range } from "../../core/arrays.ts";
 import { define, groupIndex, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
@@ -11,12 +12,21 @@ import { isPresent } from "../population/tallies.ts";
 import { isOneOf } from "../stage/members.ts";
 import type { ParticleMesh } from "./mesh.ts";
 import { adding, hashTable, MOST_SLOTS, MOST_WINDOW_SLOTS, sendAll, THREADS, window } from "./pooling.ts";
-import { overColumn, placeOnMesh, stencil, type StencilNode } from "./spline.ts";
+import { largestShare, overColumn, placeOnMesh, stencil, type StencilNode } from "./spline.ts";
 
 /** With fewer workgroups than this, each takes fewer particles. */
 const GROUPS_TO_FILL = 256;
-/** The integer for the largest weight. The sum of a workgroup's particles, one for each thread at most, stays below 2³¹. */
-const UNIT = 8_000_000;
+
+/** The words of a node, and the integer for the largest weight. */
+export function depositFormat(mesh: ParticleMesh): { words: 1 | 2; unit: number } {
+  const { system: { count, dimension }, stage, order } = mesh;
+  // Each term may be rounded up, and the limit keeps a margin for the rounding of its share.
+  const unitFor = (terms: number): number => (0.99 * 2 ** 31 / terms - 0.5) / largestShare(mesh);
+  const rounding = Math.sqrt(order ** dimension / 12) / unitFor(count);
+  if (count <= THREADS || rounding <= (stage.mesh!.rounding ?? 0)) return { words: 1, unit: unitFor(count) };
+  // A workgroup sums in one word, and has one particle for each thread at most.
+  return { words: 2, unit: unitFor(THREADS) };
+}
 
 /** The largest size of any particle's weight, in the present system and step. */
 function largestWeight({ source, system: { ensemble } }: ParticleMesh): Wgsl {
@@ -30,16 +40,18 @@ export function deposited(mesh: ParticleMesh): { weightAt(node: string): Wgsl; c
   const low = (node: string): string => `system * ${uint(mesh.size)} + ${node}`;
   const high = (node: string): string => `${uint(mesh.total)} + ${low(node)}`;
   const deposits = define("deposits", wgsl`var<storage, read_write> deposits: array<i32>;`);
+  const { words, unit } = depositFormat(mesh);
   const weightAt = define(
     "weightAt",
     wgsl`fn weightAt(node: u32) -> f32 {
-      let units = f32(${deposits}[${high("node")}]) * ${2 ** 32} + f32(deposits[${low("node")}]);
-      return units * ${1 / UNIT} * ${largestWeight(mesh)};
+      var units = f32(${deposits}[${low("node")}]);
+      ${words === 2 && wgsl`units += f32(deposits[${high("node")}]) * ${2 ** 32};`}
+      return units * ${1 / unit} * ${largestWeight(mesh)};
     }`,
   );
   return {
     weightAt: (node) => wgsl`${weightAt}(${node})`,
-    clear: (node) => wgsl`${deposits}[${low(node)}] = 0; deposits[${high(node)}] = 0;`,
+    clear: (node) => wgsl`${deposits}[${low(node)}] = 0; ${words === 2 && `deposits[${high(node)}] = 0;`}`,
   };
 }
 
@@ -57,7 +69,7 @@ function loadSource(mesh: ParticleMesh): Wgsl {
   return wgsl`
     let p = sourceAt(index);
     let takesPart = ${isPresent(system, "index")} & ${isOneOf("p.kind", stage.types)};
-    let units = ${system.parameters.expression(source)} / ${largestWeight(mesh)} * ${UNIT};
+    let units = ${system.parameters.expression(source)} / ${largestWeight(mesh)} * ${depositFormat(mesh).unit};
     ${placeOnMesh(mesh, "p.fixed")}`;
 }
 
@@ -147,7 +159,7 @@ function spacePooling(mesh: ParticleMesh): Pooling {
   return { particles, slots, declarations, body };
 }
 
-/** Adds to `deposits`, which holds the low words of all systems and then the high ones. Both are signed. */
+/** Adds to `deposits`, which holds the low words of all systems and then any high ones. Both are signed. */
 export function depositPass(mesh: ParticleMesh): Launch {
   const { system, source } = mesh;
   const { layout, count, ensemble, dimension } = system;
@@ -156,7 +168,7 @@ export function depositPass(mesh: ParticleMesh): Launch {
   const fields = [layout.find("fixed"), layout.find("kind"), system.perParticle.get(source)].flatMap((f) => f ?? []);
 
   const code = wgsl`
-    ${adding(mesh, slots)}
+    ${adding(mesh, slots, depositFormat(mesh).words)}
     ${hashTable(mesh, slots)}
     struct Source { ${structMembers([{ name: "kind", type: "u32" }, ...fields])} }
 

@@ -3,7 +3,7 @@ import { product } from "../../core/arrays.ts";
 import { isParam, type Param } from "../../core/parameters.ts";
 import { define, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { Formula } from "../../formula/formula.ts";
-import { anyBox } from "../codegen/box.ts";
+import { anyBox, type BoxForm } from "../codegen/box.ts";
 import { reading } from "../codegen/clock.ts";
 import { systemDeclarations } from "../codegen/particle.ts";
 import type { Coefficient } from "../stage/coefficient.ts";
@@ -27,7 +27,8 @@ export class ParticleMesh implements MeshGrid {
   /** The formula's parameters by name. */
   readonly params: Readonly<Record<string, Param>>;
 
-  constructor(readonly system: System, readonly stage: Stage) {
+  /** By default the kernels read any box, and so outlast `setBox`. */
+  constructor(readonly system: System, readonly stage: Stage, readonly form: BoxForm = anyBox(system.form)) {
     const { points, order, fourier, source, symbols } = stage.mesh!;
     this.points = points;
     this.order = order!;
@@ -44,12 +45,19 @@ export class ParticleMesh implements MeshGrid {
     this.params = Object.fromEntries(values.filter(([, value]) => isParam(value)));
   }
 
-  /** A statement that loads a system's box and parameters. The kernel reads any box, so it outlasts `setBox`. */
+  /** Whether each mode's factor is the same in every system and at every step, and so can come from a table. */
+  get isTabulated(): boolean {
+    const isFixed = (name: string): boolean =>
+      Object.hasOwn(this.params, name) ? typeof this.params[name] === "number" : name !== "t" && name !== "dt";
+    return !this.form.stored && this.formula.symbols.every(isFixed);
+  }
+
+  /** A statement that loads a system's box and parameters. */
   enter(index: string): Wgsl {
     const enterSystem = define(
       "enterSystem",
       wgsl`${reading()}
-      ${systemDeclarations(this.system, anyBox(this.system.form))}
+      ${systemDeclarations(this.system, this.form)}
 
       fn enterSystem(index: u32) {
         system = index;

@@ -54,7 +54,7 @@ function symmetric(name: string, type: string, formula: Formula, body: Wgsl, sig
     }`;
 }
 
-/** Declares `modeAt(point)`. */
+/** Declares `waveVector(point)`, `modeAt(point)` and `influenceAt(point)`. */
 export function modeDeclarations(mesh: ParticleMesh): Wgsl {
   const { points } = mesh;
   const axes = AXES.slice(0, points.length);
@@ -75,15 +75,25 @@ export function modeDeclarations(mesh: ParticleMesh): Wgsl {
       aliased: f32, // the mean of |ρ_k|² for one particle
     }
 
+    fn waveVector(point: u32) -> vec {
+      return vec(${frequenciesOf}(point).${inOrder}) * toFixedPointMatrix(boxShape) * ${perUnit};
+    }
+
     fn modeAt(point: u32) -> Mode {
       let indices = ${indicesOf}(point).${inOrder};
-      let k = vec(${frequenciesOf}(point).${inOrder}) * toFixedPointMatrix(boxShape) * ${perUnit};
+      let k = waveVector(point);
       let value = transformed(k);
       // A mode at the Nyquist frequency has no direction, so it could exert no force.
       let resolved = all(2u * indices != ${construct("uvec", points.map(uint))});
       let counts = resolved & ((point != 0u) | ${isFinite}(value));
       let window = ${windows};
       return Mode(k, counts, select(0.0, value, counts), window.x, window.y);
+    }
+
+    /// The factor from the mode of the weights to that of the potential.
+    fn influenceAt(point: u32) -> f32 {
+      let mode = modeAt(point);
+      return mode.value * mode.deconvolution / ${mesh.volume};
     }`;
 }
 

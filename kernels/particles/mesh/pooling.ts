@@ -20,7 +20,13 @@ const BANKS = 32;
 const SLOTS_AT_ONCE = 6;
 
 /** Declares the workgroup's `sums`, and `send` and `carry`, which add to a node together. */
-export function adding({ size, total }: ParticleMesh, slots: number): Wgsl {
+export function adding({ size, total }: ParticleMesh, slots: number, words: number): Wgsl {
+  const carry = wgsl`
+    // The low word has wrapped if two terms of one sign gave a sum of the other.
+    let after = bitcast<i32>(bitcast<u32>(sum.before) + bitcast<u32>(sum.units));
+    if (((sum.before ^ after) & (sum.units ^ after)) < 0) {
+      atomicAdd(&deposits[${uint(total)} + sum.node], sign(sum.units));
+    }`;
   return wgsl`
     var<workgroup> sums: array<atomic<i32>, ${uint(slots)}>;
     var<storage, read_write> deposits: array<atomic<i32>>;
@@ -28,17 +34,11 @@ export function adding({ size, total }: ParticleMesh, slots: number): Wgsl {
 
     fn send(node: u32, units: i32) -> Sum {
       var sum = Sum(system * ${uint(size)} + node, units, 0);
-      if (units != 0) { sum.before = atomicAdd(&deposits[sum.node], units); }
+      if (units != 0) { ${words === 2 && "sum.before = "}atomicAdd(&deposits[sum.node], units); }
       return sum;
     }
 
-    /// The low word has wrapped if two terms of one sign gave a sum of the other.
-    fn carry(sum: Sum) {
-      let after = bitcast<i32>(bitcast<u32>(sum.before) + bitcast<u32>(sum.units));
-      if (((sum.before ^ after) & (sum.units ^ after)) < 0) {
-        atomicAdd(&deposits[${uint(total)} + sum.node], sign(sum.units));
-      }
-    }`;
+    fn carry(sum: Sum) { ${words === 2 && carry} }`;
 }
 
 /** All the atomics of a list are under way before the first carry waits for one. */

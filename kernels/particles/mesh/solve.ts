@@ -17,6 +17,17 @@ import { potentialScale } from "./gather.ts";
 import type { ParticleMesh } from "./mesh.ts";
 import { densityModes, modeDeclarations, overModes } from "./modes.ts";
 
+const influences = define("influences", wgsl`var<storage, read_write> influences: array<f32>;`);
+
+/** Fills the table `influences` of a mesh that has one. */
+export function tabulatingPass(mesh: ParticleMesh): Launch {
+  return overModes(mesh, {
+    name: "mesh influences",
+    declarations: modeDeclarations(mesh),
+    each: wgsl`if (system == 0u) { ${influences}[point] = influenceAt(point); }`,
+  });
+}
+
 /**
  * Fills `fields` and empties `deposits`. In 3D a node's channels lie side by side; in 2D, where steps need only the
  * first, each has its own array. `complete` adds φ, and keeps ρ_k for the sums over modes.
@@ -44,17 +55,21 @@ export function solvePasses(target: Target, mesh: ParticleMesh, complete: boolea
     "solve",
     wgsl`${modeDeclarations(mesh)}
 
-    fn solve(channel: u32, point: u32, density: vec2f) -> vec2f {
+    fn solve(channel: u32, point: u32, density: vec2f, influence: f32) -> vec2f {
       ${complete && wgsl`if (channel == 0u) { ${densityModes}[system * ${size} + point] = density; }`}
-      let mode = modeAt(point);
+      let k = waveVector(point);
       // For fields with the factors a and b, the channel's is a + ib.
-      let first = vec2f(-mode.k.y, mode.k.x);
-      let second = vec2f(0, ${dimension === 3 ? "mode.k.z" : 0} + ${potential});
-      return ${times}(density, select(first, second, channel == 1u) * (mode.value * mode.deconvolution / ${mesh.volume}));
+      let first = vec2f(-k.y, k.x);
+      let second = vec2f(0, ${dimension === 3 ? "k.z" : 0} + ${potential});
+      return ${times}(density, select(first, second, channel == 1u) * influence);
     }`,
   );
   const fourier: PointVisit = {
-    apply: (point, value) => wgsl`${value} = ${solve}(${channelOf(point)}, ${nodeOf(point)}, ${value});`,
+    ...mesh.isTabulated && { fetch: (point) => wgsl`${influences}[${nodeOf(point)}]` },
+    apply(point, value, fetched) {
+      const influence = mesh.isTabulated ? fetched : `influenceAt(${nodeOf(point)})`;
+      return wgsl`${value} = ${solve}(${channelOf(point)}, ${nodeOf(point)}, ${value}, ${influence});`;
+    },
   };
   const plan = (clears: boolean): Launch[] => {
     const job: FftJob = {

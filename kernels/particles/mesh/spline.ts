@@ -91,6 +91,9 @@ export function flatIndex({ points: [nx, ny, nz] }: MeshGrid, indices: Splice): 
   return wgsl`dot(${indices}, ${construct("uvec", [1, nx, ...nz ? [nx * ny] : []].map(uint))})`;
 }
 
+/** The most of a particle's weight that one node can get. */
+export const largestShare = ({ points, order }: MeshGrid): number => spline(order, order / 2) ** points.length;
+
 function spline(order: number, x: number): number {
   if (order === 1) return Number(x >= 0 && x < 1);
   return (x * spline(order - 1, x) + (order - x) * spline(order - 1, x - 1)) / (order - 1);

@@ -44,6 +44,8 @@ export interface StageSite {
   readonly space: Space;
   /** The boxes of all systems, if they have starts of their own. */
   readonly otherSpaces: readonly Space[];
+  /** Each system's own start, with the box in which that gives its positions. */
+  readonly starts: readonly { readonly start: CheckedStart; readonly given: Space }[];
   /** The number of particles, and of their types. Where the starts differ in their particles, all are here in turn. */
   readonly count: number;
   readonly types: number;
@@ -81,6 +83,8 @@ export interface StageMesh {
   readonly order?: number;
   /** Along an axis with walls, the mesh's period in units of the edge: at least 2. Without it, walls are refused. */
   readonly padding?: number;
+  /** The rms error that a particle's deposit may have, as a share of the largest weight. By default the least. @internal */
+  readonly rounding?: number;
   /** The entry of `params` for each of the formula's names, if they differ. @internal */
   readonly symbols?: Readonly<Record<string, string>>;
 }

@@ -74,6 +74,7 @@ const SHAPE = {
     source: z.string(),
     order: meshOrderOption,
     padding: z.number().min(2, "must be at least 2").optional(),
+    rounding: z.number().positive().optional(),
     symbols: z.record(z.string(), z.string()).optional(),
   }).optional(),
   faults: z.record(z.string(), z.string()).default({}),

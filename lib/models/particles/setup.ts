@@ -78,7 +78,8 @@ export async function particleModel(options: ParticlesOptions): Promise<Particle
   const stagesFor = (
     start: CheckedStart,
   ): Stage[] => [...checked.stages, checked.integrator, ...boundariesOf(start, checked.boundary)];
-  const { start, space, variants } = checkedStarts(checked.start, (own) => spaceOf(own, stagesFor(own)));
+  const shared = checkedStarts(checked.start, (own) => spaceOf(own, stagesFor(own)));
+  const { start, space, variants } = shared;
   const { joined } = variants ?? {};
   const all = joined?.all ?? start;
   const { count, types } = all;
@@ -86,6 +87,7 @@ export async function particleModel(options: ParticlesOptions): Promise<Particle
   const site = {
     space,
     otherSpaces: spacesOf(variants),
+    starts: [...variants?.byValue.values() ?? [shared]],
     count,
     types,
     start: all,

@@ -3,11 +3,11 @@ import { InputError, quoted } from "../../../../kernels/core/errors.ts";
 import { rampEnds, valuesOf } from "../../../../kernels/core/parameters.ts";
 import { reduceKernel } from "../../../../kernels/core/reduce.ts";
 import type { Launch } from "../../../../kernels/fft/pass.ts";
-import { depositPass } from "../../../../kernels/particles/mesh/deposit.ts";
+import { depositFormat, depositPass } from "../../../../kernels/particles/mesh/deposit.ts";
 import { parameterContents } from "../../../../kernels/particles/codegen/time.ts";
-import type { ParticleMesh } from "../../../../kernels/particles/mesh/mesh.ts";
+import { ParticleMesh } from "../../../../kernels/particles/mesh/mesh.ts";
 import { groupsOverModes } from "../../../../kernels/particles/mesh/modes.ts";
-import { solvePasses } from "../../../../kernels/particles/mesh/solve.ts";
+import { solvePasses, tabulatingPass } from "../../../../kernels/particles/mesh/solve.ts";
 import { windowTable } from "../../../../kernels/particles/mesh/spline.ts";
 import { sumsPass } from "../../../../kernels/particles/mesh/sums.ts";
 import { describeMode, encodeTrial, trialPass } from "../../../../kernels/particles/mesh/trial.ts";
@@ -20,6 +20,8 @@ import type { ParticleMemory } from "../memory/storage.ts";
 
 export class MeshPasses {
   #lastTrial?: string;
+  /** By whether the box is read from the state. */
+  readonly #inSteps = new Map<boolean, Dispatch[][]>();
 
   private constructor(
     readonly memory: ParticleMemory,
@@ -38,7 +40,7 @@ export class MeshPasses {
     const { workspace } = memory.storage;
     return new MeshPasses(memory, launcher, mesh, {
       ...results,
-      deposits: await workspace.buffer("a mesh's deposits", 8 * mesh.total),
+      deposits: await workspace.buffer("a mesh's deposits", 4 * depositFormat(mesh).words * mesh.total),
       windows: await workspace.buffer("a mesh's deconvolution", windowTable(mesh)),
     });
   }
@@ -48,16 +50,29 @@ export class MeshPasses {
     return Boolean(this.mesh.stage.force ?? this.mesh.stage.settle);
   }
 
-  /** Whether a step's hooks read more of the mesh than its gradient, for something other than energy and virial. */
-  get needsPotential(): boolean {
-    return uses(this.mesh.stage, "meshValue");
+  /** The dispatches for even and for odd steps. While the box is that of the start, it is compiled in. */
+  async forSteps(): Promise<Dispatch[][]> {
+    const { system } = this.memory.storage;
+    const { stored } = system.form;
+    if (!this.#inSteps.has(stored)) {
+      const readsSums = this.hasEnergy && (system.hooksRead("energy") || system.hooksRead("virial"));
+      const mesh = stored ? this.mesh : new ParticleMesh(system, this.mesh.stage, system.form);
+      this.#inSteps.set(stored, await this.#dispatches(mesh, readsSums || uses(mesh.stage, "meshValue")));
+    }
+    return this.#inSteps.get(stored)!;
   }
 
-  /** The dispatches for even and for odd steps. `complete` adds what energy and virial need. */
-  async dispatches(complete: boolean): Promise<Dispatch[][]> {
-    const { memory: { storage: { workspace }, bindings }, launcher, mesh } = this;
+  /** The same for a measurement. */
+  forMeasurements(): Promise<Dispatch[][]> {
+    return this.#dispatches(this.mesh, true);
+  }
+
+  /** `complete` adds the potential, and what energy and virial need. */
+  async #dispatches(mesh: ParticleMesh, complete: boolean): Promise<Dispatch[][]> {
+    const { memory: { storage: { workspace }, bindings }, launcher } = this;
     const buffers = { ...this.buffers };
     const launches: Launch[] = [depositPass(mesh), ...solvePasses(launcher.target, mesh, complete)];
+    if (mesh.isTabulated) buffers.influences = await this.#tabulate(mesh);
     if (complete) {
       const rows = 2 * mesh.points.length * mesh.system.ensemble.size;
       const length = groupsOverModes(mesh);
@@ -70,6 +85,15 @@ export class MeshPasses {
     const byParity: Dispatch[][] = [];
     for (const own of bindings) byParity.push(await bind({ ...own, ...buffers }));
     return byParity;
+  }
+
+  async #tabulate(mesh: ParticleMesh): Promise<GPUBuffer> {
+    const { storage: { workspace }, bindings } = this.memory;
+    const influences = await workspace.buffer("a mesh's influence function", 4 * mesh.size);
+    const { kernel, groups } = tabulatingPass(mesh);
+    const dispatch = await workspace.prepare(kernel, { ...bindings[0], ...this.buffers, influences }, groups);
+    await workspace.run((commands) => commands.dispatch([dispatch]));
+    return influences;
   }
 
   /** Refuses a formula that is not finite on some mode, at this step or at the end of a ramp. */

@@ -63,17 +63,15 @@ export class Preparation {
   async #compile(): Promise<this> {
     const { system } = this.memory.storage;
     await this.check(system.space, 0);
-    const complete = system.hooksRead("energy") || system.hooksRead("virial");
-    for (const own of this.meshes) {
-      this.#meshesInSteps.push(await own.dispatches(own.needsPotential || (complete && own.hasEnergy)));
-    }
     await this.compileSums();
     return this;
   }
 
-  /** The passes over the neighbors, for the present form of the box. */
+  /** The passes of a step, for the present form of the box. */
   async compileSums(): Promise<void> {
     const { storage: { workspace, system }, slabs, bindings } = this.memory;
+    const meshes: ByParity<Dispatch[]>[] = [];
+    for (const own of this.meshes) meshes.push(await own.forSteps());
     const passes: ByParity<() => Dispatch[]>[] = [];
     for (const fusion of system.schedule.before.filter(({ kernel }) => kernel !== "mesh")) {
       const make = {
@@ -89,6 +87,7 @@ export class Preparation {
       const addUp = await workspace.prepare(collectedSumKernel(system), this.buffers, system.ensemble.size);
       passes.push(bindings.map(() => () => [addUp]));
     }
+    this.#meshesInSteps = meshes;
     this.#overNeighbors = passes;
   }
 
@@ -96,7 +95,7 @@ export class Preparation {
   async compileForMeasuring(): Promise<void> {
     if (this.#meshesInMeasurements) return;
     const lists: ByParity<Dispatch[]>[] = [];
-    for (const own of this.meshes.filter(({ hasEnergy }) => hasEnergy)) lists.push(await own.dispatches(true));
+    for (const own of this.meshes.filter(({ hasEnergy }) => hasEnergy)) lists.push(await own.forMeasurements());
     this.#meshesInMeasurements = lists;
   }
 
