@@ -90,7 +90,7 @@ export function simulationDifference(saved: JsonRecord, own: JsonRecord): string
   if (saved.revision === undefined) return difference(...asInRevision1(saved, own));
   const { startChecksum, revision } = own;
   const earlier = saved.revision === 2;
-  const found = difference({ ...saved, startChecksum, ...earlier && { revision } }, own);
+  const found = difference(withoutEwald({ ...saved, startChecksum, ...earlier && { revision } }), withoutEwald(own));
   const drawnAnew = earlier && saved.model === "particles" && Number(saved.count) > MOST_IN_UNCHANGED_STARTS;
   if (found || drawnAnew || saved.startChecksum === startChecksum) return found;
   return "the start is not the one that the checkpoint's run began from";
@@ -98,6 +98,15 @@ export function simulationDifference(saved: JsonRecord, own: JsonRecord): string
 
 const kept = (record: JsonRecord, keeps: (key: string) => boolean): JsonRecord =>
   Object.fromEntries(Object.entries(record).filter(([key]) => keeps(key)));
+
+/** The mesh and the range that are stored for `coulomb` are its own choice, which differs between releases. */
+function withoutEwald(simulation: JsonRecord): JsonRecord {
+  if (!Array.isArray(simulation.stages)) return simulation;
+  const stages = simulation.stages.map((stage) =>
+    stage?.name === "coulomb" ? kept(stage, (key) => key !== "mesh" && key !== "range") : stage
+  );
+  return { ...simulation, stages };
+}
 
 /** Revision 1 also stored what built-in particle stages derived, so only what both sides state of a stage counts. */
 function asInRevision1(saved: JsonRecord, own: JsonRecord): [JsonRecord, JsonRecord] {

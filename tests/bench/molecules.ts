@@ -84,23 +84,25 @@ const granular = (cells) => ({
   integrator: kd.langevin({ dt: 0.001, kT: 10, rotationalFriction: 0 }),
 });
 
-/** The accuracy is a bound. Each size asks for one at which the force's error is within the 2e-3 that the workload allows. */
-function salt(cells, accuracy) {
+/** The accuracy is a bound. At this one, the force's error is within the 2e-3 that the workload allows. */
+const SALT_ACCURACY = 3.7e-3;
+
+function salt(cells) {
   const lattice = kd.fcc({ cells, density: 0.8442, kT: 1.44 });
   return {
     start: { ...lattice, charge: range(lattice.count).map((i) => 1 - 2 * (i % 2)) },
-    stages: [kd.lennardJones({ cutoff: 2.5 }), kd.coulomb({ strength: 2, accuracy })],
+    stages: [kd.lennardJones({ cutoff: 2.5 }), kd.coulomb({ strength: 2, accuracy: SALT_ACCURACY })],
     integrator: kd.velocityVerlet({ dt: 0.005 }),
   };
 }
 
 /** The rms error of the Coulomb force on the melt, as a share of that force. */
-async function saltReport(sim, asked) {
+async function saltReport(sim) {
   const start = await sim.frame();
   const forces = [];
-  for (const accuracy of [asked, 1e-5]) {
+  for (const accuracy of [SALT_ACCURACY, 1e-5]) {
     await using alone = await kd.particles({
-      ...salt(1, accuracy),
+      ...salt(1),
       start,
       stages: [kd.lennardJones({ epsilon: 0, cutoff: 2.5 }), kd.coulomb({ accuracy })],
     });
@@ -109,7 +111,7 @@ async function saltReport(sim, asked) {
   const [rough, exact] = forces;
   const squares = (values) => values.reduce((sum, x) => sum + x * x, 0);
   const error = Math.sqrt(squares(rough.map((x, at) => x - exact[at])) / squares(exact));
-  return `${await report(sim)}, force error ${error.toExponential(1)}`;
+  return `${await report(sim)}, force error ${error.toExponential(2)}`;
 }
 
 async function report(sim) {
@@ -132,10 +134,6 @@ export const workloads = [
   workload("patchy", 512_000, () => patchy(80), 3000, main),
   workload("granular", 32_000, () => granular(20), 1000, main),
   workload("granular", 500_000, () => granular(50), 1000, main),
-  ...[[17, 3.1e-3], [40, 2.9e-3]].map(([cells, accuracy]) =>
-    workload("salt", 4 * cells ** 3, () => salt(cells, accuracy), 3000, {
-      ...main,
-      report: (sim) => saltReport(sim, accuracy),
-    })
-  ),
+  workload("salt", 19_652, () => salt(17), 3000, { ...main, report: saltReport }),
+  workload("salt", 256_000, () => salt(40), 3000, { ...main, report: saltReport }),
 ];

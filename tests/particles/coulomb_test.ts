@@ -1,9 +1,11 @@
 import * as kd from "../../mod.ts";
 import { erfc } from "../../kernels/formula/error_function.ts";
+import { REVISION, simulationDifference } from "../../lib/run/identity.ts";
 import { assert, assertClose, assertRefuses } from "../support/assert.ts";
 import { longTest } from "../support/long.ts";
 import { assertRepeatable } from "../support/repeatable.ts";
 import { uniformPoints } from "./direct.ts";
+import { ewaldSum } from "./ewald.ts";
 import { assertVirial, caseOf } from "./molecule_cases.ts";
 
 const integrator = kd.velocityVerlet();
@@ -99,6 +101,57 @@ longTest("pairs within a rigid body have no Coulomb energy, as if they were excl
   assertClose(await energyOf(rigid), await energyOf(bonded), { absolute: 1e-3 });
 });
 
+longTest(
+  "the Coulomb force on a body's particle comes from other bodies alone, and the pressure from centers",
+  async () => {
+    const box = [9, 9, 9];
+    const template = { position: [[0, 0, 0], [0.8, 0, 0], [-0.2, 0.7, 0]], charge: [-2, 1.5, 0.5] };
+    const orientation = [[0.5, 0.5, -0.5, 0.5], [0.6, 0, 0.8, 0], [0.1, 0.7, 0.1, -0.7]];
+    const centers = [[0.1, 2, 3], [2.5, 3, 4], [7, 1, 5]];
+    const startIn = (factor) =>
+      kd.rigidBodies({
+        template,
+        at: { box: box.map((L) => factor * L), position: centers.map((x) => x.map((c) => factor * c)), orientation },
+      });
+    const start = startIn(1);
+    await using sim = await kd.particles({ start, stages: [kd.coulomb({ strength: 2, accuracy: 1e-5 })], integrator });
+    const forcesIn = (factor) => {
+      const own = startIn(factor);
+      return ewaldSum(own.box, own.position, own.charge, 3);
+    };
+    const { force } = forcesIn(1);
+    assertWithin(1e-4, (await sim.read("force")).data, force.map((x) => 2 * x));
+    const slope = 2 * (forcesIn(1.0001).energy - forcesIn(0.9999).energy) / 2e-4;
+    assertClose((await sim.measure({ P: kd.pressure() })).P, -slope / 3 / 9 ** 3, { relative: 1e-3 });
+  },
+);
+
+for (
+  const [name, box, filled, accuracy] of [
+    ["a clump", [40, 40, 40], [8, 8, 8], 1e-3],
+    ["a needle", [4, 4, 100], [4, 4, 100], 1e-5],
+  ]
+) {
+  longTest(`coulomb meets its accuracy in ${name}, measured by the force at the mean spacing`, async () => {
+    const count = 100;
+    const position = uniformPoints(count, filled, 5);
+    const charge = Array.from({ length: count }, (_, i) => i % 2 ? 1 : -1);
+    const stages = [kd.coulomb({ accuracy })];
+    await using sim = await kd.particles({ start: { box, position, charge }, stages, integrator });
+    const { data } = await sim.read("force");
+    const error = Math.hypot(...ewaldSum(box, position, charge).force.map((x, at) => x - data[at])) / Math.sqrt(count);
+    const unit = (count / (box[0] * box[1] * box[2])) ** (2 / 3);
+    assert(error <= accuracy * unit, `the force is off by ${error / unit}`);
+  });
+}
+
+Deno.test("a checkpoint fits whatever mesh and cutoff coulomb chose, but not another accuracy", () => {
+  const own = { model: "particles", revision: REVISION, stages: [{ name: "coulomb", accuracy: 1e-4, range: 2.5 }] };
+  const differs = (changes) => simulationDifference({ ...own, stages: [{ ...own.stages[0], ...changes }] }, own);
+  assert.equal(differs({ range: 3, mesh: { points: [50, 50, 50] } }), undefined);
+  assert.match(differs({ accuracy: 1e-3 }), /accuracy/);
+});
+
 longTest("coulomb follows a barostat and a shear, and is the same to the bit when cut and restored", async () => {
   const lattice = kd.fcc({ cells: 4, density: 0.5, kT: 1 });
   const start = { ...lattice, charge: Array.from({ length: lattice.count }, (_, i) => i % 2 ? 1 : -1) };
@@ -117,6 +170,9 @@ longTest("coulomb follows a barostat and a shear, and is the same to the bit whe
 
 Deno.test("an accuracy beyond 32 bits, and an Ewald sum by hand that excludes half of a pair, are refused", async () => {
   await assertRefuses(() => kd.coulomb({ accuracy: 1e-8 }), /accuracy.*32 bits/);
+  const sparse = { box: [1, 1, 1000], position: [[0, 0, 0], [0, 0, 1]], charge: [1, -1] };
+  const exact = [kd.coulomb({ accuracy: 3e-6 })];
+  await assertRefuses(() => kd.particles({ start: sparse, stages: exact, integrator }), /32 bits cannot reach/);
   const { start } = await caseOf("ewald_polyelectrolyte");
   const stages = (exclude) => [
     kd.pairPotential({ energy: "charge1 * charge2 * erfc(r) / r", cutoff: 3 }),

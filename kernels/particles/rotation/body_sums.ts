@@ -8,7 +8,7 @@ import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { structMembers } from "../codegen/layout.ts";
 import type { System } from "../system/system.ts";
 import { armOf, bodyMass } from "./kinematics.ts";
-import { inBox, inSpace } from "./quaternions.ts";
+import { inBox, inSpace, toSpace } from "./quaternions.ts";
 
 /** A field of the slots as a member of `p`. The virial has a field for each column. */
 const memberOf = (name: string): string => `p.${name.replace(/^_virial(\d)$/, "virial[$1]")}`;
@@ -70,7 +70,14 @@ export function bodyDeclarations(system: System): Wgsl {
       ${fields.map(({ name }) => `${memberOf(name)} = bead${memberOf(name).slice(1)};`)}
     }
 
-    fn arm() -> vec { return ${inBox(dimension, armOf())}; }`;
+    fn arm() -> vec { return ${inBox(dimension, armOf())}; }
+
+    /// Adds a force from the rest of the body, given along the body's axes. It has no part in the pressure.
+    fn addInternalForce(alongAxes: vec3f) {
+      let force = ${inBox(dimension, wgsl`${toSpace}(p.orientation, alongAxes)`)};
+      p.force += force;
+      p.virial += virialOf(arm(), force);
+    }`;
 }
 
 /**

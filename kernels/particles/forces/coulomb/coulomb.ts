@@ -7,16 +7,17 @@ import { most } from "../../stage/coefficient.ts";
 import { controls } from "../../stage/roles.ts";
 import { type Stage, stage, type StageOptions, type StageSite } from "../../stage/stage.ts";
 import { AXES, type Space } from "../../system/space.ts";
+import { crowdingOf } from "./crowding.ts";
 import { type EwaldParameters, ewaldParameters } from "./ewald_parameters.ts";
-import { excludedPairs, screenedPairs } from "./short_range.ts";
-import { erf } from "../../../formula/error_function.ts";
-import { rowOf } from "../../rotation/host_geometry.ts";
+import { overCloud, type Screening } from "./screening.ts";
+import { shortRange } from "./short_range.ts";
+import { withinBodies } from "./within_bodies.ts";
 
 /** Options for {@linkcode coulomb}. */
 export interface CoulombOptions {
   /** C in U = C q₁ q₂ / r, such as kT times the Bjerrum length [energy × length / charge²]. Default 1. */
   strength?: Param;
-  /** The root mean square error of the force, as a share of the force itself: from 3e-6 to 0.1. Default 1e-4. */
+  /** The root mean square error of the force, over the force between two charges at their mean spacing: from 3e-6 to 0.1. Default 1e-4. */
   accuracy?: number;
   /** Where the sum over pairs ends [length]. By default it is chosen for speed. */
   cutoff?: number;
@@ -28,6 +29,8 @@ type CoulombSettings = Required<Omit<CoulombOptions, "cutoff" | "stretch">> & Co
 
 /** So much more stretch at most doubles the error. */
 const LEEWAY = 1.1;
+/** The share of the error that the rounding of the deposits may take. It adds to the rest in squares. */
+const ROUNDING_SHARE = 0.15;
 
 /**
  * The Coulomb energy U = C Σ q_i q_j / r of the start's `charge`, over all periodic images, by a particle-mesh Ewald sum.
@@ -69,23 +72,41 @@ function ewaldSum(options: CoulombSettings, site: StageSite): Partial<StageOptio
   // The interaction in a slab is cut off at this height. Its mesh is a multiple of each gap, and at least twice as thick.
   const heightFor = (cutoff: number): number => widest + cutoff;
   const thickest = (cutoff: number): number => 2 * heightFor(cutoff) * (widest / narrowest);
-  const { alpha, cutoff, order, points } = parametersFor(options, site, charge, { change, spread, thickest });
+  const parameters = parametersFor(options, site, charge, { change, spread, thickest });
+  const { screening, cutoff, order, points, suffice } = parameters;
+  if (!suffice) {
+    throw new InputError(
+      `coulomb: 32 bits cannot reach an accuracy of ${options.accuracy} with a cutoff of ${brief(cutoff, 3)}, ` +
+        "where the charges are so sparse or so clumped: ask for less, or allow a longer cutoff",
+    );
+  }
   const height = heightFor(cutoff);
-  const fourier = normal < 0 ? periodicKernel(dimension, alpha) : slabKernel(normal, height, alpha);
-  const background = dimension === 3 ? Math.PI / (2 * alpha ** 2) : Math.sqrt(Math.PI) / alpha;
+  const fourier = normal < 0 ? periodicKernel(dimension, screening) : slabKernel(normal, height, screening);
+  const background = overCloud(
+    screening,
+    (alpha) => dimension === 3 ? Math.PI / (2 * alpha ** 2) : Math.sqrt(Math.PI) / alpha,
+  );
+  const selfEnergy = overCloud(screening, (alpha) => alpha / Math.sqrt(Math.PI));
   const nets = site.members.map(({ first, count }) => normal < 0 ? sum(charge.subarray(first, first + count)) : 0);
   const [net] = nets;
   const ownNets = nets.some((own) => own !== net) && { derived_net: new Float64Array(site.count) };
   site.members.forEach(({ first, count }, at) => ownNets && ownNets.derived_net.fill(nets[at], first, first + count));
+  const bodies = withinBodies(site, charge, screening);
   const limits = (factor: number) =>
     construct("vec", box.map((edge, axis) => axis === normal ? widest * factor ** 1e-5 : edge * factor));
   return {
-    params: { strength: options.strength, charge, derived_within: withinBodies(site, charge, alpha), ...ownNets },
+    params: { strength: options.strength, charge, ...bodies?.params, ...ownNets },
     fixedNumber: "its mesh and its background are chosen for the charges of the start",
     range: cutoff,
-    mesh: { points, order, fourier, source: "charge", ...normal >= 0 && { padding: 2 * height / narrowest } },
-    pair: screenedPairs(alpha, cutoff, options.accuracy),
-    excluded: excludedPairs(alpha),
+    mesh: {
+      points,
+      order,
+      fourier,
+      source: "charge",
+      rounding: allowedRounding(options, site, charge),
+      ...normal >= 0 && { padding: 2 * height / narrowest },
+    },
+    ...shortRange(parameters),
     faults: {
       tooStretched:
         `the box has changed too much for the mesh, which allows a factor of ${brief(stretch * LEEWAY, 3)}` +
@@ -97,31 +118,25 @@ function ewaldSum(options: CoulombSettings, site: StageSite): Partial<StageOptio
     }) { fail(tooStretched); }
       let background = -strength * charge * ${ownNets ? wgsl`derived_net * ${background}` : net * background} / volume;
       p.force -= charge * meshGradient;
-      p.energy += meshEnergy - strength * charge * charge * ${alpha / Math.sqrt(Math.PI)} + background;
-      p.energy -= strength * derived_within;
+      p.energy += meshEnergy - strength * charge * charge * ${selfEnergy} + background;
+      ${bodies?.force}
       p.virial += meshVirial;
       for (var axis = 0; axis < dimension; axis++) { p.virial[axis][axis] += background; }`,
   };
 }
 
-/** Each particle's share of what the mesh holds of the pairs within its rigid body. It never changes. */
-function withinBodies({ start, space, count }: StageSite, charge: Float64Array, alpha: number): number | Float64Array {
-  const body = start.column("body", 1);
-  if (!body) return 0;
-  const position = start.column("position", space.dimension)!;
-  const shares = new Float64Array(count);
-  for (
-    const members of Map.groupBy(range(count).filter((i) => body[i] >= 0 && charge[i] !== 0), (i) => body[i]).values()
-  ) {
-    const places = members.map((i) => rowOf(position, i, space.dimension));
-    for (const [a, i] of members.entries()) {
-      for (const [b, j] of members.entries()) {
-        const r = Math.max(space.distance(places[a], places[b]), 1e-9);
-        if (i !== j) shares[i] += charge[i] * charge[j] * erf(alpha * r) / r / 2;
-      }
-    }
-  }
-  return shares;
+/**
+ * The rounding of the deposits acts like small random charges, which nothing screens. Their field is a few times that at
+ * the mean spacing, and more along a needle, where they act as sheets.
+ */
+function allowedRounding({ accuracy }: CoulombSettings, { space, count }: StageSite, charge: Float64Array): number {
+  const { box, dimension, volume } = space;
+  const sizes = charge.filter(Boolean).map(Math.abs);
+  const spacing = (volume / count) ** (1 / dimension);
+  const alongNeedle = 4 * Math.PI * Math.sqrt(count / 12) * spacing ** (dimension - 1) * Math.max(...box) / volume;
+  const typical = Math.sqrt(sum(sizes.map((size) => size ** 2)) / sizes.length);
+  return ROUNDING_SHARE * accuracy * typical / extreme(Math.max, sizes) /
+    Math.max(4, dimension === 3 ? alongNeedle : 0);
 }
 
 function parametersFor(
@@ -147,31 +162,35 @@ function parametersFor(
   const longest = extreme(Math.min, widths) / 2 / (change * LEEWAY);
   const spacing = (product(box) / count) ** (1 / dimension);
   const least = options.cutoff ?? Math.min(Math.max(reach, spacing), longest);
+  const crowdings = site.starts.map(({ start, given }) => crowdingOf(start, given));
   return ewaldParameters({
     // In a wider box the forces are weaker, and the error falls more slowly than they do.
     accuracy: options.accuracy / Math.sqrt(spread),
     volume: space.volume,
     ...{ count, charged, reach },
+    crowding: (distance) => extreme(Math.max, crowdings.map((own) => own(distance))),
     edges: (cutoff) => lengths.map((length, axis) => closed[axis] ? thickest(cutoff) : change * length),
     cutoffs: { least, most: options.cutoff ?? Math.min(Math.max(least, 8 * spacing), longest) },
   });
 }
 
-/** The transform of erf(α r) / r. */
-function periodicKernel(dimension: number, alpha: number): string {
-  return dimension === 3
-    ? `4 * pi * strength * exp(-k2 / ${4 * alpha ** 2}) / k2`
-    : `2 * pi * strength * erfc(k / ${2 * alpha}) / k`;
+/** The transform of the cloud's potential. */
+function periodicKernel(dimension: number, screening: Screening): string {
+  const gaussians = screening.map(({ alpha, weight }) =>
+    dimension === 3 ? `${weight} * exp(-k2 / ${4 * alpha ** 2})` : `${weight} * erfc(k / ${2 * alpha})`
+  );
+  const cloud = gaussians.join(" + ");
+  return dimension === 3 ? `4 * pi * strength * (${cloud}) / k2` : `2 * pi * strength * (${cloud}) / k`;
 }
 
 /** The same for an interaction that ends at `height` along the `normal` (Rozzi et al., Phys. Rev. B 73, 205119). */
-function slabKernel(normal: number, height: number, alpha: number): string {
+function slabKernel(normal: number, height: number, screening: Screening): string {
   const across = `k${AXES[normal]}`;
   const along = `sqrt(${AXES.filter((_, axis) => axis !== normal).map((axis) => `k${axis}^2`).join(" + ")})`;
   const phase = `${across} * ${height}`;
   const tilted = `1 + exp(-${along} * ${height}) * (${across} / ${along} * sin(${phase}) - cos(${phase}))`;
   const upright = `1 - cos(${phase}) - ${phase} * sin(${phase})`;
   return `k2 > 0 ? ${
-    periodicKernel(3, alpha)
+    periodicKernel(3, screening)
   } * (${along} > 0 ? ${tilted} : ${upright}) : -2 * pi * strength * ${height}^2`;
 }
