@@ -155,7 +155,9 @@ export function jobTable(
   timetables.forEach((timetable, row) => {
     const writer = new JobWriter(layout, timetable, (back, stage, lane, job) => {
       const start = (back ? 2 * stages - 1 - stage : stage) * stride + (row * lanes + lane) * JOB_WORDS;
-      WORDS.forEach((name, at) => words[start + at] = job[name] ?? 0);
+      // A kernel loads these arrays whether it needs them or not. Loading the factor once more costs least.
+      const complete = { other: job.factor, sum: job.factor, ...job };
+      WORDS.forEach((name, at) => words[start + at] = complete[name] ?? 0);
       FLOATS.forEach((name, at) => floats[start + WORDS.length + at] = job[name] ?? 0);
     });
     if (stressed) range(pages.length).forEach((page) => stresses[page].set(writer.stresses[page], row * capacity));

@@ -46,10 +46,12 @@ function turn(layout: PropagatorLayout, type: string, back: boolean): Turn {
   const kept = (returning: boolean): Wgsl => layout.kept("job.slot", returning, "point", type);
   const is = (input: keyof typeof INPUT): string => `job.input == ${uint(INPUT[input])}`;
   const has = (flag: keyof typeof FLAG): string => `(job.flags & ${uint(FLAG[flag])}) != 0u`;
-  // On a discrete chain every turn is at a site, and a test would only hold up the loads.
+  // On a discrete chain every turn is at a site.
   const atSite = (code: Wgsl): Wgsl => continuous ? wgsl`if (${has("site")}) {\n${code}\n}` : code;
   const sent = increments && !separable && work(`${uint(first.sent)} + lane`);
-  const loadsOther = [back && is("begin"), continuous && `job.input >= ${uint(INPUT.swap)}`].filter(Boolean);
+  // Loads inside branches wait for each other, so a turn makes those that it often needs whether it needs them or not.
+  const loadOther = wgsl`fetched.other = ${work("job.other")};`;
+  const partner = layout.kept("job.slot", false, continuous ? `select(0u, point, ${has("site")})` : "point", type);
 
   const inward = wgsl`
     x = select(x * power, ${type}(1.0), ${is("begin")});
@@ -76,8 +78,8 @@ function turn(layout: PropagatorLayout, type: string, back: boolean): Turn {
     fn fetchTurn(job: Job, system: u32, lane: u32, point: u32) -> Fetched {
       var fetched: Fetched;
       fetched.factor = ${work("job.factor")};
-      ${loadsOther.length > 0 && wgsl`if (${loadsOther.join(" || ")}) { fetched.other = ${work("job.other")}; }`}
-      ${back && atSite(wgsl`fetched.partner = ${kept(false)};\nfetched.sum = ${work("job.sum")};`)}
+      ${continuous ? loadOther : back && wgsl`if (${is("begin")}) { ${loadOther} }`}
+      ${back && wgsl`fetched.partner = ${partner};\nfetched.sum = ${work("job.sum")};`}
       ${sent && wgsl`fetched.sent = ${sent};`}
       return fetched;
     }
