@@ -6,15 +6,15 @@ import { prefixSum } from "../../lib/gpu/scan.ts";
 import { Workspace } from "../../lib/gpu/workspace.ts";
 import { assert, assertClose, assertRefuses } from "../support/assert.ts";
 
-Deno.test("prefixSum() is right for odd lengths, and on one, two and three levels", async () => {
+Deno.test("prefixSum() is right for odd lengths, in one tile and in many", async () => {
   using workspace = new Workspace(await Device.open());
   const gate = await workspace.buffer("a gate", new Uint32Array([1]));
   const random = new Random(1);
-  for (const [length, span, dispatches] of [[1, 8, 1], [8191, 8, 1], [8193, 8, 3], [1_100_001, 1, 5]]) {
+  for (const [length, dispatches] of [[1, 1], [8191, 1], [8193, 2], [2_100_001, 2]]) {
     const counts = Uint32Array.from({ length }, () => 9 * random.uniform());
     const input = await workspace.buffer("counts", counts);
     const output = await workspace.buffer("sums", 4 * length);
-    const scan = await prefixSum(workspace, { input, output, gate }, span);
+    const scan = await prefixSum(workspace, { input, output, gate });
     await workspace.run((commands) => commands.dispatch(scan));
     let sum = 0;
     const expected = counts.map((count) => (sum += count) - count);
