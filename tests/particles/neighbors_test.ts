@@ -1,3 +1,4 @@
+import { readStatistics } from "../../kernels/particles/neighbors/plan.ts";
 import * as kd from "../../mod.ts";
 import { assert, assertRefuses } from "../support/assert.ts";
 import { longTest } from "../support/long.ts";
@@ -194,5 +195,26 @@ Deno.test("lists of hundreds and of a thousand neighbors hold each pair once", a
     await using sim = await kd.particles({ start, stages: [census(1)], integrator: kd.velocityVerlet(), neighbors });
     await sim.run(3);
     assertEveryPair(await sim.measure(observe), box, 1);
+  }
+});
+
+Deno.test("particles are binned half their free flight ahead, and hardly at all under strong friction", async () => {
+  const integrators = [[kd.velocityVerlet({ dt: 0.01 }), 0.4, 0.5], [
+    kd.langevin({ dt: 0.01, kT: 1, friction: 200 }),
+    0,
+    0.1,
+  ]];
+  for (const [integrator, least, most] of integrators) {
+    const box = [30, 30];
+    await using sim = await kd.particles({
+      start: kd.scattered({ count: 500, box, kT: 1 }),
+      stages: [census(1)],
+      integrator,
+      neighbors: kd.verletList({ skin: 0.4 }),
+    });
+    for (const row of await sim.run(400, { every: 37, observe })) assertEveryPair(row, box, 1);
+    const { books } = (await sim.checkpoint()).description.values.lists;
+    const { lead } = readStatistics(Uint32Array.from(books).buffer, 0);
+    assert(lead >= least && lead <= most, `the lead is ${lead}`);
   }
 });

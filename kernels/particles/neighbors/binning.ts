@@ -2,12 +2,13 @@
  * A counting sort of the particles by cell: count, prefix sum, scatter, order. The last puts each cell's particles in
  * order of id, so the result does not depend on the order of the atomics. All do nothing while `gate` is zero.
  */
-import { groupIndex, type Kernel, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { groupIndex, type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { binnedBoxFields } from "../codegen/box.ts";
 import { haltWord, reading, State } from "../codegen/clock.ts";
 import { globalDeclarations } from "../codegen/particle.ts";
 import type { System } from "../system/system.ts";
 import { cellOf, rebuildPositions, starts, takeOwnGrid } from "./grid.ts";
+import { addLead, concludeLeads, leads } from "./lead.ts";
 import { plan } from "./plan.ts";
 import { FAMILY, isPresent } from "../population/tallies.ts";
 
@@ -16,17 +17,13 @@ export const BINNING_THREADS = 256;
 /** Ordering a cell takes each of its particles a loop over it, which software adapters end at 65,535 turns. */
 export const MOST_IN_A_CELL = 60_000;
 
-/** With a population, some places are passed over. `once` runs all the same, and so may be left to a system's first thread. */
-function overParticles(
-  name: string,
-  system: System,
-  source: "current" | "next",
-  { buffers, body, once }: Record<"buffers" | "body", Wgsl> & { once: Splice },
-): Kernel {
-  const { dimension, total, count, form, population } = system;
-  const index = `i % ${uint(count)}`;
-  const held = source === "current" ? isPresent(system, index) : `(${index} < global._count)`;
-  const code = wgsl`${reading(name === "scatter" ? "read" : "read_write")}
+/** In place of an id, for a place that holds no particle. */
+const ABSENT = "0xffffffffu";
+
+/** `body` runs for each place `i`. */
+function overPlaces(name: string, system: System, buffers: Wgsl, body: Wgsl): Kernel {
+  const { total, count, form } = system;
+  const code = wgsl`${reading("read_write")}
     ${globalDeclarations(system, form)}
     ${buffers}
 
@@ -35,13 +32,16 @@ function overParticles(
       let i = ${groupIndex}(group) * ${uint(BINNING_THREADS)} + thread;
       if (gate == 0u || i >= ${uint(total)}) { return; }
       system = i / ${uint(count)};
-      ${["loadGlobals();", population && [once, `if (!${held}) { return; }`]]}
-      let fixed = upright(${source}.columns[i].${"xyz".slice(0, dimension)}, boxShape);
-      ${takeOwnGrid(system, "i", source)}
-      let cell = ${cellOf(dimension)}(fixed, system);
-      ${[body, !population && once]}
+      loadGlobals();
+      ${body}
     }`;
   return { name, code };
+}
+
+/** Statements that name the `cell` of the particle at `i` in `state`, given its rebuild position. */
+function findCell(system: System, state: string, position: string): Wgsl {
+  return wgsl`${takeOwnGrid(system, "i", state)}
+    let cell = ${cellOf(system.dimension)}(${position}.${"xyz".slice(0, system.dimension)}, system);`;
 }
 
 /** A last cell of each system counts its spare places, so that one prefix sum serves all systems. */
@@ -51,41 +51,64 @@ function countSpares({ population, count }: System): Wgsl | undefined {
     }`;
 }
 
-function copy({ layout }: System, source: string, target: string): string[] {
+function copy({ layout }: System, source: string, target: string, place: string): string[] {
   return Array.from(
     { length: layout.columns },
-    (_, k) => `${target}.columns[${layout.place(k, "slot")}] = ${source}.columns[${layout.place(k, "i")}];`,
+    (_, k) => `${target}.columns[${layout.place(k, place)}] = ${source}.columns[${layout.place(k, "i")}];`,
   );
 }
 
+/** Notes each particle's new rebuild position and id in `unsorted`, and copies it to the idle state buffer. */
 export function countKernel(system: System): Kernel {
+  const { dimension, count, population } = system;
+  const axes = "xyz".slice(0, dimension);
   const buffers = wgsl`
     var<storage, read_write> gate: u32;
+    var<storage, read_write> next: ${State};
+    var<storage, read_write> unsorted: array<vec4u>;
     var<storage, read_write> counts: array<atomic<u32>>;`;
-  const body = wgsl`if (atomicAdd(&counts[cell], 1u) == ${uint(MOST_IN_A_CELL)}) {
+  const body = wgsl`
+    if (i == 0u) { next.clock.maxDisplacement = 0u; next.clock.boxStrain = 0u; }
+    ${countSpares(system)}
+    ${population && `if (!${isPresent(system, `i % ${uint(count)}`)}) { unsorted[i].w = ${ABSENT}; return; }`}
+    let id = ${rebuildPositions}[i].w;
+    let last = rebuildPositions[i].${axes};
+    var fixed = upright(current.columns[i].${axes}, boxShape);
+    ${copy(system, "current", "next", "i")}
+    ${leads(system) && addLead(system)}
+    unsorted[i] = vec4u(fixed, ${dimension === 2 && "0u, "}id);
+    ${findCell(system, "current", "fixed")}
+    if (atomicAdd(&counts[cell], 1u) == ${uint(MOST_IN_A_CELL)}) {
       current.clock.halt = ${haltWord("crowded", "current.clock")};
       gate = 0u;
     }`;
-  return overParticles("count", system, "current", { buffers, body, once: countSpares(system) });
+  return overPlaces("count", system, buffers, body);
 }
 
-/** Moves each particle to some slot of its cell in the idle state buffer, and takes the counts back to zero. */
+/** Puts each particle's id into some slot of its cell, and takes the counts back to zero. */
 export function scatterKernel(system: System): Kernel {
   const buffers = wgsl`
     var<storage> gate: u32;
-    var<storage, read_write> next: ${State};
+    var<storage> unsorted: array<vec4u>;
     var<storage, read_write> counts: array<atomic<u32>>;
     var<storage, read_write> ids: array<u32>;`;
-  const body = wgsl`let slot = ${starts}[cell] + atomicSub(&counts[cell], 1u) - 1u;
-    ${copy(system, "current", "next")}
-    ids[slot] = ${rebuildPositions}[i].w;`;
-  const once = "if (i == 0u) { next.clock.maxDisplacement = 0u; next.clock.boxStrain = 0u; }";
-  return overParticles("scatter", system, "current", { buffers, body, once });
+  const body = wgsl`
+    if (i == 0u) {
+      var squaredDisplacement = ${plan}.displacementFloor;
+      ${leads(system) && concludeLeads}
+      current.clock.maxDisplacement = bitcast<u32>(squaredDisplacement);
+      current.clock.boxStrain = 0u;
+    }
+    let own = unsorted[i];
+    if (own.w == ${ABSENT}) { return; }
+    ${findCell(system, "current", "own")}
+    ids[${starts}[cell] + atomicSub(&counts[cell], 1u) - 1u] = own.w;`;
+  return overPlaces("scatter", system, buffers, body);
 }
 
-/** Moves each particle back to its final slot, and notes its position. */
+/** Moves each particle back from the idle state buffer, to its final slot. */
 export function orderKernel(system: System): Kernel {
-  const { dimension, globals, layout, form, count } = system;
+  const { globals, layout, form, count } = system;
   const turnover = system.population?.turnover;
   const unlink = turnover && `${layout.word(layout.find("_family")!, 0, "slot")} &= ${uint(FAMILY.newborn)};`;
   const closeGaps = turnover &&
@@ -99,18 +122,20 @@ export function orderKernel(system: System): Kernel {
   const buffers = wgsl`
     var<storage> gate: u32;
     var<storage> next: ${State};
+    var<storage> unsorted: array<vec4u>;
     var<storage> ids: array<u32>;
     var<storage, read_write> rebuildPositions: array<vec4u>;
     ${system.links && "var<storage, read_write> places: array<u32>;"}`;
-  const body = wgsl`let id = ids[i];
+  const body = wgsl`
+    ${(form.moving || turnover) && wgsl`if (i % ${uint(count)} == 0u) { ${[keepBox, closeGaps]} }`}
+    let own = unsorted[i];
+    if (own.w == ${ABSENT}) { return; }
+    ${findCell(system, "next", "own")}
     let end = ${starts}[cell + 1u];
     var slot = starts[cell];
-    for (var j = starts[cell]; j < end; j++) { slot += u32(ids[j] < id); }
-    ${[copy(system, "next", "current"), unlink]}
-    rebuildPositions[slot] = vec4u(fixed, ${dimension === 2 && "0u, "}id);
-    ${system.links && `places[i - i % ${uint(count)} + id] = slot;`}`;
-  const once =
-    wgsl`if (i == 0u) { current.clock.maxDisplacement = bitcast<u32>(${plan}.displacementFloor); current.clock.boxStrain = 0u; }
-    ${(form.moving || turnover) && wgsl`if (i % ${uint(count)} == 0u) { ${[keepBox, closeGaps]} }`}`;
-  return overParticles("order", system, "next", { buffers, body, once });
+    for (var j = starts[cell]; j < end; j++) { slot += u32(ids[j] < own.w); }
+    ${[copy(system, "next", "current", "slot"), unlink]}
+    rebuildPositions[slot] = own;
+    ${system.links && `places[i - i % ${uint(count)} + own.w] = slot;`}`;
+  return overPlaces("order", system, buffers, body);
 }

@@ -57,7 +57,7 @@ export function cellCount({ cells }: CellGrid): number {
   return product(cells);
 }
 
-/** Each particle's position when it was last binned, with its id in the last word. */
+/** Where each particle was last binned, which is its position then plus any lead, with its id in the last word. */
 export const rebuildPositions: Wgsl = define("rebuildPositions", wgsl`var<storage> rebuildPositions: array<vec4u>;`);
 
 export function rebuildPositionOf(dimension: number, index: string): Wgsl {

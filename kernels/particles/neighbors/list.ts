@@ -2,7 +2,7 @@
  * Verlet lists. A particle's entries come in vec4s, and the k-th vec4s of a workgroup's particles lie side by side, so
  * a warp reads them in one sweep. The first entry is the number of vec4s, or zero if they did not fit.
  *
- * The list of particle i holds all that were within range + skin when they were binned, so it is complete as long as
+ * The list of particle i holds all whose rebuild positions are within range + skin of its own, so it is complete as long as
  * i's own displacement and the largest of all add up to less than the skin. A particle for which that fails, or whose
  * list did not fit, walks the cells instead. So no pair is missed, whenever the lists are renewed.
  */

@@ -36,6 +36,8 @@ export interface Plan {
   readonly density: number;
   /** How many binnings the displacement per step is averaged over before it is judged. */
   readonly window: number;
+  /** How long the lists are expected to last [time], for the lead; zero for no lead. */
+  readonly lifetime: number;
 }
 
 export const plan: Wgsl = define(
@@ -61,6 +63,7 @@ export const plan: Wgsl = define(
     cellsInSystem: u32,
     overflowLimit: u32,
     two: u32,
+    lifetime: f32,
     sizes: array<SizePlan, ${`${MOST_SIZES}`}>,
   }
   var<uniform> plan: Plan;`,
@@ -84,15 +87,16 @@ export function encodePlan(
   if (!chosen) return words;
   const { grids, ranges, skin, displacementPerStep, period, window, vec4s, mayGrow } = chosen;
   // In a small system the displacement per step is noisier, and a halt costs more steps' time.
-  const leeway = 0.08 + 0.12 * Math.min(32_768 / total, 1);
+  const small = Math.min(32_768 / total, 1);
   floats.set([
     skin,
-    (1 - leeway) * displacementPerStep,
-    (1 + 0.7 * leeway) * displacementPerStep,
+    (0.92 - 0.22 * small) * displacementPerStep,
+    (1.056 + 0.084 * small) * displacementPerStep,
     (0.24 * skin) ** 2,
     1.5 * skin,
   ], 1);
   words.set([period, window, cellsInSystem(system, capacities), mayGrow ? total >> 14 : total], 6);
+  floats[11] = chosen.lifetime;
   for (const [size, { cells, folds }] of grids.entries()) {
     const at = 12 + 16 * size;
     words.set(cells, at);
@@ -122,11 +126,15 @@ export const statistics: Wgsl = define(
     sampledNeighbors: atomic<u32>,
     overflows: atomic<u32>,
     fullest: atomic<u32>, // the bits of a float
+    lead: f32,
+    // Zero except during a binning:
+    wayAlongFlight: atomic<i32>,
+    squaredFlight: atomic<i32>,
   }
   var<storage, read_write> statistics: Statistics;`,
 );
 
-export const STATISTICS_BYTES = 24;
+export const STATISTICS_BYTES = 36;
 
 export interface Statistics {
   /** The low word of the step. */
@@ -137,12 +145,28 @@ export interface Statistics {
   readonly sampledNeighbors: number;
   /** The most by which a list exceeded its capacity, as a factor, or zero. */
   readonly overflow: number;
+  /** The λ of `lead.ts`. */
+  readonly lead: number;
 }
 
 export function readStatistics(bytes: ArrayBuffer, offset: number): Statistics {
   const [binnedAt, binnings, , sampledNeighbors] = new Uint32Array(bytes, offset, 4);
-  const floats = new Float32Array(bytes, offset, 6);
-  return { binnedAt, displacementPerStep: floats[2] / binnings, sampledNeighbors, overflow: floats[5] };
+  const floats = new Float32Array(bytes, offset, 7);
+  return {
+    binnedAt,
+    displacementPerStep: floats[2] / binnings,
+    sampledNeighbors,
+    overflow: floats[5],
+    lead: floats[6],
+  };
+}
+
+/** The statistics at the start of a plan. */
+export function encodeStatistics({ binnedAt, lead }: Pick<Statistics, "binnedAt" | "lead">): Uint32Array<ArrayBuffer> {
+  const words = new Uint32Array(STATISTICS_BYTES / 4);
+  words[0] = binnedAt;
+  new Float32Array(words.buffer)[6] = lead;
+  return words;
 }
 
 /** Opens the gate for the binning passes if the lists would not last until the next offer. */

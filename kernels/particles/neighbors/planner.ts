@@ -1,9 +1,11 @@
 /** Chooses the skin, the period and the capacity for lists from a model of what a step costs. */
 import { sum } from "../../core/arrays.ts";
+import { most } from "../stage/coefficient.ts";
 import { usageOf } from "../stage/usage.ts";
 import { ballVolume, type Space } from "../system/space.ts";
 import type { System } from "../system/system.ts";
 import { gridsFor } from "./grid.ts";
+import { leads } from "./lead.ts";
 import { samplingStride } from "./list_builder.ts";
 import type { Plan, Statistics } from "./plan.ts";
 import { hasLists, LISTS, THREADS_TO_FILL } from "./search.ts";
@@ -37,6 +39,8 @@ const COST = {
 /** From 1 to about 4000, in steps of 5%. */
 const PERIODS = [...new Set(Array.from({ length: 171 }, (_, k) => Math.round(1.05 ** k)))];
 const LONGEST_WINDOW = 64;
+/** About this share of the displacement remains once particles are binned ahead of where they are. */
+const LEFT_BY_A_LEAD = 0.55;
 
 /** The volume from which a particle's list is drawn, on average. */
 const listVolume = ({ sizes, dimension }: System, ranges: Ranges, skin: number): number =>
@@ -62,19 +66,28 @@ export function firstPlan(
   const { search, sizes } = system;
   const ranges = sizes.ranges();
   const skin = search.skin ?? 0.12 * typicalRange(system, ranges);
-  const known = { start, ranges, displacementPerStep: 0, density, window: 1 };
+  const known = { start, ranges, displacementPerStep: 0, density, window: 1, lifetime: 0 };
   return complete(system, space, capacities, { ...known, skin, period: 4 }, hasLists(search), []);
 }
 
-/** The cheapest plan for particles that drift at `displacementPerStep`. */
+/** The cheapest plan for particles that drifted at `displacementPerStep` under the `last`. */
 export function nextPlan(
   system: System,
   { space, density: meanDensity, particles: total }: Occupancy,
   capacities: readonly number[],
   last: Plan,
-  { start, displacementPerStep, statistics }: { start: number; displacementPerStep: number; statistics: Statistics },
+  { start, displacementPerStep: measured, statistics }: {
+    start: number;
+    displacementPerStep: number;
+    statistics: Statistics;
+  },
 ): Plan {
   const { search, sizes } = system;
+  // What a lead leaves of the displacement is mostly due to forces, and so grows faster than the time.
+  const perStepFor = (period: number): number => {
+    if (last.lifetime > 0) return measured * Math.min(period / last.period, 2) ** 0.4;
+    return measured * (leads(system) && last.displacementPerStep === 0 ? LEFT_BY_A_LEAD : 1);
+  };
   const volume = (skin: number): number => listVolume(system, last.ranges, skin);
   const sampled = Math.ceil(total / samplingStride(system));
   // Short lists understate the density, since they are mostly the hole that a particle's core keeps clear.
@@ -83,8 +96,7 @@ export function nextPlan(
 
   // Once the fastest particle has covered half the skin, the next fastest walk the cells. That pays for the last step
   // or so of a period, where few are that far.
-  const skinFor = (period: number): number =>
-    displacementPerStep * Math.max((period - 1) / 0.56, (period - 1.7) / 0.49);
+  const skinFor = (period: number): number => perStepFor(period) * Math.max((period - 1) / 0.56, (period - 1.7) / 0.49);
   const thickest = search.skin ?? typicalRange(system, last.ranges);
   const longest = system.population?.turnover ? LONGEST_PERIOD : Infinity;
   const periods = PERIODS.filter((period) => skinFor(period) <= thickest && period <= longest);
@@ -118,7 +130,9 @@ export function nextPlan(
   const window = Math.min(Math.max(2 * last.window, 6), LONGEST_WINDOW);
   // Room that was needed once is kept, or clumps that come and go would ask for it again and again.
   const growth = Math.max(1.1 * statistics.overflow, Number(last.grown)) * volume(skin) / volume(last.skin);
-  const chosen = { start, ranges: last.ranges, displacementPerStep, density, window, skin, period };
+  const displacementPerStep = perStepFor(period);
+  const lifetime = leads(system) && listed ? period * most(system.dt) : 0;
+  const chosen = { start, ranges: last.ranges, displacementPerStep, density, window, skin, period, lifetime };
   return complete(system, space, capacities, chosen, listed, last.vec4s.map((vec4s) => 4 * vec4s * growth));
 }
 
@@ -137,9 +151,9 @@ function complete(
     // A small system has memory to spare, and a halt for more costs it thousands of steps.
     const mean = density * volume;
     const usual = mean + 2 * Math.sqrt(mean) + (system.total > COST.busy ? 4 : 12);
-    const most = 4 * mean + 32;
-    const capacity = Math.min(Math.max(usual, needed[size] ?? 0), most, system.count + 3);
-    return { capacity, mayGrow: capacity < most, grown: needed[size] > usual };
+    const limit = 4 * mean + 32;
+    const capacity = Math.min(Math.max(usual, needed[size] ?? 0), limit, system.count + 3);
+    return { capacity, mayGrow: capacity < limit, grown: needed[size] > usual };
   });
   return {
     ...chosen,

@@ -56,7 +56,8 @@ export function acceptLists(
   const { count, dimension, layout, search, ensemble } = system;
   const along = z.array(wholeNumber(1, 2 ** 20)).length(dimension);
   const { data: lists } = z.object({
-    books: z.array(wholeNumber(0, 2 ** 32 - 1)).length(STATISTICS_BYTES / 4),
+    // Files up to 0.5.0 have six words, and no lead.
+    books: z.array(wholeNumber(0, 2 ** 32 - 1)).min(6).max(STATISTICS_BYTES / 4),
     plan: z.object({
       ...{ start: wholeNumber(0, saved.step), period: wholeNumber(1), window: wholeNumber(1) },
       ...{ ranges: z.array(z.array(positive)), skin: nonNegative, pace: nonNegative, density: positive },
@@ -64,6 +65,7 @@ export function acceptLists(
         fours: z.array(wholeNumber(0, hasLists(search) ? count / 4 + 2 : 0)).length(capacities.length),
         mayGrow: z.boolean(),
         grown: z.boolean(),
+        lifetime: nonNegative.default(0),
       },
       grids: z.array(z.object({ cells: along, folds: along })).length(capacities.length).refine((grids) =>
         grids.every((grid, size) => cellCount(grid) <= capacities[size])
@@ -86,12 +88,14 @@ export function acceptLists(
       layout.write(columns, layout.find("fixed")!, rebuildPositions, 0, order);
       await workspace.write(storage.states[saved.step % 2], columns, HEADER_BYTES);
       await storage.writeGlobals(asBinned(system, state.globalWords));
-      await binning.sort(saved.step, lists.plan);
+      await binning.sort(saved.step, { ...lists.plan, lifetime: 0 });
       if (order) return await putInOrder(binning, rebuildPositions, order);
       return orderOf(system, await storage.read(binning.buffers.rebuildPositions, 4 * system.total));
     },
     async resume() {
-      await workspace.write(binning.buffers.statistics, Uint32Array.from(lists.books));
+      const statistics = new Uint32Array(STATISTICS_BYTES / 4);
+      statistics.set(lists.books);
+      await workspace.write(binning.buffers.statistics, statistics);
       await binning.restore(saved.step, lists.plan);
     },
   };

@@ -7,11 +7,13 @@ import {
   scatterKernel,
 } from "../../../../kernels/particles/neighbors/binning.ts";
 import { cellCapacities } from "../../../../kernels/particles/neighbors/grid.ts";
+import { FIRST_LEAD } from "../../../../kernels/particles/neighbors/lead.ts";
 import { listKernel } from "../../../../kernels/particles/neighbors/list_builder.ts";
 import {
   cellsInSystem,
   decideKernel,
   encodePlan,
+  encodeStatistics,
   type Plan,
   type Statistics,
   STATISTICS_BYTES,
@@ -77,12 +79,13 @@ export class Binning {
       ...system.links && { places: await workspace.buffer("the sort", 4 * total) },
     };
     const ids = await workspace.buffer("the sort", 4 * total);
+    const unsorted = await workspace.buffer("the sort", 16 * total);
     const groups = Math.ceil(total / BINNING_THREADS);
     const worn = system.population?.turnover && wornListsKernel(system);
     const scan = await prefixSum(workspace, { input: buffers.counts, output: buffers.starts, gate: buffers.gate });
     const passes: RebuildDispatches[] = [];
     for (const state of storage.bindings) {
-      const all = { ...buffers, ...state, ids };
+      const all = { ...buffers, ...state, ids, unsorted };
       passes.push({
         decide: [
           await workspace.prepare(decideKernel(system), all, 1),
@@ -156,6 +159,7 @@ export class Binning {
     const occupancy = await this.storage.occupancy(step);
     await this.#adopt(
       nextPlan(this.system, occupancy, this.capacities, this.plan, { start: step, displacementPerStep, statistics }),
+      statistics.lead,
     );
   }
 
@@ -178,10 +182,8 @@ export class Binning {
     await this.workspace.run((commands) => commands.dispatch(this.passes[step % 2].sort));
   }
 
-  async #adopt(plan: Plan): Promise<void> {
-    const statistics = new Uint32Array(STATISTICS_BYTES / 4);
-    statistics[0] = plan.start;
-    await this.workspace.write(this.buffers.statistics, statistics);
+  async #adopt(plan: Plan, lead = FIRST_LEAD): Promise<void> {
+    await this.workspace.write(this.buffers.statistics, encodeStatistics({ binnedAt: plan.start, lead }));
     await this.sort(plan.start, plan);
     await this.workspace.run((commands) => commands.dispatch(this.#afterSort(plan.start)));
   }
