@@ -3,7 +3,7 @@
  * in every run. All particles may fall into one cell, and a lone one should keep 23 bits, so a node has two words. One
  * serves if the particles are few, or the stage allows coarse rounding.
  */
-import { product, range } from "../../core/arrays.ts";
+import { product } from "../../core/arrays.ts";
 import { define, groupIndex, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Launch } from "../../fft/pass.ts";
 import { extremeEntries } from "../stage/coefficient.ts";
@@ -12,7 +12,15 @@ import { isPresent } from "../population/tallies.ts";
 import { isOneOf } from "../stage/members.ts";
 import type { ParticleMesh } from "./mesh.ts";
 import { adding, hashTable, MOST_SLOTS, MOST_WINDOW_SLOTS, sendAll, THREADS, window } from "./pooling.ts";
-import { largestShare, overColumn, placeOnMesh, stencil, type StencilNode } from "./spline.ts";
+import {
+  largestShare,
+  type MeshNode,
+  overColumn,
+  placeOnMesh,
+  planeNodes,
+  stencil,
+  type StencilNode,
+} from "./spline.ts";
 
 /** With fewer workgroups than this, each takes fewer particles. */
 const GROUPS_TO_FILL = 256;
@@ -73,33 +81,25 @@ function loadSource(mesh: ParticleMesh): Wgsl {
     ${placeOnMesh(mesh, "p.fixed")}`;
 }
 
-const amount = ({ share }: StencilNode): string => `i32(round(units * ${share}))`;
+const amount = ({ share }: MeshNode): string => `i32(round(units * ${share}))`;
 
-const claimColumn = (mesh: ParticleMesh): Wgsl =>
-  overColumn(mesh, (nodes) => nodes.map(({ indices }) => wgsl`claim(${indices});`));
+const claimed = (nodes: readonly MeshNode[]): Splice => nodes.map(({ indices }) => wgsl`claim(${indices});`);
 
-const columnToTable = (mesh: ParticleMesh): Wgsl =>
-  overColumn(mesh, (nodes) => sendAll(nodes.map((node) => wgsl`addToTable(${node.indices}, ${amount(node)})`)));
+const addedToTable = (nodes: readonly MeshNode[]): Wgsl =>
+  sendAll(nodes.map((node) => wgsl`addToTable(${node.indices}, ${amount(node)})`));
 
 /** A thread takes a particle. A 2D stencil is so small that fitting a window costs more than it saves. */
 function planePooling(mesh: ParticleMesh): Pooling {
   const { system: { count }, order, size } = mesh;
   const touched = Math.max(THREADS, Math.min(size, Math.min(count, THREADS) * order ** 2));
   const slots = Math.min(MOST_SLOTS, 2 * 2 ** Math.ceil(Math.log2(touched)));
-  const overStencil = (work: Wgsl): Wgsl[] =>
-    range(order).map((column) =>
-      wgsl`{
-        let column = ${uint(column)};
-        ${stencil(mesh)}
-        ${work}
-      }`
-    );
   const body = wgsl`
     let index = first + thread;
     ${loadSource(mesh)}
-    if (takesPart) { ${overStencil(claimColumn(mesh))} }
+    ${stencil(mesh)}
+    if (takesPart) { ${claimed(planeNodes(mesh))} }
     workgroupBarrier();
-    if (takesPart) { ${overStencil(columnToTable(mesh))} }
+    if (takesPart) { ${addedToTable(planeNodes(mesh))} }
     workgroupBarrier();
     emptyTable(thread);`;
   return { particles: THREADS, slots, declarations: [], body };
@@ -146,8 +146,8 @@ function spacePooling(mesh: ParticleMesh): Pooling {
     }
 
     ${forColumns("toWindow", columnToWindow)}
-    ${forColumns("toClaim", claimColumn(mesh))}
-    ${forColumns("toTable", columnToTable(mesh))}`;
+    ${forColumns("toClaim", overColumn(mesh, claimed))}
+    ${forColumns("toTable", overColumn(mesh, addedToTable))}`;
   const body = wgsl`
     middle = meshCell(first + ${uint(particles >> 1)});
     fitWindow(thread, meshCell(first + min(thread, ${uint(particles - 1)})));

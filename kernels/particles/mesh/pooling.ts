@@ -10,9 +10,9 @@ import type { ParticleMesh } from "./mesh.ts";
 import { flatIndex } from "./spline.ts";
 
 export const THREADS = 256;
-/** These fill the 16 KiB that every device offers. */
-export const MOST_SLOTS = 4096;
-/** The window's bounds take the rest. */
+/** A larger table lets fewer workgroups run at once, which costs more than its fewer collisions save. */
+export const MOST_SLOTS = 2048;
+/** With the window's bounds, these fill the 16 KiB that every device offers. */
 export const MOST_WINDOW_SLOTS = 3904;
 /** Atomics at one address take turns, so each bound is first kept in every bank of the workgroup's memory. */
 const BANKS = 32;

@@ -30,8 +30,12 @@ export function placeOnMesh({ points, spans }: MeshGrid, position: string): Wgsl
     let within = vec(fixed * points) * ${2 ** -32};`;
 }
 
-/** Statements for after those: they declare `shares[j]` and `nodes[j]` along each axis, and the same for `column` of x. */
-export function stencil({ points, order }: MeshGrid): Wgsl {
+const wrapped = ({ points, order }: MeshGrid, j: string): string =>
+  Math.min(...points) >= order ? `min(cell + ${j}, cell + ${j} - points)` : `((cell + ${j}) % points)`;
+
+/** Statements for after those: they declare `shares[j]` and `nodes[j]` along each axis. */
+export function stencil(grid: MeshGrid): Wgsl {
+  const { order } = grid;
   // de Boor's recursion: (n − 1) M_n(x) = x M_(n−1)(x) + (n − x) M_(n−1)(x − 1), here at x = t + n − 1 − j.
   const share = (n: number, j: number): string => n === 1 ? "vec(1)" : `share${n}_${j}`;
   const recursion = range(order + 1).slice(2).flatMap((n) =>
@@ -41,26 +45,25 @@ export function stencil({ points, order }: MeshGrid): Wgsl {
       return wgsl`let ${share(n, j)} = (${rising} + ${falling}) * ${1 / (n - 1)};`;
     })
   );
-  const wrapped = (j: string): string =>
-    Math.min(...points) >= order ? `min(cell + ${j}, cell + ${j} - points)` : `((cell + ${j}) % points)`;
   return wgsl`
     ${recursion}
     var shares = ${construct("array", range(order).map((j) => share(order, j)))};
-    var nodes = ${construct("array", range(order).map(uint).map(wrapped))};
-    let columnNode = ${wrapped("column")}.x;
-    var columnShare = 0.0;
-    ${range(order).map((j) => `columnShare = select(columnShare, ${share(order, j)}.x, column == ${uint(j)});`)}`;
+    var nodes = ${construct("array", range(order).map((j) => wrapped(grid, uint(j))))};`;
 }
 
-/** One node of a stencil. */
-export interface StencilNode {
-  /** Its indices on the mesh as a `uvec`, and its flat index. */
+/** A node's indices on the mesh as a `uvec`, and its share of a particle. */
+export interface MeshNode {
   readonly indices: Wgsl;
+  readonly share: string;
+}
+
+/** One node of a column. */
+export interface StencilNode extends MeshNode {
+  /** Its flat index. */
   readonly index: Wgsl;
   /** Its numbers within the stencil. */
   readonly y: string;
   readonly z: string;
-  readonly share: string;
 }
 
 /**
@@ -82,8 +85,25 @@ export function overColumn(grid: MeshGrid, visit: (nodes: StencilNode[]) => Spli
       share: `(columnShare${deep ? ` * shares[${z}].z` : ""} * shares[${y}].y)`,
     }));
   // Written out, a wide stencil is slow to compile.
-  if (deep && order > 4) return wgsl`for (var z = 0u; z < ${uint(order)}; z++) {\n${visit(layer("z"))}\n}`;
-  return wgsl`${visit((deep ? numbers : ["0u"]).flatMap(layer))}`;
+  const work = deep && order > 4
+    ? wgsl`for (var z = 0u; z < ${uint(order)}; z++) {\n${visit(layer("z"))}\n}`
+    : visit((deep ? numbers : ["0u"]).flatMap(layer));
+  return wgsl`
+    let columnNode = ${wrapped(grid, "column")}.x;
+    var columnShare = 0.0;
+    ${numbers.map((j) => `columnShare = select(columnShare, shares[${j}].x, column == ${j});`)}
+    ${work}`;
+}
+
+/** All the nodes of a 2D stencil. */
+export function planeNodes(grid: MeshGrid): MeshNode[] {
+  const numbers = range(grid.order).map(uint);
+  return numbers.flatMap((y) =>
+    numbers.map((x) => ({
+      indices: wgsl`uvec(nodes[${x}].x, nodes[${y}].y)`,
+      share: `(shares[${y}].y * shares[${x}].x)`,
+    }))
+  );
 }
 
 /** The flat index of a node. x runs fastest, as it does among binned particles. */
