@@ -87,7 +87,8 @@ export class Picture {
     const { scale } = this;
     const image = markup`<img alt="${text}" src="${dataUrl("image/png", png)}">`;
     const bundle = { "text/plain": text, "image/png": png.toBase64() };
-    if (!scale || scale.colormap === "categories" || hasLegend(partsOf(this))) return bundle;
+    if (!scale || scale.colormap === "categories") return bundle;
+    if (hasLegend(partsOf(this))) return { ...bundle, "text/html": image.text };
     const [low, high] = scale.range.map((end) => brief(end, 3));
     const colors = stops(scale.colormap).map(([, color]) => color);
     const style = `display:inline-block;width:12em;height:0.8em;background:linear-gradient(90deg,${colors})`;
