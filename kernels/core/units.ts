@@ -22,6 +22,9 @@ export interface ModelUnits extends BaseUnits {
 /** R₀ is the size of the reference chain. */
 export const POLYMER_UNITS: BaseUnits = { length: "R₀", energy: "kT" };
 
+/** For an array on a polymer's mesh. */
+export const POLYMER_MESH: UnitNames = { x: "R₀", y: "R₀", z: "R₀" };
+
 /** The powers of the base units. `volume` stands for as many lengths as space has dimensions. */
 type Powers = Partial<Record<keyof BaseUnits | "volume", number>>;
 
@@ -64,6 +67,7 @@ const OBSERVED: Record<string, Record<string, Powers>> = {
   powerSpectrum: WAVENUMBER,
   selfIntermediateScattering: WAVENUMBER,
   densityHistogram: { density: DENSITY },
+  meshValues: PLACE,
   particleProfile: PLACE,
   densityProfile: { ...PLACE, value: DENSITY },
   velocityProfile: { ...PLACE, value: SPEED },
@@ -76,6 +80,8 @@ export const OBSERVERS_WITH_UNITS: readonly string[] = Object.keys(OBSERVED);
 const raised = (power: number): string =>
   power === 1 ? "" : [...`${power}`].map((k) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(k)]).join("");
 
+const bracketed = (name: string): string => /[ /]/.test(name) ? `(${name})` : name;
+
 /** Such as "ε/σ³", or nothing if a unit that it needs is not known. */
 export function unitOf(base: ModelUnits, { volume = 0, energy = 0, length = 0, time = 0 }: Powers): string | undefined {
   const powers = [[base.energy, energy], [base.length, length + volume * (base.dimension ?? 3)], [
@@ -83,14 +89,13 @@ export function unitOf(base: ModelUnits, { volume = 0, energy = 0, length = 0, t
     time,
   ]] as const;
   if (powers.some(([name, power]) => power !== 0 && !name)) return;
+  const factors = powers.filter(([, power]) => power !== 0);
+  if (factors.length === 1 && factors[0][1] === 1) return factors[0][0];
   const [above, below] = [1, -1].map((side) =>
-    powers.filter(([, power]) => side * power > 0).map(([name, power]) => name + raised(side * power))
+    factors.filter(([, power]) => side * power > 0).map(([name, power]) => bracketed(name!) + raised(side * power))
+      .join(" ")
   );
-  if (below.length === 0) return above.join(" ") || undefined;
-  const numerator = above.join(" ") || "1";
-  return `${numerator.includes("/") ? `(${numerator})` : numerator}/${
-    below.length > 1 ? `(${below.join(" ")})` : below
-  }`;
+  return below ? `${above || 1}/${below.includes(" ") ? `(${below})` : below}` : above;
 }
 
 function known(base: ModelUnits, powers: Record<string, Powers>): UnitNames {

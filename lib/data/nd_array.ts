@@ -88,7 +88,7 @@ export class NdArray implements ArrayData {
    * coordinates, and gives points or paths.
    */
   plot(options?: PlotOptions | HeatMapOptions | ScatterOptions | IsosurfaceOptions): Figure {
-    return arrayPlot(this, options, this.#units);
+    return arrayPlot(this, options);
   }
 
   /** How a notebook shows it. @internal */

@@ -36,21 +36,19 @@ export function plot(series: Series | readonly Series[], options?: PlotOptions):
 }
 
 /** The figure that suits an array's shape. A last axis of length 2 or 3 is taken for coordinates. */
-export function arrayPlot(array: ArrayData, given?: Labels, known: UnitNames = {}): Figure {
+export function arrayPlot(array: ArrayData & { units: UnitNames }, options?: Labels): Figure {
   const { data, shape, axis } = array;
   const rank = shape.length;
   const last = shape.at(-1);
-  // The axes of a heat map or an isosurface count the entries.
-  const applies = rank === 1 || last === 2 || last === 3;
-  const options = applies && Object.keys(known).length > 0 ? { ...given, units: { ...known, ...given?.units } } : given;
+  const units = { ...array.units, ...options?.units };
   const flat = (from: number, length: number): Series => {
     const [x, y] = [0, 1].map((k) => range(length).map((at) => data[2 * (from + at) + k]));
     return { x, y };
   };
   if (rank === 1) {
-    return plot({ x: axis?.values, y: data }, { xLabel: axis?.name ?? "index", yLabel: "value", ...options });
+    return plot({ x: axis?.values, y: data }, { xLabel: axis?.name ?? "index", yLabel: "value", ...options, units });
   }
-  if (rank === 2 && last === 2) return plot(flat(0, shape[0]), { marks: "points", equalAxes: true, ...options });
+  if (rank === 2 && last === 2) return plot(flat(0, shape[0]), { marks: "points", equalAxes: true, ...options, units });
   if (rank === 2) return last === 3 ? scatter3d(array, options) : heatMap(array, options);
   if (rank === 3 && last === 2) {
     const paths = range(shape[0]).map((path) => flat(path * shape[1], shape[1]));

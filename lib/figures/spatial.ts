@@ -25,6 +25,9 @@ function arrayOf(caller: string, given: unknown, rule: readonly number[], wanted
   throw new InputError(`${caller}: expected a full array of shape ${wanted}, got ${got}`);
 }
 
+/** Those that a measured array brings along, and then the user's. */
+const unitsOf = (array: unknown, given: Labels["units"]): Labels["units"] => ({ ...Object(array).units, ...given });
+
 const boxOf = (rank: number) => z.array(positive).length(rank, `must list ${rank} lengths`).optional();
 
 /** Options for {@linkcode heatMap}. */
@@ -75,7 +78,8 @@ export function heatMap(values: ArrayData | Nested[], options?: HeatMapOptions):
     box: box ?? [nx, ny],
     scale,
     size,
-    units,
+    // Without a box, the axes count the entries.
+    units: box ? unitsOf(values, units) : units,
     xRange,
     yRange,
     title,
@@ -118,7 +122,14 @@ export function scatter3d(points: ArrayData | Nested[], options?: ScatterOptions
   const kept = scattered(count, MOST_POINTS).filter((k) => isWhole(pointAt(array, k)));
   const values = color ? kept.map((k) => listOf(color)[k]) : undefined;
   const colored = values && { values, scale: scaleFor(colorLabel, values, { colormap, range }) };
-  return new Figure({ kind: "cloud", groups: [kept.map((k) => pointAt(array, k))], joined: false, colored, ...labels });
+  return new Figure({
+    kind: "cloud",
+    groups: [kept.map((k) => pointAt(array, k))],
+    joined: false,
+    colored,
+    ...labels,
+    units: unitsOf(points, labels.units),
+  });
 }
 
 /** Options for {@linkcode paths3d}. */
@@ -174,12 +185,12 @@ export interface IsosurfaceOptions extends Labels {
 export function isosurface(values: ArrayData | Nested[], options?: IsosurfaceOptions): Figure {
   const whole = arrayOf("isosurface", values, [0, 0, 0], "[nx, ny, nz]");
   const [low, high] = extent(whole.data);
-  const { level = (low + high) / 2, box = whole.shape, ...labels } = checkOptions("isosurface", {
+  const { level = (low + high) / 2, box, ...labels } = checkOptions("isosurface", {
     ...labelOptions(),
     level: finite.optional(),
     box: boxOf(3),
   }, options);
-  const surface = surfaceOf(whole, box, level);
+  const surface = surfaceOf(whole, box ?? whole.shape, level);
   if (surface.faces.length === 0) {
     const first = whole.data[0];
     const isFlat = whole.data.every((value) => value === first);
@@ -188,5 +199,6 @@ export function isosurface(values: ArrayData | Nested[], options?: IsosurfaceOpt
       ": ",
     );
   }
-  return new Figure({ kind: "isosurface", surface, box, ...labels });
+  const units = box ? unitsOf(values, labels.units) : labels.units;
+  return new Figure({ kind: "isosurface", surface, box: box ?? whole.shape, ...labels, units });
 }

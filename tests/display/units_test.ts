@@ -41,6 +41,13 @@ Deno.test("a log's figures carry its units, through averages, joins and a resume
   assert.deepEqual(labelsOf(kd.blockAverage([rho]).table("rho").plot("rho")), ["x [σ]", "rho [1/σ²]"]);
 });
 
+Deno.test("a mesh's axes have units only where they are lengths, and positions always", () => {
+  const mesh = new kd.NdArray({ data: Float64Array.of(1, 2, 3, 4), shape: [2, 2] }, { x: "R₀", y: "R₀" });
+  assert.deepEqual(labelsOf(kd.heatMap(mesh, { box: [3, 3] })), ["x [R₀]", "y [R₀]"]);
+  assert.deepEqual(labelsOf(kd.heatMap(mesh)), ["x", "y"]);
+  assert.deepEqual(labelsOf(mesh.plot({ units: { y: "nm" } })), ["x [R₀]", "y [nm]"]);
+});
+
 longTest("units are a file's, or reduced ones only where the parameters are 1", async () => {
   const cases = [
     [[{ units: "metal" }, {}], { length: "Å", time: "ps", energy: "eV" }],
@@ -54,6 +61,13 @@ longTest("units are a file's, or reduced ones only where the parameters are 1", 
     await using sim = await simulation(...settings);
     assert.deepEqual(sim.units, expected);
   }
+  const stages = [kd.softSpheres(), kd.selfPropulsion()];
+  await using swimmers = await kd.particles({
+    start: { ...pair, velocity: undefined },
+    stages,
+    integrator: kd.brownian(),
+  });
+  assert.deepEqual(swimmers.units, { length: "a", time: "a/v₀" });
   const frames = [0, 1].map((step) => ({ ...pair, step, units: "real" }));
   const log = await kd.analyze(frames, { T: kd.temperature(), P: kd.pressure() }, { stages: [kd.lennardJones()] });
   assert.deepEqual(log.units, { time: "fs", T: "kcal/mol", P: "(kcal/mol)/Å²" });

@@ -1,4 +1,5 @@
 /** What `scft` returns. */
+import { POLYMER_MESH } from "../../../../kernels/core/units.ts";
 import { sum } from "../../../../kernels/core/arrays.ts";
 import type { CrystalSystem } from "../../../../kernels/polymers/crystals/lattices.ts";
 import type { PhaseName } from "../../../../kernels/polymers/crystals/phases.ts";
@@ -76,9 +77,9 @@ export function toResult(
   const w = solution.fields.map((field, i) => {
     const data = new Float64Array(field);
     for (let at = 0; at < data.length; at++) data[at] += offsets[i];
-    return new NdArray({ data, shape });
+    return new NdArray({ data, shape }, POLYMER_MESH);
   });
-  const phi = solution.phi.map((field) => new NdArray({ data: new Float64Array(field), shape }));
+  const phi = solution.phi.map((field) => new NdArray({ data: new Float64Array(field), shape }, POLYMER_MESH));
   const byName = (arrays: NdArray[]): ScftResult["w"] =>
     Object.fromEntries(mixture.names.map((name, i) => [name, arrays[i]]));
   const { swept, ...rest } = found;
