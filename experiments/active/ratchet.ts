@@ -91,7 +91,7 @@ await kd.experiment({
       const { step, time, replica, below, above } = row;
       return { step, time, persistence: lengthOf(row), replica, below, above };
     });
-    const log = new kd.Table([...keys, "below", "above"], rows, keys);
+    const log = new kd.Table([...keys, "below", "above"], rows, keys, full.units);
     await save("log.csv", log);
     if (monitor.signal.aborted) return;
 

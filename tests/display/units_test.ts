@@ -74,7 +74,7 @@ longTest("units are a file's, or reduced ones only where the parameters are 1", 
 });
 
 Deno.test("each observer that has units goes by its public name", () => {
-  const options = { selfIntermediateScattering: { k: 1 }, particleProfile: kd.wgsl`p.mass` };
+  const options = { selfIntermediateScattering: { k: 1 }, particleProfile: kd.wgsl`p.mass`, meshValues: "q" };
   assert.deepEqual(OBSERVERS_WITH_UNITS.map((name) => kd[name](options[name]).name), OBSERVERS_WITH_UNITS);
 });
 
