@@ -2,10 +2,10 @@
 import type { RecordedCommands } from "../gpu/commands.ts";
 import type { Staging } from "../gpu/staging.ts";
 import type { Workspace } from "../gpu/workspace.ts";
-import { type Delivery, inPiles, oneByOne, sampleBytes } from "./delivery.ts";
-import type { Model, Probe } from "./model.ts";
+import { oneByOne, sampleBytes } from "./delivery.ts";
+import type { Model, Probe, SampledRun } from "./model.ts";
 import type { Glance, Onlooker } from "./onlooker.ts";
-import type { Schedule } from "./schedule.ts";
+import { decodeAt, sampledRun, type Sampling } from "./sampled_run.ts";
 
 // Long enough to hide a readback (11 ms), and short enough that a halt or an interrupt wastes little.
 const BLOCK_SECONDS = 0.05;
@@ -29,7 +29,7 @@ export interface Outcome {
 export interface Leg {
   readonly from: number;
   readonly to: number;
-  readonly sampling?: { probe: Probe; schedule: Schedule };
+  readonly sampling?: Sampling;
   readonly signal?: AbortSignal;
   readonly report?: (step: number) => void;
   readonly onlooker?: Onlooker;
@@ -40,13 +40,14 @@ interface Supplies {
   readonly scratch: Workspace;
   /** Staging buffers that have been read. */
   readonly spare: Staging[];
-  deliver?: Delivery;
+  stepping: SampledRun;
 }
 
 interface StepBlock {
   readonly from: number;
   readonly to: number;
   readonly sampled: number[];
+  readonly stepping: SampledRun;
   /** Taken at its last step. Its bytes come last. */
   readonly glance?: Glance;
   readonly commands: RecordedCommands;
@@ -57,8 +58,7 @@ interface StepBlock {
 }
 
 async function decodeSample(probe: Probe, step: number, bytes: ArrayBuffer, offset: number): Promise<Sample> {
-  const views = probe.outputs.map(({ size }) => new DataView(bytes, (offset += size) - size, size));
-  return { step, values: await probe.decode(views, step) };
+  return { step, values: await decodeAt(probe, bytes, offset, step) };
 }
 
 /** Measures a model that stands at `step`. */
@@ -96,11 +96,8 @@ export class BlockRunner {
     const spare: Staging[] = [];
     const { sampling, onlooker } = leg;
     const { blocksOnReadback } = scratch.device;
-    const delivery = async (): Promise<Delivery | undefined> =>
-      sampling &&
-      (sampling.schedule(leg.from) < leg.to ? await inPiles(sampling.probe, scratch) : oneByOne(sampling.probe));
     await sampling?.probe.renew?.();
-    const supplies: Supplies = { scratch, spare, deliver: await delivery() };
+    const supplies: Supplies = { scratch, spare, stepping: await sampledRun(this.model, leg, scratch) };
     let recorded = leg.from;
     let lastFinish = performance.now();
     // The GPU idles while the first block is recorded, so that one is short.
@@ -150,7 +147,7 @@ export class BlockRunner {
           if (halt) {
             // What was queued behind the halt does nothing, yet takes time. Halts come in bursts, so start short.
             for (const dropped of [running, next]) if (dropped) spare.push(dropped.staging);
-            if (await sampling?.probe.renew?.()) supplies.deliver = await delivery();
+            if (await sampling?.probe.renew?.()) supplies.stepping = await sampledRun(this.model, leg, scratch);
             recorded = reached;
             running = undefined;
             lastFinish = performance.now();
@@ -180,12 +177,12 @@ export class BlockRunner {
     this.#blockSteps = seconds > BLOCK_SECONDS ? fitting : Math.max(fitting, this.#blockSteps);
   }
 
-  async #record(leg: Leg, from: number, longest: number, { scratch, spare, deliver }: Supplies): Promise<StepBlock> {
+  async #record(leg: Leg, from: number, longest: number, { scratch, spare, stepping }: Supplies): Promise<StepBlock> {
     const { model } = this;
     const { sampling } = leg;
     let to = Math.min(leg.to, from + Math.min(this.#blockSteps, longest));
     const sampled: number[] = [];
-    const each = sampling ? sampleBytes(sampling.probe) : 0;
+    const each = stepping.bytes;
     for (let step = sampling?.schedule(from) ?? Infinity; step <= to; step = sampling!.schedule(step)) {
       if (sampled.push(step) * each >= BLOCK_SAMPLE_BYTES) to = step;
     }
@@ -198,38 +195,26 @@ export class BlockRunner {
     const roomy = bytes < BLOCK_SAMPLE_BYTES ? 2 ** Math.ceil(Math.log2(bytes)) : bytes;
     const staging = fit >= 0 ? spare.splice(fit, 1)[0] : await scratch.staging(roomy);
     const commands = await scratch.record((commands) => {
-      let reached = from;
-      let offset = 0;
-      sampled.forEach((step, index) => {
-        model.advance(commands, reached, reached = step);
-        sampling!.probe.record(commands, step);
-        deliver!(commands, {
-          staging,
-          to: statusBytes + index * each,
-          index,
-          last: index === sampled.length - 1,
-        });
-      });
-      if (reached < to) model.advance(commands, reached, to);
+      stepping.record(commands, { from, to, sampled, staging, first: statusBytes });
       if (glance) {
         glance.probe.record(commands, to);
         oneByOne(glance.probe)(commands, { staging, to: glanceAt, index: 0, last: true });
       }
+      let offset = 0;
       for (const { buffer, bytes, from } of model.status) {
         commands.copy(buffer, staging, { from, to: offset, bytes });
         offset += bytes;
       }
     });
-    return { from, to, sampled, glance, commands, staging, statusBytes, bytes };
+    return { from, to, sampled, stepping, glance, commands, staging, statusBytes, bytes };
   }
 
   /** Adds the block's samples up to `reached` to `samples`, and reports the progress. */
   async #collect(leg: Leg, block: StepBlock, bytes: ArrayBuffer, reached: number, samples: Sample[]): Promise<void> {
+    const { stepping, glance } = block;
     for (const [index, step] of block.sampled.filter((step) => step <= reached).entries()) {
-      const { probe } = leg.sampling!;
-      samples.push(await decodeSample(probe, step, bytes, block.statusBytes + index * sampleBytes(probe)));
+      samples.push({ step, values: await stepping.decode(bytes, block.statusBytes + index * stepping.bytes, step) });
     }
-    const { glance } = block;
     if (glance && reached === block.to) {
       await glance.see(() => decodeSample(glance.probe, reached, bytes, block.bytes - sampleBytes(glance.probe)));
     }

@@ -6,6 +6,7 @@ import { checkOptions, satisfying, seed, wholeNumber, z } from "../../kernels/co
 import type { Param } from "../../kernels/core/parameters.ts";
 import type { ModelUnits } from "../../kernels/core/units.ts";
 import type { Commands } from "../gpu/commands.ts";
+import type { Staging } from "../gpu/staging.ts";
 import type { Workspace } from "../gpu/workspace.ts";
 import type { Json } from "../data/checkpoint.ts";
 import type { Saved } from "./saved.ts";
@@ -99,8 +100,29 @@ export interface Probe {
   /** Compiles it again if the model's buffers have been replaced, and says whether they had. */
   renew?(): Promise<boolean>;
   record(commands: Commands, step: number): void;
+  /** For samples at nearly every step: steps that take them as they go, if the model has any for these observers. */
+  inSteps?(workspace: Workspace): Promise<SampledRun | undefined>;
   /** The values, by observer and then by system, from a copy of each output. Array data becomes an `NdArray`. */
   decode(outputs: readonly DataView<ArrayBuffer>[], step: number): unknown[][] | Promise<unknown[][]>;
+}
+
+/** A stretch of a run. Its samples go to `staging`, end to end from the byte `first` on. */
+export interface SampledBlock {
+  readonly from: number;
+  readonly to: number;
+  /** The steps to sample at, which lie after `from` and up to `to`. */
+  readonly sampled: readonly number[];
+  readonly staging: Staging;
+  readonly first: number;
+}
+
+/** Takes a run's steps along with its samples. */
+export interface SampledRun {
+  /** Those of one sample. */
+  readonly bytes: number;
+  record(commands: Commands, block: SampledBlock): void;
+  /** The values of the sample that starts at `offset`, by observer and then by system. */
+  decode(bytes: ArrayBuffer, offset: number, step: number): unknown[][] | Promise<unknown[][]>;
 }
 
 /** The recipe that `observer` holds for the model called `key`. */

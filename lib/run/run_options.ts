@@ -2,7 +2,7 @@ import type { ArrayData, Observer } from "../../kernels/core/observer.ts";
 import { InputError, quoted } from "../../kernels/core/errors.ts";
 import { checkOptions, checkValue, satisfying, wholeNumber, z } from "../../kernels/core/options.ts";
 import type { NdArray } from "../data/nd_array.ts";
-import { multiplesOf, type Schedule } from "./schedule.ts";
+import { multiplesOf, type RunSchedule, type Schedule } from "./schedule.ts";
 
 /** Observers by the names of their columns. */
 export type Observers = Readonly<Record<string, Observer>>;
@@ -61,7 +61,7 @@ export interface RunPlan extends Omit<RunOptions<Observers>, "every"> {
   readonly from: number;
   readonly to: number;
   readonly observe: Observers;
-  readonly schedule: Schedule;
+  readonly schedule: RunSchedule;
 }
 
 /** `reserved` are the columns that every row has. */
@@ -81,11 +81,13 @@ export function planRun(caller: string, from: number, steps: number, options: un
   if (taken) throw new InputError(`${caller}: the log already has a column ${quoted(taken)}: rename that observer`);
 
   const atEnd = Object.keys(checked.observe).length > 0 ? to : Infinity;
-  const given = typeof every === "number" ? multiplesOf(every) : every ?? ((step) => step < atEnd ? atEnd : Infinity);
+  const given: RunSchedule = typeof every === "number"
+    ? multiplesOf(every)
+    : every ?? ((step) => step < atEnd ? atEnd : Infinity);
   const schedule: Schedule = (step) => {
     const next = given(step);
     if (next > step && (Number.isInteger(next) || next === Infinity)) return next;
     throw new InputError(`${caller}: every(${step}) must give a later whole step, got ${quoted(next)}`);
   };
-  return { ...checked, from, to, schedule };
+  return { ...checked, from, to, schedule: Object.assign(schedule, { period: given.period }) };
 }

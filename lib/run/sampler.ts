@@ -7,12 +7,11 @@ import type { RunClock } from "./clock.ts";
 import type { Model, Probe } from "./model.ts";
 import { recorded } from "./recorder.ts";
 import type { Observers, Row } from "./run_options.ts";
+import { NO_PROBE } from "./sampled_run.ts";
 
 async function probeFor(model: Model, observers: Observers, workspace: Workspace): Promise<Probe> {
   const list = Object.values(observers);
-  return list.length > 0 || model.probesAlways
-    ? await model.probe(list, workspace)
-    : { outputs: [], record() {}, decode: () => [] };
+  return list.length > 0 || model.probesAlways ? await model.probe(list, workspace) : NO_PROBE;
 }
 
 /** Compiled observers, and the way from their samples to values and rows. */

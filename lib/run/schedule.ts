@@ -3,9 +3,12 @@ import { checkOptions, wholeNumber } from "../../kernels/core/options.ts";
 /** When to sample: gives the first sampled step after `step`. */
 export type Schedule = (step: number) => number;
 
+/** A schedule that tells its period, if it has one. */
+export type RunSchedule = Schedule & { readonly period?: number };
+
 /** Multiples of `period`, so that the rows do not depend on how a run is cut into calls. */
-export function multiplesOf(period: number): Schedule {
-  return (step) => (Math.floor(step / period) + 1) * period;
+export function multiplesOf(period: number): RunSchedule {
+  return Object.assign((step: number) => (Math.floor(step / period) + 1) * period, { period });
 }
 
 /**

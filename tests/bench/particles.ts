@@ -50,6 +50,7 @@ function colloids(blocks) {
   };
 }
 
+const stressed = { every: 1, observe: { P: kd.pressureTensor() } };
 const sampled = { every: 100, observe: { T: kd.temperature(), U: kd.potentialEnergy(), P: kd.pressure() } };
 
 const separation = async (sim) => `variance/mean ${(await sim.measure({ n: kd.numberFluctuations() })).n.toFixed(1)}`;
@@ -73,6 +74,7 @@ export const workloads = [
   workload("lj", 32_000_000, () => lj(200), 500, brief),
   workload("lj sampled", 32_000, () => lj(20), 1000, { run: sampled }),
   workload("lj sampled", MILLION, () => lj(64), 1000, { run: sampled }),
+  workload("lj stress every step", 19_652, () => lj(17), 1000, { ...brief, run: stressed }),
   workload("lj gas", 256_000, () => lj(40, { density: 0.02, kT: 2 }), 1000, brief),
   workload("lj droplet", 256_000, () => lj(40, { box: [2000, 2000, 2000] }), 1000, brief),
   workload("lj thin box", 256_000, () => lj([4, 4, 4000]), 1000, brief),

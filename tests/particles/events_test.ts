@@ -146,6 +146,28 @@ longTest("events are the same bit for bit when a run is cut, streamed, or restor
   await assertSameState(fresh, whole);
 });
 
+longTest("ids and founders stay with their particles through sorts, and when a stream is brought back", async () => {
+  // With one word that neighbors read, the id and the founder have a column to themselves, which steps seldom store.
+  const marked = kd.stage({ name: "marked", state: { mark: "f32" }, reads: ["mark"] });
+  for (const neighbors of [kd.verletList(), kd.allPairs()]) {
+    const { start, stages, integrator } = tissue(1, 1);
+    const mark = Array.from({ length: start.count }, (_, id) => id);
+    const options = { start: { ...start, mark }, stages: [...stages, marked], integrator, neighbors };
+    await using whole = await kd.particles(options);
+    await using streamed = await kd.particles(options);
+    await whole.run(61);
+    for await (const { step } of streamed.stream(200, { every: 1, observe: { N } })) {
+      if (step === 30) break;
+    }
+    await streamed.run(31);
+    for (const sim of [whole, streamed]) {
+      assert.deepEqual([...(await sim.read("founder")).data], [...(await sim.read("mark")).data]);
+      assert.equal(new Set((await sim.read("id")).data).size, sim.count);
+    }
+    assert.deepEqual(await streamed.read("id"), await whole.read("id"));
+  }
+});
+
 longTest("observers, pictures and files of a changing system agree with a simulation of its frame", async () => {
   await using folder = await scratchFolder();
   const options = tissue(0.8, 0.5, { integrator: kd.langevin({ dt: 0.02, kT: 0.1 }) });

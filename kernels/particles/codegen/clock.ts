@@ -54,6 +54,7 @@ export function readClock(bytes: ArrayBuffer, offset: number): Clock {
 
 /** Where `halt` and `culprit` lie. */
 export const HALT_OFFSET = 12;
+export const IDS_COPIED_OFFSET = 28;
 
 export function encodeClock(
   { step, settled, maxDisplacement, boxStrain }: Pick<Clock, "step" | "settled" | "maxDisplacement" | "boxStrain">,
@@ -79,6 +80,7 @@ function structs(prefix: string, word: string): Wgsl {
       culprit: ${word},
       settled: u32,
       boxStrain: ${word}, // bits too
+      idsCopied: u32, // whether the other state has the same ids in the same places: see storeParticle
     }
     struct ${prefix}State { @size(${`${HEADER_BYTES}`}) clock: ${prefix}Clock, columns: array<vec4u> }`,
   );
@@ -115,6 +117,7 @@ export function writing(on: OnStates): Wgsl {
     fn setNextStep(step: vec2u, settled: u32) {
       ${on((_, next) => `${next}.clock.step = step; ${next}.clock.settled = settled;`)}
     }
+    fn noteIdsCopied() { ${on((_, next) => `${next}.clock.idsCopied = 1u;`)} }
     fn raiseDisplacement(value: u32) { ${raise("maxDisplacement")} }
     fn raiseBoxStrain(value: u32) { ${raise("boxStrain")} }
     fn blame(particle: u32, finite: bool) {

@@ -43,6 +43,8 @@ export interface Evaluation {
   /** Whether these sums must be complete. The force always is. */
   readonly energy: boolean;
   readonly virial: boolean | "diagonal";
+  /** Whether the force must be added up just as it is without the virial. Only pairs and bonds may then have one. */
+  readonly keepsRounding?: boolean;
   readonly persistent?: boolean;
   /** Whether the kernel takes a step, and so hands on what pairs remember. */
   readonly steps?: boolean;
@@ -86,8 +88,15 @@ export function holdStill({ pinned, state, rotors }: System): Wgsl | undefined {
 }
 
 /** Wraps a call that adds the force between `p` and `q`, so that it adds their virial too. */
-function twoBody({ virial, onOverlap }: Evaluation, call: Wgsl): Wgsl {
+function twoBody({ virial, keepsRounding, onOverlap }: Evaluation, call: Wgsl): Wgsl {
   if (!virial && !onOverlap) return call;
+  if (keepsRounding) {
+    // Each end gets half, which is taken of the sum.
+    return wgsl`
+      let others = p.force;
+      ${call}
+      p.virial += virialOf(separation, p.force - others);`;
+  }
   return wgsl`
     // The hooks start from zero, which leaves this pair's force alone.
     let others = p.force;
@@ -134,6 +143,7 @@ export function evaluation(system: System, wishes: Evaluation): Wgsl {
     ${has("triplet") && `if (${searching}) { visitTriplets(); }`}
     ${has("excluded") && overPartners(system, onExcluded)}
     visitLinks();
+    ${wishes.keepsRounding && "p.virial *= 0.5;"}
     ${joinLanes(search, words)}
     ${has("afterGather") && "afterGatherHooks();"}
     ${(energy || virial) && has("tail") && tails}

@@ -31,7 +31,7 @@ export function hookFunctions(system: System, hook: Hook, stages: readonly Stage
     const code = wgsl`
       fn ${name}(${list(Object.entries(given))}) ${returns && `-> ${returns} `}{
         ${"separation" in given && "let r = sqrt(r2);"}
-        ${drawAs(hook, index)}
+        ${drawAs(system, hook, index)}
         ${attributed(`stage "${stage.name}", params`, prelude(system, stage, hook))}
         {
           ${attributed(`stage "${stage.name}", ${hook} hook`, hookBody(system, stage, hook))}

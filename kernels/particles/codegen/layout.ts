@@ -102,6 +102,11 @@ export class StateLayout {
     return this.fields.find((field) => field.name === name);
   }
 
+  /** The fields that have a word in this column. */
+  fieldsIn(column: number): Field[] {
+    return this.fields.filter((field) => this.#words(field).some((word) => word >> 2 === column));
+  }
+
   /** Where a field lies among the columns' `words`, for the items from `from` on. */
   items(words: Uint32Array, field: Field, from = 0): Items {
     const offsets = this.#words(field).map((word) => 4 * (this.total * (word >> 2) + from) + word % 4);
@@ -168,11 +173,12 @@ export class StateLayout {
   store(
     from: string,
     index: string,
-    write: (place: string, words: Wgsl) => Wgsl = (place, words) => wgsl`setNextVec4(${place}, ${words});`,
+    write: (place: string, words: Wgsl, column: number) => Wgsl = (place, words) =>
+      wgsl`setNextVec4(${place}, ${words});`,
   ): Wgsl {
     const words = this.fields.flatMap((field) => this.components(from, field).map((each) => `bitcast<u32>(${each})`));
     const vec4 = (k: number): Wgsl => construct("vec4u", [0, 1, 2, 3].map((at) => words[4 * k + at] ?? "0u"));
-    return wgsl`${range(this.columns).map((k) => write(this.place(k, index), vec4(k)))}`;
+    return wgsl`${range(this.columns).map((k) => write(this.place(k, index), vec4(k), k))}`;
   }
 
   /** Statements that write `fields` of the struct `from` to item `index` of a state, word by word. */

@@ -119,9 +119,22 @@ export function handOver(system: System, recipes: readonly Recipe[]): { keep: Re
 }
 
 /**
- * Recipes that all need forces, or none of which do, or a single one with a pair search. Sums go four at a time to
- * `partials`, which has a row for each system and four, and a column for each of the system's workgroups.
+ * Statements for all threads of a workgroup, which store its share of the `sums`. Those go four at a time to `partials`,
+ * which has a row for each four of each system, and a column for each of the system's workgroups.
  */
+export function shareSums({ search }: System, sums: readonly (Wgsl | string)[], group: string, index = "system"): Wgsl {
+  const vec4s = Math.ceil(sums.length / 4);
+  const reduce = (quad: number): Wgsl =>
+    wgsl`{
+      let own = ${construct("vec4f", [0, 1, 2, 3].map((k) => sums[4 * quad + k] ?? 0))};
+      let share = ${acrossGroup("sum", search.particles)}(thread, select(vec4f(0), own, owner));
+      let row = ${index} * ${uint(vec4s)} + ${uint(quad)};
+      if (thread == 0u) { partials[row * ${uint(search.groups)} + (slab + ${group}) % ${uint(search.groups)}] = share; }
+    }`;
+  return wgsl`${range(vec4s).map(reduce)}`;
+}
+
+/** Recipes that all need forces, or none of which do, or a single one with a pair search. */
 export function measureKernel(system: System, recipes: readonly Recipe[], restore?: Wgsl): Kernel {
   const { search } = system;
   const threads = search.lanes * search.particles;
@@ -143,20 +156,12 @@ export function measureKernel(system: System, recipes: readonly Recipe[], restor
       uint(system.count)
     } + p._row], p.id + 1u); }`;
   const sums = recipes.flatMap(({ sums = [] }) => sums);
-  const vec4s = Math.ceil(sums.length / 4);
-  const reduce = (quad: number): Wgsl =>
-    wgsl`{
-      let own = ${construct("vec4f", [0, 1, 2, 3].map((k) => sums[4 * quad + k] ?? 0))};
-      let share = ${acrossGroup("sum", search.particles)}(thread, select(vec4f(0), own, owner));
-      let row = system * ${uint(vec4s)} + ${uint(quad)};
-      if (thread == 0u) { partials[row * ${uint(search.groups)} + (slab + group.x) % ${uint(search.groups)}] = share; }
-    }`;
 
   const code = wgsl`
     ${reading()}
     ${particleDeclarations(system, anyBox(system.form), mentionedIn(recipes))}
     ${resultDeclarations(places, threads, MOST_IN_A_GROUP[forces ? "besideLanes" : "alone"])}
-    ${vec4s > 0 && "var<storage, read_write> partials: array<vec4f>;"}
+    ${sums.length > 0 && "var<storage, read_write> partials: array<vec4f>;"}
     ${neighbors}
 
     @compute @workgroup_size(${uint(threads)})
@@ -174,7 +179,7 @@ export function measureKernel(system: System, recipes: readonly Recipe[], restor
   }
       ${recipes.map(({ each }, at) => each && wgsl`if (owner) {\n${placesOf(places, recipes, at)}\n${each}\n}`)}
       ${counted > 0 && "flushCounters(thread);"}
-      ${Array.from({ length: vec4s }, (_, quad) => reduce(quad))}
+      ${shareSums(system, sums, "group.x")}
     }`;
   return { name: "measure", code: withKind(redefined(code, recipes[0].redefines)) };
 }

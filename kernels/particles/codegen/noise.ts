@@ -1,6 +1,7 @@
-/** The random numbers that hooks can draw: a function of the system's key, particle id, step, stage, hook and draw. */
+/** The random numbers that hooks can draw: a function of the system's key, particle, step, stage, hook and draw. */
 import { philox, toNormals, toUniforms } from "../../core/random.ts";
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { rowOf } from "../population/tallies.ts";
 import { type Hook, HOOK_KINDS } from "../stage/hooks.ts";
 import { usageOf } from "../stage/usage.ts";
 import type { System } from "../system/system.ts";
@@ -8,12 +9,16 @@ import type { System } from "../system/system.ts";
 /** Each of these hooks of each stage has a stream of its own. `control` shares the first, as another drawer. */
 const STREAMS: readonly Hook[] = ["pair", "force", "settle", "move", "confine"];
 
-/** Who draws: a particle, a pair, which gets the same numbers at both ends, or the whole system. */
-const DRAWERS = {
-  particle: "vec2u(p.id, 0u)",
-  pair: "vec2u(min(p.id, q.id), max(p.id, q.id))",
-  system: "vec2u(0xffffffffu, 0u)",
-};
+const WHOLE_SYSTEM = "vec2u(0xffffffffu, 0u)";
+
+/**
+ * Who draws: a particle, a pair, which gets the same numbers at both ends, or the whole system. No two particles have
+ * one row at the same step, and unlike their ids, a step has loaded their rows anyway.
+ */
+function drawers(system: System): Record<"particle" | "pair" | "system", string> {
+  const [p, q] = [rowOf(system, "p"), rowOf(system, "q")];
+  return { particle: `vec2u(${p}, 0u)`, pair: `vec2u(min(${p}, ${q}), max(${p}, ${q}))`, system: WHOLE_SYSTEM };
+}
 
 /** The draws of each control hook that are made ahead, and the most for all: no workgroup has fewer threads. */
 const AHEAD = { each: 4, most: 32 };
@@ -28,11 +33,11 @@ export function drawsAhead({ search, totals, stages }: System): number {
 }
 
 /** Starts the draws of a hook of the stage with this index. */
-export function drawAs(hook: Hook, stage: number): string {
+export function drawAs(system: System, hook: Hook, stage: number): string {
   const drawer = HOOK_KINDS[hook].drawer;
   if (!drawer) return "";
   const stream = stage * STREAMS.length + Math.max(STREAMS.indexOf(hook), 0);
-  return `drawer = ${DRAWERS[drawer]}; draws = ${uint(stream << 16)}; drawsForSystem = ${drawer === "system"};`;
+  return `drawer = ${drawers(system)[drawer]}; draws = ${uint(stream << 16)}; drawsForSystem = ${drawer === "system"};`;
 }
 
 export function noise(system: System): Wgsl {
@@ -44,7 +49,7 @@ export function noise(system: System): Wgsl {
   const drawAhead = wgsl`
     var<workgroup> drawnAhead: array<RandomDraw, ${drawn}>;
     fn drawAhead(k: u32) {
-      if (k < ${drawn}) { drawnAhead[k] = drawFor(${DRAWERS.system}, k / ${each} * ${perStage} + k % ${each} + 1u); }
+      if (k < ${drawn}) { drawnAhead[k] = drawFor(${WHOLE_SYSTEM}, k / ${each} * ${perStage} + k % ${each} + 1u); }
     }`;
   const lookAhead = wgsl`
     let made = draws % ${perStage} - 1u;

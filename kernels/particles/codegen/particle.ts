@@ -56,14 +56,18 @@ export function systemDeclarations(system: System, form: BoxForm): Wgsl {
       loadVariables();
       dt = ${parameters.expression(system.dt)};
       shearRate = ${parameters.expression(system.shearRate ?? 0)};
-      // The salt goes into the counter, since Philox is cheaper with a key that the compiler knows.
+      loadTime();
+    }
+
+    /// The salt goes into the counter, since Philox is cheaper with a key that the compiler knows.
+    fn loadNoiseKey() {
       noiseKey = vec2u(${uint(seed)}, system % ${uint(ensemble.replicas)});
       noiseSalt = ${ensemble.salt("system")};
-      loadTime();
     }
 
     fn loadSystem() {
       loadGlobals();
+      loadNoiseKey();
       beginStep();
     }`;
 }

@@ -84,6 +84,7 @@ export function persistentKernel(system: System): Kernel {
       var stepsLeft = launch.y;
       place(group.x, thread);
       if ((launch.x == 1u) != (launch.y == 0u)) { setOut(true); } else { setOut(false); }
+      loadNoiseKey();
       keepList();
       // Written out for each parity, so that no load has to choose its buffer.
       loop {

@@ -5,6 +5,8 @@ import { haltWord, stepping } from "./clock.ts";
 import { controlling, shareTotals } from "./control.ts";
 import { evaluation, holdStill, sumsInSteps } from "./evaluation.ts";
 import { hookFunctions } from "./hooks.ts";
+import { withKind } from "./scope.ts";
+import type { StepSample } from "../observers/step_sample.ts";
 import { countMove, LONGEST_MOVE } from "./images.ts";
 import { plan, skinUsed } from "../neighbors/plan.ts";
 import { isBinned } from "../neighbors/search.ts";
@@ -16,6 +18,7 @@ import type { System } from "../system/system.ts";
 import { extentName, isHeld, rowOf, storedTally } from "../population/tallies.ts";
 import { stepEvents } from "../population/events.ts";
 import { range } from "../../core/arrays.ts";
+import { askIfIdCopied, storeParticle } from "../population/store.ts";
 import { hasKin } from "../population/kin.ts";
 
 const blowUp = (system: System, finite: string): Wgsl =>
@@ -71,38 +74,42 @@ function moving(system: System, persistent: boolean): Wgsl {
 }
 
 /** Declares `takeStep(group, thread)`, which needs `clock` and the particle loaded. */
-export function stepFunction(system: System, task: "step" | "launch" | "settle"): Wgsl {
+export function stepFunction(system: System, task: "step" | "launch" | "settle", sample?: StepSample): Wgsl {
   const { layout, search, form, totals, count } = system;
   const steps = task !== "settle";
   const controls = steps && system.controlled && totals.columns === 0;
   const persistent = task === "launch";
   const bodies = system.rotors?.bodies;
-  const wishes = { ...sumsInSteps(system), persistent, steps, only: bodies && "settling" as const };
+  const sums = { ...sumsInSteps(system), ...sample?.virial && { virial: true, keepsRounding: true } };
+  const wishes = { ...sums, persistent, steps, only: bodies && "settling" as const };
   // When the box is set, the particles of a body must take their places in it again.
   const replace = wgsl`if (owner) { p.shift = vec();\n${
     followBody(false)
   }\nlet before = p.fixed;\np.fixed = displaced(before, p.shift);\n${countMove(system, "before")} }`;
   const turnover = system.population?.turnover;
-  const keepVacant = wgsl`if (lane == 0u && !${isHeld("p._family")}) { ${layout.store("p", "me")} }`;
+  const store = turnover ? storeParticle(system) : layout.store("p", "me");
+  const keepVacant = wgsl`${askIfIdCopied}\nif (lane == 0u && !${isHeld("p._family")}) { ${store} }`;
   const onOverstretch = steps ? wgsl`if (clock.halt == 0u) { ${blowUp(system, "true")} }` : wgsl``;
   const onCrowding = wgsl`raiseHalt(${haltWord("crowded")});`;
+  const ifStepping = sample ? "sampling.steps == 1u && " : "";
   const exceeded = wgsl`halt == 0u && ${skinUsed(form)} > ${plan}.displacementLimit`;
   return wgsl`
     ${particleDeclarations(system, form)}
     ${evaluation(system, { ...wishes, onOverstretch, onCrowding })}
     ${displacing(system.space, form)}
     ${steps && moving(system, persistent)}
-    ${controls && controlling(system)}
+    ${[controls && controlling(system), sample?.declarations]}
 
     fn takeStep(group: u32, thread: u32) {
       var halt = clock.halt;
       ${steps && isBinned(search) && wgsl`if (${exceeded}) { halt = ${haltWord("skinExceeded")}; }`}
-      evaluate(thread, halt != 0u);
-      if (me == 0u && thread == 0u) {
+      evaluate(thread, ${sample && "clock."}halt != 0u);
+      ${sample?.take}
+      if (${ifStepping}me == 0u && thread == 0u) {
         if (halt != 0u) { raiseHalt(halt); } else {
           setNextStep(${steps ? "nextStep(), 0u" : "clock.step, 1u"});
           raiseDisplacement(clock.maxDisplacement);
-          ${form.moving && "raiseBoxStrain(clock.boxStrain);"}
+          ${[form.moving && "raiseBoxStrain(clock.boxStrain);", turnover && "noteIdsCopied();"]}
         }
       }
       if (halt == 0u) {
@@ -112,10 +119,10 @@ export function stepFunction(system: System, task: "step" | "launch" | "settle")
     wgsl`if (p._fault != 0u${turnover && " && present"}) { ${blowUp(system, "true")} }`
   }
         ${[bodies && !steps && replace, turnover && keepVacant]}
-        if (owner${steps && " && moveParticle()"}) { ${layout.store("p", "me")} }
-        ${controls && `if (me == system * ${uint(count)} && thread == 0u) { control(true); }`}
+        if (${ifStepping}owner${steps && " && moveParticle()"}) { ${store} }
+        ${controls && `if (${ifStepping}me == system * ${uint(count)} && thread == 0u) { control(true); }`}
       }
-      ${steps && shareTotals(system, "slab + group")}
+      ${[steps && shareTotals(system, "slab + group"), sample?.share]}
     }`;
 }
 
@@ -124,15 +131,21 @@ export function stepFunction(system: System, task: "step" | "launch" | "settle")
  * if the test comes straight from read-only memory.
  */
 function groupOfPopulation(system: System): Wgsl {
-  const { search: { groups, particles }, totals } = system;
+  const { search: { groups, particles }, totals, ensemble } = system;
+  const alone = ensemble.size === 1;
+  const extent = storedTally(system, extentName(system), alone ? "0u" : `(slab + own) / ${uint(groups)}`);
+  const groupsBefore = (place: string): string => `min(max((${place}) / ${uint(particles)}, slab) - slab, groups.x)`;
+  // Workgroups that have nothing to do come last, where they fill the gaps that the others leave.
+  const used = alone ? groupsBefore(`${extent} + ${uint(particles - 1)}`) : "groups.x";
   // Daughters have no lists yet, and stand last. Their slow walks go first, where the others hide them.
-  const forwards = hasKin(system)
-    ? `(group.x + ${storedTally(system, "_binned", "0u")} / ${uint(particles)}) % groups.x`
-    : "group.x";
+  const listed = hasKin(system) ? groupsBefore(storedTally(system, "_binned", "0u")) : "0u";
   return wgsl`
-    let own = select(${forwards}, groups.x - 1u - group.x, current.clock.step.x % 2u == 1u);
-    let first = (slab + own) % ${uint(groups)} * ${uint(particles)};
-    if (first > 0u && first >= ${storedTally(system, extentName(system), `(slab + own) / ${uint(groups)}`)}) {
+    let used = ${used};
+    let turned = group.x + ${listed};
+    let forwards = select(turned, turned - used, turned >= used);
+    let own = select(group.x, select(forwards, used - 1u - group.x, current.clock.step.x % 2u == 1u), group.x < used);
+    let first = (slab + own)${!alone && ` % ${uint(groups)}`} * ${uint(particles)};
+    if (first > 0u && first >= ${extent}) {
       ${
     range(totals.columns).map((k) => `if (thread == 0u) { setNextVec4(${totals.place(k, "slab + own")}, vec4u()); }`)
   }
@@ -145,13 +158,13 @@ function groupOfPopulation(system: System): Wgsl {
  * `"step"` takes a step. `"settle"` only completes the previous one, which must happen with the old parameters and box
  * before a knob is turned or the box is set.
  */
-export function advanceKernel(system: System, task: "step" | "settle"): Kernel {
+export function advanceKernel(system: System, task: "step" | "settle", sample?: StepSample): Kernel {
   const { search, population } = system;
   const chooseGroup = population ? groupOfPopulation(system) : wgsl`loadClock();
       // Odd steps go backwards, and so begin with what the step before has left in the cache.
       let own = select(group.x, groups.x - 1u - group.x, clock.step.x % 2u == 1u);`;
   const code = wgsl`${stepping}
-    ${stepFunction(system, task)}
+    ${stepFunction(system, task, sample)}
 
     @compute @workgroup_size(${uint(search.lanes * search.particles)})
     fn advance(
@@ -163,5 +176,6 @@ export function advanceKernel(system: System, task: "step" | "settle"): Kernel {
       loadParticle(own, thread);
       takeStep(own, thread);
     }`;
+  if (sample) return { name: "advance and sample", code: withKind(code) };
   return { name: task === "step" ? "advance" : "settle", code };
 }

@@ -112,7 +112,8 @@ export function orderKernel(system: System): Kernel {
   const turnover = system.population?.turnover;
   const unlink = turnover && `${layout.word(layout.find("_family")!, 0, "slot")} &= ${uint(FAMILY.newborn)};`;
   const closeGaps = turnover &&
-    ["_extent", "_binned"].map((name) => `${globals.word(globals.find(name)!, 0, "system")} = global._count;`);
+    ["_extent", "_binned"].map((name) => `${globals.word(globals.find(name)!, 0, "system")} = global._count;`)
+      .concat("if (i == 0u) { current.clock.idsCopied = 0u; }");
   // Word by word, since other threads are reading the box that lies beside it.
   const keepBox = binnedBoxFields(form).flatMap(({ binned, present }) =>
     globals.components("global", present).map((word, k) =>

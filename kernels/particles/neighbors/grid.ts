@@ -5,7 +5,7 @@
  * A sparse box is folded: several slices of it share one grid. That only adds candidates, which the distance test
  * drops, and keeps the number of cells in proportion to the number of particles.
  */
-import { product } from "../../core/arrays.ts";
+import { product, sum } from "../../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { binnedShape } from "../codegen/box.ts";
 import { SIZE_FIELD } from "../system/fields.ts";
@@ -18,11 +18,24 @@ const MOST_CELLS_PER_PARTICLE = 4;
 /** Beyond this, f32 cell coordinates get too coarse. */
 const MOST_CELLS_PER_AXIS = 2 ** 16;
 
+/** All systems have as many cells. This is the box that they should suit: half of all pairs lie in smaller ones. */
+export function typicalSpace(systems: readonly { space: Space; count: number }[]): Space {
+  const ascending = systems.toSorted((a, b) => a.space.volume - b.space.volume);
+  const pairs = ascending.map(({ space, count }) => count ** 2 / space.volume);
+  let left = sum(pairs) / 2;
+  return ascending.find((_, at) => (left -= pairs[at]) <= 0)!.space;
+}
+
 /** The cells that each system has room for, by class of size. */
 export function cellCapacities(system: System): number[] {
-  const finest = gridsFor(system, system.space, 0, []);
+  const starts = Array.from(
+    system.variants?.byValue.values() ?? [],
+    ({ space, start }) => ({ space, count: start.count }),
+  );
+  const spaces = starts.length > 0 ? [system.space, typicalSpace(starts)] : [system.space];
+  const finest = spaces.map((space) => gridsFor(system, space, 0, []));
   return system.sizes.counts.map((count, size) =>
-    Math.min(cellCount(finest[size]), MOST_CELLS_PER_PARTICLE * count + 256)
+    Math.min(Math.max(...finest.map((grids) => cellCount(grids[size]))), MOST_CELLS_PER_PARTICLE * count + 256)
   );
 }
 

@@ -42,6 +42,14 @@ const LONGEST_WINDOW = 64;
 /** About this share of the displacement remains once particles are binned ahead of where they are. */
 const LEFT_BY_A_LEAD = 0.55;
 
+/**
+ * Among cells that creep, the fastest are the few sisters that are parting. All others keep complete lists in a thinner
+ * skin. In a small system that is no gain, since its step waits for every particle that walks the cells.
+ */
+function skinShare({ population, state }: System, particles: number): number {
+  return population?.divides && !state.has("velocity") && particles > THREADS_TO_FILL ? 0.83 : 1;
+}
+
 /** The volume from which a particle's list is drawn, on average. */
 const listVolume = ({ sizes, dimension }: System, ranges: Ranges, skin: number): number =>
   sizes.mean(sizes.volumes(dimension, skin, ranges));
@@ -49,7 +57,7 @@ const listVolume = ({ sizes, dimension }: System, ranges: Ranges, skin: number):
 const typicalRange = (system: System, ranges: Ranges): number =>
   (listVolume(system, ranges, 0) / ballVolume(1, system.dimension)) ** (1 / system.dimension);
 
-/** The smallest box, the highest mean density of any system, and the particles in all of them. */
+/** The box that the cells should suit, the highest mean density of any system, and the particles in all of them. */
 export interface Occupancy {
   readonly space: Space;
   readonly density: number;
@@ -118,7 +126,7 @@ export function nextPlan(
     system.schedule.before.filter(({ kernel }) => kernel === "gather" || kernel === "listTriplets").length;
   const choices = methods.flatMap((listed) =>
     periods.map((period) => {
-      const skin = search.skin ?? skinFor(period);
+      const skin = search.skin ?? skinFor(period) * skinShare(system, total);
       const finding = listed
         ? hooks * density * volume(skin) + build(skin) / period
         : walk(0.35 * skin) + (hooks - 1) * COST.candidates * density * volume(0.35 * skin);

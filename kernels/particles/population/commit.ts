@@ -62,7 +62,10 @@ function bearing(system: System, eventBuffer: EventBuffer): Wgsl {
     }`;
 }
 
-/** Statements for all threads of a block. They leave `all` the system's births and deaths, and `before` those of lower rows. */
+/**
+ * Statements for all threads of a block. They leave `all` the system's births and deaths, `beforeBlock` those of earlier
+ * blocks, and `running` those of this block up to each thread's word.
+ */
 function numbering(eventBuffer: EventBuffer): Wgsl {
   const { threads, blocks } = eventBuffer;
   const both = (word: (kind: number) => Wgsl): Wgsl =>
@@ -78,6 +81,7 @@ function numbering(eventBuffer: EventBuffer): Wgsl {
     for (var k = 0u; k < 4u; k++) { if (inBlocks[k] > 0u) { atomicAdd(&blockSums[k], inBlocks[k]); } }
     let own = countOneBits(marks);
     running[thread] = own;
+    birthMarks[thread] = marks.x;
     for (var distance = 1u; distance < ${uint(threads)}; distance *= 2u) {
       workgroupBarrier();
       var earlier = vec2u();
@@ -85,8 +89,27 @@ function numbering(eventBuffer: EventBuffer): Wgsl {
       workgroupBarrier();
       running[thread] += earlier;
     }
+    workgroupBarrier();
     let all = vec2u(atomicLoad(&blockSums[0]), atomicLoad(&blockSums[1]));
-    var before = vec2u(atomicLoad(&blockSums[2]), atomicLoad(&blockSums[3])) + running[thread] - own;`;
+    let beforeBlock = vec2u(atomicLoad(&blockSums[2]), atomicLoad(&blockSums[3]));`;
+}
+
+/** Declares the workgroup's memory, and `motherOf(k)`, which gives the row within the block of its k-th birth. */
+function blockMemory({ threads }: EventBuffer): Wgsl {
+  return wgsl`
+    var<workgroup> running: array<vec2u, ${uint(threads)}>;
+    var<workgroup> birthMarks: array<u32, ${uint(threads)}>;
+    var<workgroup> blockSums: array<atomic<u32>, 4>;
+
+    fn motherOf(k: u32) -> u32 {
+      var word = 0u;
+      for (var half = ${uint(threads / 2)}; half > 0u; half /= 2u) {
+        word += select(0u, half, running[word + half - 1u].x <= k);
+      }
+      var marks = birthMarks[word];
+      for (var passed = running[word].x - countOneBits(marks); passed < k; passed++) { marks &= marks - 1u; }
+      return 32u * word + firstTrailingBit(marks);
+    }`;
 }
 
 export function commitKernel(system: System): Kernel & { groups: number } {
@@ -98,11 +121,16 @@ export function commitKernel(system: System): Kernel & { groups: number } {
   const groups = blocks * ensemble.size;
   const used = isBinned(search) ? "global._extent" : "global._count";
   const nextStep = "clock.step.x + 1u";
-  const forMarks = (part: "x" | "y", action: Wgsl): Wgsl =>
-    wgsl`for (var left = marks.${part}; left != 0u; left &= left - 1u) {
-      let row = 32u * word + firstTrailingBit(left);
-      ${action}
-      before.${part}++;
+  // Sisters of one step have rows side by side and tend to divide together again, so the threads share them out.
+  const births = wgsl`
+    for (var k = thread; k < running[${uint(threads - 1)}].x; k += ${uint(threads)}) {
+      bear(block * ${uint(32 * threads)} + motherOf(k), beforeBlock.x + k);
+    }`;
+  const deaths = wgsl`
+    var queued = global._head + ${capacity} - global._count + beforeBlock.y + running[thread].y - own.y;
+    for (var left = marks.y; left != 0u; left &= left - 1u) {
+      atomicStore(${eventBuffer.vacancy("queued")}, i32(32u * word + firstTrailingBit(left)));
+      queued++;
     }`;
   const clear = (kind: number): Wgsl =>
     wgsl`if (any(marks != vec2u())) { atomicStore(${eventBuffer.mark(kind, "word")}, 0); }
@@ -113,25 +141,18 @@ export function commitKernel(system: System): Kernel & { groups: number } {
       return;
     }
     ${[BIRTH, DEATH].map(clear)}
-    ${divides && forMarks("x", wgsl`bear(row, before.x);`)}
-    ${
-    forMarks(
-      "y",
-      wgsl`atomicStore(${eventBuffer.vacancy(`global._head + ${capacity} - global._count + before.y`)}, i32(row));`,
-    )
-  }
+    ${[divides && births, deaths]}
     global._count += all.x - all.y;
     global._nextId += all.x;
     global._head = (global._head + all.x) % ${capacity};
     ${isBinned(search) && "global._extent += all.x;"}`;
   const tally = (name: string, at: number): Wgsl =>
-    wgsl`global.${name} += bitcast<u32>(atomicLoad(${eventBuffer.change(uint(at))}));
+    wgsl`global.${name} += bitcast<u32>(change${name});
       atomicStore(${eventBuffer.change(uint(at), nextStep)}, 0);`;
 
   const code = wgsl`${stepping}
     ${globalDeclarations(system, anyBox(form))}
-    ${turnover && `var<workgroup> running: array<vec2u, ${uint(threads)}>;`}
-    ${turnover && "var<workgroup> blockSums: array<atomic<u32>, 4>;"}
+    ${turnover && blockMemory(eventBuffer)}
     ${divides && bearing(system, eventBuffer)}
 
     @compute @workgroup_size(${uint(threads)})
@@ -142,6 +163,7 @@ export function commitKernel(system: System): Kernel & { groups: number } {
       let halt = atomicLoad(&next.clock.halt);
       loadClock();
       loadGlobals();
+      ${tallyNames(system).map((name, at) => wgsl`let change${name} = atomicLoad(${eventBuffer.change(uint(at))});`)}
       ${turnover && numbering(eventBuffer)}
       if (halt != 0u) { return; }
       ${turnover && birthsAndDeaths}

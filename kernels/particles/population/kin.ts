@@ -30,12 +30,15 @@ export function visitLiving(system: System): Wgsl {
       }
     }`;
   const families = construct("vec4u", four.map((k) => `q${k}._family`));
+  const followLinks = wgsl`if (((${four.map((k) => `q${k}._family`).join(" | ")}) & ${link}) != 0u) {
+      visitKin(select(${families} & vec4u(${link}), vec4u(), quad == vec4u(me)));
+    }`;
   return wgsl`${hasKin(system) && visitKin}
 
     fn visit(quad: vec4u) {
       ${four.map((k) => `let q${k} = loadNeighbor(quad.${k});`)}
       ${four.map((k) => living(`quad.${k}`, `q${k}`))}
-      ${hasKin(system) && wgsl`visitKin(select(${families} & vec4u(${link}), vec4u(), quad == vec4u(me)));`}
+      ${hasKin(system) && followLinks}
     }`;
 }
 

@@ -13,6 +13,7 @@ import {
   HALT,
   HALT_OFFSET,
   HEADER_BYTES,
+  IDS_COPIED_OFFSET,
   readClock,
 } from "../../../kernels/particles/codegen/clock.ts";
 import { uncountMove } from "../../../kernels/particles/codegen/images.ts";
@@ -27,13 +28,16 @@ import type { Commands } from "../../gpu/commands.ts";
 import { compile } from "../../gpu/compile.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
 import { sampleNow } from "../../run/blocks.ts";
-import { type Checkpoints, type Halt, type Model, type Probe, recipeFor } from "../../run/model.ts";
+import { type Checkpoints, type Halt, type Model, type Probe, recipeFor, type SampledRun } from "../../run/model.ts";
 import type { PerParticle } from "../../../kernels/particles/starts/start.ts";
 import { stateEdit } from "./checkpoints/edits.ts";
 import type { Binning } from "./step/binning.ts";
 import { addTypes, particleCheckpoints, putBack } from "./checkpoints/checkpoints.ts";
 import { badEvent, blowUp, clearOfPolygons, crowded, lastParticles, lostControl, shrunk } from "./step/failures.ts";
-import { particleProbe } from "./measure/probe.ts";
+import { bindsFewBuffers, particleProbe } from "./measure/probe.ts";
+import { samplingSteps, type Stretch } from "./measure/sampling_steps.ts";
+import { needsForces } from "../../../kernels/particles/codegen/measure.ts";
+import { stepCanSample, stepSample } from "../../../kernels/particles/observers/step_sample.ts";
 import type { Moves } from "./moves/moves.ts";
 import type { Stepper } from "./step/stepper.ts";
 import type { Storage } from "./memory/storage.ts";
@@ -168,19 +172,34 @@ export class ParticleModel implements Model {
 
   advance(commands: Commands, from: number, to: number): void {
     for (let step = from; step < to;) {
-      const next = Math.min(this.binning?.checkRebuild(commands, step) ?? to, this.moves.next(step), to);
-      this.#stepper.advance(commands, step, step = next);
-      this.moves.record(commands, step);
+      step = this.#stretch(commands, step, to, (end) => this.#stepper.advance(commands, step, end));
     }
   }
 
+  readonly #stretch: Stretch = (commands, from, to, takeSteps) => {
+    const end = Math.min(this.binning?.checkRebuild(commands, from) ?? to, this.moves.next(from), to);
+    takeSteps(end);
+    this.moves.record(commands, end);
+    return end;
+  };
+
   probe(observers: readonly Observer[], workspace: Workspace): Promise<Probe> {
-    return lastingProbe(workspace, () => this.#machinery, (own) => {
+    return lastingProbe(workspace, () => this.#machinery, async (own) => {
       const recipes = observers.map((each) => recipeFor<(system: System) => Recipe>("particles", each)(this.system));
       const build = (...more: Recipe[]): Promise<Probe> =>
         particleProbe(this.#stepper.preparation, [...recipes, ...more], own);
-      return this.probesAlways ? this.counts.probe(build) : build();
+      if (this.probesAlways) return await this.counts.probe(build);
+      return { ...await build(), inSteps: (scratch) => this.#samplingSteps(recipes, scratch) };
     });
+  }
+
+  async #samplingSteps(recipes: readonly Recipe[], workspace: Workspace): Promise<SampledRun | undefined> {
+    const { system } = this;
+    if (!stepCanSample(system, recipes) || !recipes.some((recipe) => needsForces(system, recipe))) return;
+    const kernel = advanceKernel(system, "step", stepSample(system, recipes));
+    if (system.search.fewBuffers && !bindsFewBuffers(kernel)) return;
+    const program = await compile(workspace.device, kernel);
+    return await samplingSteps(this.#stepper, this.#stretch, { program, recipes }, workspace);
   }
 
   async review(status: ArrayBuffer, expectedStep: number): Promise<Halt | undefined> {
@@ -258,7 +277,8 @@ export class ParticleModel implements Model {
   }
 
   async retune(step: number): Promise<void> {
-    await this.#check(step, (await this.storage.occupancy(step)).space);
+    const spaces = await this.storage.spaces(step);
+    await this.#check(step, spaces.reduce((least, space) => space.volume < least.volume ? space : least));
     await this.#settle(step);
     await this.writeParameters();
     if (this.binning?.suits(this.binning.plan) === false) await this.binning.restart(step);
@@ -330,6 +350,7 @@ export class ParticleModel implements Model {
     const current = this.storage.states[step % 2];
     const next = this.storage.states[1 - step % 2];
     await this.workspace.write(current, new Uint32Array(2), HALT_OFFSET);
+    await this.workspace.write(current, new Uint32Array(1), IDS_COPIED_OFFSET);
     await this.workspace.run((commands) => commands.copy(current, next, { bytes: CLOCK_BYTES }));
     await this.storage.clearEvents();
     await this.#stepper.reset(timedOut);

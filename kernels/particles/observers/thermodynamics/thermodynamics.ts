@@ -143,11 +143,12 @@ export function stressOf(a: string, b: string, withMotion: boolean): Wgsl {
 function stress(system: System, entries: string[], withKinetic: boolean): Recipe<number[]> {
   const inertial = withKinetic && system.state.has("velocity");
   const shared = withKinetic && !inertial && system.population && wgsl` + ${idealShare(system)}`;
+  const onDiagonal = entries.map(([a, b]) => a === b);
   return {
     sums: entries.map(([a, b]) => wgsl`${stressOf(a, b, inertial)}${a === b && shared}`),
-    finish({ sums, space, valueOf }) {
+    finish({ sums, space: { volume }, valueOf }) {
       const ideal = withKinetic && !inertial && !shared ? idealTerm(system, valueOf) : 0;
-      return entries.map(([a, b], at) => (sums[at] + (a === b ? ideal : 0)) / space.volume);
+      return sums.map((sum, at) => (sum + (onDiagonal[at] ? ideal : 0)) / volume);
     },
   };
 }
@@ -190,7 +191,7 @@ export function pressureTensor(options?: PressureOptions): Observer<ArrayData> {
     const labels = axes.flatMap((a) => axes.map((b) => a + b));
     const all = stress(system, labels, withKinetic);
     const shape = [axes.length, axes.length];
-    return { ...all, finish: (result) => ({ data: Float64Array.from(all.finish(result)), shape, labels }) };
+    return { ...all, finish: (result) => ({ data: new Float64Array(all.finish(result)), shape, labels }) };
   }, options);
 }
 

@@ -1,19 +1,10 @@
 /** Compiles observers into as few kernels as their needs allow, and reads their results. */
-import { RunError } from "../../../../kernels/core/errors.ts";
-import { isArrayData } from "../../../../kernels/core/observer.ts";
 import { type Kernel, link } from "../../../../kernels/core/wgsl.ts";
 import { handOver, measureKernel, needsForces, passKernel } from "../../../../kernels/particles/codegen/measure.ts";
-import { momentOf } from "../../../../kernels/particles/codegen/time.ts";
-import { readCounters } from "../../../../kernels/particles/observers/counters.ts";
 import { walkFor } from "../../../../kernels/particles/observers/pair_search.ts";
-import { beyondReach, checkReach } from "../../../../kernels/particles/observers/reach.ts";
-import { finished, type Recipe } from "../../../../kernels/particles/observers/recipe.ts";
-import {
-  measuredParticles,
-  measuredSpace,
-  NOTES,
-  resultPlaces,
-} from "../../../../kernels/particles/observers/results.ts";
+import { checkReach } from "../../../../kernels/particles/observers/reach.ts";
+import type { Recipe } from "../../../../kernels/particles/observers/recipe.ts";
+import { resultPlaces } from "../../../../kernels/particles/observers/results.ts";
 import type { System } from "../../../../kernels/particles/system/system.ts";
 import type { Dispatch } from "../../../gpu/commands.ts";
 import { compile } from "../../../gpu/compile.ts";
@@ -23,15 +14,16 @@ import { clearing } from "../../../gpu/transfer.ts";
 import type { Workspace } from "../../../gpu/workspace.ts";
 import type { Probe } from "../../../run/model.ts";
 import { Launcher } from "../../../gpu/launcher.ts";
-import { crowded } from "../step/failures.ts";
 import type { ParticleMemory } from "../memory/storage.ts";
 import type { Preparation } from "../step/preparation.ts";
+import { decoder } from "./decode.ts";
 import { type SortedCopy, sortedCopy } from "./sorted_copy.ts";
-import { nameIn } from "../../../../kernels/particles/population/members.ts";
-import { range } from "../../../../kernels/core/arrays.ts";
 
 /** WebGPU's default limit for one kernel. */
 const MOST_STORAGE_BUFFERS = 8;
+
+export const bindsFewBuffers = ({ code }: Kernel): boolean =>
+  link(code).match(/^var<storage/gm)!.length <= MOST_STORAGE_BUFFERS;
 
 export async function particleProbe(
   preparation: Preparation,
@@ -53,15 +45,15 @@ export async function particleProbe(
     if (group[0].drawing) probes.push(await pictureProbe(preparation, group[0], workspace));
     else probes.push(await oneKernel(preparation, copies.get(key) ?? memory, group, workspace));
   }
+  const places = recipes.map((recipe) => groups.flat().indexOf(recipe));
   return {
     outputs: probes.flatMap(({ outputs }) => outputs),
     record: (commands, step) => [...copies.values(), ...probes].forEach((part) => part.record(commands, step)),
     async decode(outputs, step) {
       const rest = [...outputs];
-      const order = groups.flat();
       const values: unknown[][] = [];
       for (const probe of probes) values.push(...await probe.decode(rest.splice(0, probe.outputs.length), step));
-      return recipes.map((recipe) => values[order.indexOf(recipe)]);
+      return places.map((place) => values[place]);
     },
   };
 }
@@ -83,8 +75,7 @@ async function pictureProbe(preparation: Preparation, recipe: Recipe, workspace:
 /** One fused kernel if its buffers are few enough, or else two, of which the first runs `keep`. */
 function kernelsFor(system: System, recipes: readonly Recipe[]): { kernels: Kernel[]; keep?: Recipe } {
   const fused = measureKernel(system, recipes);
-  const fits = link(fused.code).match(/^var<storage/gm)!.length <= MOST_STORAGE_BUFFERS;
-  if (fits || !needsForces(system, recipes[0])) return { kernels: [fused] };
+  if (bindsFewBuffers(fused) || !needsForces(system, recipes[0])) return { kernels: [fused] };
   const { keep, restore } = handOver(system, recipes);
   const kernels = [measureKernel(system, [keep]), measureKernel(system, recipes, restore)];
   return { kernels, keep };
@@ -141,6 +132,7 @@ async function oneKernel(
     for (let turn = 0; turn < (first.rounds ?? 1); turn++) byParity[parity].push(() => round);
   }
 
+  const decode = decoder(system, recipes);
   const forces = needsForces(system, first);
   if (forces) await preparation.compileForMeasuring();
   const clears = await Promise.all(cleared.map((buffer) => clearing(workspace, buffer)));
@@ -152,72 +144,6 @@ async function oneKernel(
       for (const dispatches of byParity[step % 2]) commands.dispatch(dispatches());
       commands.dispatch(totals.dispatches);
     },
-    decode: ([results, sums], step) => decode(storage.system, recipes, { results, sums, vec4s, step }),
+    decode: ([results, sums], step) => decode(storage.system, results, sums, step),
   };
-}
-
-interface ProbeResults {
-  readonly results: DataView<ArrayBuffer>;
-  readonly sums: DataView;
-  readonly vec4s: number;
-  readonly step: number;
-}
-
-/** By recipe, then by system. */
-function decode(system: System, recipes: readonly Recipe[], sampled: ProbeResults): unknown[][] {
-  const { results, vec4s, step } = sampled;
-  const { ensemble } = system;
-  const places = resultPlaces(system, recipes);
-  const allWords = new Uint32Array(results.buffer, results.byteOffset, results.byteLength / 4);
-  if (allWords[NOTES.halt] || allWords[NOTES.cutShort]) {
-    throw new RunError(`at step ${step}, ${crowded(system, recipes[0].pair && "observer's range")}`);
-  }
-  const nameAt = (note: number): string => nameIn(system, allWords[NOTES.system], allWords[note]);
-  const pair = (): string => [NOTES.particle, NOTES.partner].map(nameAt).join(" and ");
-  const place = `at step ${step}${ensemble.describe(allWords[NOTES.system])}`;
-  const overlap = allWords[NOTES.overlaps] > 0;
-  if (allWords[NOTES.failure]) {
-    const { stage, name } = system.faults[allWords[NOTES.failure] - 1];
-    const particle = nameAt(NOTES.particle);
-    throw new RunError(`${stage.name}: ${place}, for ${particle}, ${stage.faults[name]}`);
-  }
-  if (allWords[NOTES.overstretches]) {
-    throw new RunError(
-      `${place}, the bond between ${pair()} is overstretched: start with shorter bonds, or shorten dt`,
-    );
-  }
-  const notFinite = (where: string): RunError =>
-    new RunError(
-      overlap
-        ? `${place}, the force between ${pair()} is not ` +
-          "finite: they overlap. Start from a lattice, or from scattered() with a spacing"
-        : `at step ${step}${where}, a measured value is not finite: check the stages' hooks and the observers' expressions`,
-    );
-  if (allWords[NOTES.unfit]) throw notFinite("");
-
-  let firstSum = 0;
-  const particles = range(ensemble.size).map((index) => measuredParticles(system, places, allWords, index));
-  return recipes.map((recipe, at) => {
-    const { sums: terms = [], words: length = 0, counters = 0, pair } = recipe;
-    const first = (firstSum += terms.length) - terms.length;
-    return Array.from({ length: ensemble.size }, (_, index) => {
-      const space = measuredSpace(system, allWords, index);
-      const complaint = pair && beyondReach(pair, space);
-      if (complaint) throw new RunError(`at step ${step}${ensemble.describe(index)}, ${complaint}`);
-      const sums = terms.map((_, k) => sampled.sums.getFloat32(4 * (4 * vec4s * index + first + k), true));
-      const firstCounter = index * places.firstCounters.at(-1)! + places.firstCounters[at];
-      const value = finished(recipe, {
-        ...particles[index],
-        sums,
-        words: allWords.subarray(places.words[at] + index * length, places.words[at] + (index + 1) * length),
-        counters: readCounters(allWords, places.counters + 2 * firstCounter, counters),
-        space,
-        ...momentOf(system, index, step),
-      });
-      if (sums.every(Number.isFinite) && !(overlap && isArrayData(value) && !value.data.every(Number.isFinite))) {
-        return value;
-      }
-      throw notFinite(ensemble.describe(index));
-    });
-  });
 }

@@ -1,6 +1,7 @@
 /** The buffers that hold a particle simulation's state. */
 import { BOX_FIELDS, boxValues, spaceFrom } from "../../../../kernels/particles/codegen/box.ts";
 import { HEADER_BYTES } from "../../../../kernels/particles/codegen/clock.ts";
+import { typicalSpace } from "../../../../kernels/particles/neighbors/grid.ts";
 import { encodePlan } from "../../../../kernels/particles/neighbors/plan.ts";
 import { range, sum } from "../../../../kernels/core/arrays.ts";
 import type { Space } from "../../../../kernels/particles/system/space.ts";
@@ -128,7 +129,7 @@ export class Storage {
   async occupancy(step: number): Promise<Occupancy> {
     const [spaces, counts] = await Promise.all([this.spaces(step), this.tally(step)]);
     return {
-      space: spaces.reduce((least, space) => space.volume < least.volume ? space : least),
+      space: typicalSpace(spaces.map((space, at) => ({ space, count: counts[at] }))),
       density: spaces.reduce((most, { volume }, at) => Math.max(most, Math.max(counts[at], 1) / volume), 0),
       particles: Math.max(sum(counts), 1),
     };

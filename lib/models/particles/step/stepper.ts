@@ -76,9 +76,14 @@ export class Stepper {
       this.preparation.record(commands, step);
       commands.dispatch(this.#dispatches(step % 2, choice));
       step += LENGTHS[choice];
-      if (!this.launch) commands.dispatch(this.afterStep[1 - step % 2]);
+      if (!this.launch) this.conclude(commands, step - 1);
       else if (summed) commands.dispatch(this.#dispatches(step % 2, 0));
     }
+  }
+
+  /** Records what follows the dispatch of the step from `step`, unless the kernel is persistent. */
+  conclude(commands: Commands, step: number): void {
+    commands.dispatch(this.afterStep[step % 2]);
   }
 
   /** Makes ready to go on after a halt. After a stall, the GPU is given one step at a time. */

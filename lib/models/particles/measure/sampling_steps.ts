@@ -1,0 +1,73 @@
+/** Steps that take a run's samples as they go. Their shares pile up, and are added up and copied many at a time. */
+import { range } from "../../../../kernels/core/arrays.ts";
+import type { Recipe } from "../../../../kernels/particles/observers/recipe.ts";
+import { resultPlaces } from "../../../../kernels/particles/observers/results.ts";
+import type { Commands, Dispatch } from "../../../gpu/commands.ts";
+import type { Program } from "../../../gpu/compile.ts";
+import { reduceRows } from "../../../gpu/reduce.ts";
+import type { Workspace } from "../../../gpu/workspace.ts";
+import type { SampledRun } from "../../../run/model.ts";
+import type { Stepper } from "../step/stepper.ts";
+import { decoder } from "./decode.ts";
+
+const PILE = { bytes: 2 ** 24, samples: 128 };
+
+/**
+ * Records a stretch of steps from `from` on, with what is due before and after it, and says where it ends: at `to`, or
+ * sooner if something else is due. `takeSteps` records the steps themselves.
+ */
+export type Stretch = (commands: Commands, from: number, to: number, takeSteps: (to: number) => void) => number;
+
+/** `program` is the step that takes the samples of `recipes`. */
+export async function samplingSteps(
+  stepper: Stepper,
+  stretch: Stretch,
+  { program, recipes }: { program: Program; recipes: readonly Recipe[] },
+  workspace: Workspace,
+): Promise<SampledRun> {
+  const { storage: { system }, slabs, bindings } = stepper.preparation.memory;
+  const { groups } = system.search;
+  const rows = system.ensemble.size * Math.ceil(recipes.flatMap(({ sums }) => sums!).length / 4);
+  const bytes = 16 * rows;
+  const slots = Math.min(Math.ceil(PILE.bytes / (bytes * groups)), PILE.samples);
+  const partials = await workspace.buffer("the observers' sums", slots * bytes * groups);
+  const totals = await reduceRows(workspace, "sum", { input: partials, rows: slots * rows, length: groups });
+  const modes = await workspace.records("the samples", range(slots).flatMap((slot) => [[slot, 0], [slot, 1]]));
+  const bound: (() => Dispatch[])[] = [];
+  const dispatches = (step: number, slot: number, steps: 0 | 1): Dispatch[] => {
+    const mode = 2 * slot + steps;
+    const key = 2 * mode + step % 2;
+    bound[key] ??= slabs.over(program, { ...bindings[step % 2], partials, sampling: modes[mode] });
+    return bound[key]();
+  };
+  const decode = decoder(system, recipes);
+  // What a sample would note as a fault makes these steps halt.
+  const noNotes = new DataView(new ArrayBuffer(4 * resultPlaces(system, recipes).length));
+
+  return {
+    bytes,
+    record(commands, { from, to, sampled, staging, first }) {
+      let taken = 0;
+      const sample = (step: number, steps: 0 | 1): void => {
+        const slot = taken++ % slots;
+        commands.dispatch(dispatches(step, slot, steps));
+        if (steps === 1) stepper.conclude(commands, step);
+        if (slot < slots - 1 && taken < sampled.length) return;
+        commands.dispatch(totals.dispatches);
+        commands.copy(totals.output, staging, { to: first + (taken - slot - 1) * bytes, bytes: (slot + 1) * bytes });
+      };
+      // Between two stretches the particles may be sorted, which changes the order of the sums. So a sample there has
+      // a dispatch of its own before that, as it must where a block ends.
+      for (let reached = from; reached < to;) {
+        reached = stretch(commands, reached, to, (end) => {
+          for (let step = reached; step < end; step++) {
+            if (step === sampled[taken]) sample(step, 1);
+            else stepper.advance(commands, step, step + 1);
+          }
+        });
+        if (reached === sampled[taken]) sample(reached, 0);
+      }
+    },
+    decode: (sums, offset, step) => decode(system, noNotes, new DataView(sums, offset, bytes), step),
+  };
+}
