@@ -9,6 +9,8 @@ import type { Painting, PictureDrawing } from "./paint.ts";
 export interface DrawnMesh {
   readonly points: readonly number[];
   readonly box: readonly number[];
+  /** Where the systems' boxes may differ from that one: a system's own, or nothing if it moves. */
+  boxOf?(system: number): readonly number[] | undefined;
   readonly precision: Precision;
   /** An expression in `system` and the flat index `point`. */
   readonly value: Wgsl;
@@ -79,6 +81,17 @@ function entry(camera: Camera): Wgsl {
     if (any(abs(entry - 0.5) > ${vec}(0.50001))) { return; }`;
 }
 
+function shownAxes({ points }: DrawnMesh, { slice }: MeshView): number[] {
+  return points.flatMap((count, axis) => count > 1 && "xyz"[axis] !== slice?.axis ? [axis] : []);
+}
+
+/** By how much a system's box was scaled to fit. A strip is not to scale, nor is a box of another shape. */
+export function growthOf(mesh: DrawnMesh, view: MeshView, system: number): number | undefined {
+  const box = mesh.boxOf ? mesh.boxOf(system) : mesh.box;
+  const [first, ...others] = box ? shownAxes(mesh, view).map((axis) => mesh.box[axis] / box[axis]) : [];
+  return others.length > 0 && others.every((ratio) => Math.abs(ratio / first - 1) < 1e-9) ? first : undefined;
+}
+
 /**
  * A mesh with one or two axes of several points is drawn flat; a single axis makes a strip. The pixels hold shares of
  * the range that {@linkcode rangeOf} gives.
@@ -86,7 +99,7 @@ function entry(camera: Camera): Wgsl {
 export function meshDrawing(mesh: DrawnMesh, view: MeshView): Drawing {
   const { slice } = view;
   const cut = slice ? "xyz".indexOf(slice.axis) : -1;
-  const kept = mesh.points.flatMap((points, axis) => points > 1 && axis !== cut ? [axis] : []);
+  const kept = shownAxes(mesh, view);
   const box = kept.length > 1 ? kept.map((axis) => mesh.box[axis]) : [4, 1];
   const camera = new Camera(box.map(() => 0), box, view);
   const shares = range(3).map((axis) => {

@@ -32,6 +32,7 @@ export interface Palette {
 
 /** What comes back of one system. */
 export interface Painting {
+  readonly system: number;
   /** None if they stay on the GPU. */
   readonly pixels: Uint8ClampedArray<ArrayBuffer>;
   /** The corners of the bounds. */
@@ -221,6 +222,7 @@ export function paintingOf(
   const bytes = 4 * camera.width * camera.height;
   const first = 4 * HEAD_WORDS * systems + bytes * system;
   return {
+    system,
     pixels: new Uint8ClampedArray(image.buffer, image.byteOffset, image.byteLength).slice(first, first + bytes),
     low: head.slice(0, 3),
     high: head.slice(3, 6),

@@ -55,7 +55,7 @@ export class Picture {
     return partsOf(this).height;
   }
 
-  /** The length that its width stands for, unless the view follows what it shows. */
+  /** The length that its width stands for, unless the view follows what it shows or is not to scale. */
   get span(): number | undefined {
     return partsOf(this).span;
   }

@@ -155,6 +155,14 @@ Deno.test("each face of a field's box shows its own values, and saved values loo
   assert.deepEqual(saved.pixels, (await draw(sim, { size: 64, color: "q" })).pixels);
 });
 
+Deno.test("each box of a sweep has its own scale, and one of another shape has none", async () => {
+  const edge = kd.sweep([1, 3]);
+  await using sim = await fieldOf([4, 4, 4], [edge, edge, 1], (x) => x);
+  const spans = async (slice) => (await draw(sim, { size: 50, slice })).map(({ span }) => span);
+  assertAllClose(await spans({ axis: "z" }), [1 / 0.96, 3 / 0.96], { relative: 1e-9 });
+  assert.equal((await spans({ axis: "x" }))[1], undefined);
+});
+
 Deno.test("a uniform field has one colour, and a faint one all of them", async () => {
   await using sim = await fieldOf([6, 6], [1, 1], (x) => Math.cos(2 * Math.PI * x));
   const colors = async (color) => {

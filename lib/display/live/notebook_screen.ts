@@ -4,6 +4,7 @@
  * plots come as ordinary output.
  */
 import { dataUrl, literal, markup, type MediaBundle, PLAIN } from "../../figures/html.ts";
+import { type Picture, shown } from "../../figures/picture.ts";
 import { encodePng } from "../../figures/png.ts";
 import { Output } from "../notebook/kernel.ts";
 import { PANEL } from "./panel.ts";
@@ -54,7 +55,7 @@ if (find() && ["localhost", "127.0.0.1"].includes(location.hostname)) ${
 
   async #bundle(): Promise<MediaBundle> {
     const { picture, status, controls } = this.#last;
-    const png = await encodePng(picture!, 1);
+    const png = await encodePng(await shown(picture as Picture), 1);
     const plots = [...this.#readouts.values()].map(({ name, text, unit, svg }) => {
       const source = svg && dataUrl("image/svg+xml", new TextEncoder().encode(svg));
       return markup`<div>${name} = ${text}${unit && ` ${unit}`}</div>${

@@ -8,21 +8,22 @@ export interface Coloring extends ColorOptions {
   readonly name: string;
   /** The least and the greatest of them. */
   ends(painting: Painting): readonly number[];
-  /** Whether lengths in the picture mean something. */
-  readonly toScale: boolean;
+  /** The ratio of the picture's scale to its camera's, if lengths in it mean something. */
+  growthOf(painting: Painting): number | undefined;
   readonly units?: Picture["units"];
   readonly legend?: boolean;
 }
 
 /** A drawing whose colours follow a scale. */
 export function colored(drawing: Drawing, coloring: Coloring): PictureDrawing<Picture> {
-  const { name, range, ends, toScale, units, legend = true } = coloring;
+  const { name, range, ends, growthOf, units, legend = true } = coloring;
   const { width, height, scale: pixelsInUnit } = drawing.camera;
   return {
     ...drawing,
     palette: paletteFor(coloring),
     toPicture(painting) {
-      const { pixels, diverging, growth } = painting;
+      const { pixels, diverging } = painting;
+      const growth = growthOf(painting);
       const colormap = coloring.colormap ?? (diverging ? "diverging" : "viridis");
       const scale = scaleFor(name, ends(painting), { colormap, range });
       return new Picture({
@@ -32,7 +33,7 @@ export function colored(drawing: Drawing, coloring: Coloring): PictureDrawing<Pi
         scale,
         units,
         legend,
-        span: toScale ? width / (pixelsInUnit * growth) : undefined,
+        span: growth && width / (pixelsInUnit * growth),
       });
     },
   };

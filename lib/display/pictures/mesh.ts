@@ -2,7 +2,7 @@ import { InputError } from "../../../kernels/core/errors.ts";
 import type { ArrayData } from "../../../kernels/core/observer.ts";
 import { define, wgsl } from "../../../kernels/core/wgsl.ts";
 import type { Painting, PictureDrawing } from "../../../kernels/render/paint.ts";
-import { type DrawnMesh, meshDrawing, type MeshPicture, rangeOf } from "../../../kernels/render/mesh.ts";
+import { type DrawnMesh, growthOf, meshDrawing, type MeshPicture, rangeOf } from "../../../kernels/render/mesh.ts";
 import { Device } from "../../gpu/device.ts";
 import { prepareDrawing } from "../../gpu/draw.ts";
 import { Workspace } from "../../gpu/workspace.ts";
@@ -11,8 +11,6 @@ import { colored } from "./colored.ts";
 import { onlyOwn, type PictureSettings } from "./options.ts";
 
 function drawingOf(mesh: DrawnMesh, name: string, options: PictureSettings, length?: string): PictureDrawing<Picture> {
-  // A mesh along one axis is drawn as a strip, which is not to scale.
-  const isStrip = mesh.points.filter((n, axis) => n > 1 && "xyz"[axis] !== options.slice?.axis).length < 2;
   const { colormap, range, legend } = options;
   const ends = (painting: Painting): readonly number[] => rangeOf(options, painting);
   return colored(meshDrawing(mesh, options), {
@@ -20,7 +18,7 @@ function drawingOf(mesh: DrawnMesh, name: string, options: PictureSettings, leng
     colormap,
     range,
     ends,
-    toScale: !isStrip,
+    growthOf: ({ system }) => growthOf(mesh, options, system),
     units: { length },
     legend,
   });

@@ -155,7 +155,15 @@ export function particlePicture(system: System, options: PictureSettings): Recip
     ${camera.following(flat ? wgsl`vec3f(box, 0)` : wgsl`box`, wgsl`boxShape.skew * box.xxy`)}`;
   return {
     ...obstaclePasses(system, layerOf(film, 0, { depth }), view),
-    drawing: colored(drawing, { name, colormap, range, ends, toScale: true, units, legend: options.legend }),
+    drawing: colored(drawing, {
+      name,
+      colormap,
+      range,
+      ends,
+      growthOf: ({ growth }) => growth,
+      units,
+      legend: options.legend,
+    }),
     zeroed: true,
     once: wgsl`${[view, NOTE_VIEW, spansBox && includeBox(own.axis!, zero)]}`,
     each: wgsl`

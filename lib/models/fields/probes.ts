@@ -41,6 +41,8 @@ export interface Observable {
   readonly pictured?: string;
   /** Each system's mesh, where they can differ. */
   gridOf?(system: number): Grid;
+  /** Whether the box changes during a run, so that `grid` has only the first. */
+  readonly boxMoves?: boolean;
   /** What the observer of this name takes a spectrum of by default, and how a structure factor follows from V |û|². */
   scattering(observer: string): { formula: string; scale(power: number, system: number, step: number): number };
   saddle?(recipe: Extract<MeshRecipe, { kind: "saddle" }>): MeshReading;
@@ -127,7 +129,8 @@ async function partOf(model: Observable, launcher: Launcher, observer: Observer)
     const { formula = model.pictured! } = recipe;
     const source = await observed(model, launcher, observer.name, formula);
     const value = single(source, observer.name, formula);
-    const drawing = recipe.drawing({ points: model.shape, box: model.grid.box, precision, value }, formula);
+    const boxOf = (system: number) => model.boxMoves ? undefined : (model.gridOf?.(system) ?? model.grid).box;
+    const drawing = recipe.drawing({ points: model.shape, box: model.grid.box, boxOf, precision, value }, formula);
     const drawn = await prepareDrawing(launcher.workspace, drawing, systems, source.buffers);
     return {
       ...drawn,

@@ -101,6 +101,7 @@ function probeInBox(
       key: "melt",
       grid: { points: setup.points, box: padded(box) },
       shape: setup.options.grid.points,
+      boxMoves: Boolean(setup.options.boxMoves),
       extent: fields.layout.extent,
       buffers,
       symbols: symbolsOf(solver),
