@@ -111,6 +111,8 @@ export interface Kernel {
   readonly name: string;
   /** Has one `@compute` function. */
   readonly code: Wgsl;
+  /** The name of a binding that each dispatch may shift along its buffer. */
+  readonly dynamic?: string;
 }
 
 /** WebGPU's limit on workgroups along one axis of a dispatch. */

@@ -6,6 +6,13 @@ export interface Dispatch {
   readonly pipeline: GPUComputePipeline;
   readonly bindGroup: GPUBindGroup;
   readonly groups: number;
+  /** The bytes by which the kernel's `dynamic` binding is shifted, if it has one. */
+  readonly offset?: Uint32Array<ArrayBuffer>;
+}
+
+/** The dispatch with its `dynamic` binding further along the buffer. That takes far less time than to bind it anew. */
+export function shifted(dispatch: Dispatch, bytes: number): Dispatch {
+  return dispatch.offset ? { ...dispatch, offset: Uint32Array.of(bytes) } : dispatch;
 }
 
 /** A word on the GPU, and the dispatch that adds 1 to it at the end of each compute pass. */
@@ -79,12 +86,13 @@ export class Commands {
     return { buffers, passes: this.#passes, work: this.#work, results: this.#results };
   }
 
-  #encode({ pipeline, bindGroup, groups }: Dispatch): void {
+  #encode({ pipeline, bindGroup, groups, offset }: Dispatch): void {
     const pass = this.#pass ??= this.#encoder.beginComputePass();
     // Small systems are bound by the cost of these calls.
     if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
     this.#pipeline = pipeline;
-    pass.setBindGroup(0, bindGroup);
+    if (offset) pass.setBindGroup(0, bindGroup, offset, 0, 1);
+    else pass.setBindGroup(0, bindGroup);
     pass.dispatchWorkgroups(Math.min(groups, MAX_GROUPS), Math.ceil(groups / MAX_GROUPS));
   }
 

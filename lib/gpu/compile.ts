@@ -1,7 +1,7 @@
 import { DeviceError } from "../../kernels/core/errors.ts";
 import { withWideProducts } from "../../kernels/core/random.ts";
 import { withSineSeries } from "../../kernels/core/sines.ts";
-import { type Kernel, link } from "../../kernels/core/wgsl.ts";
+import { type Kernel, link, type Wgsl } from "../../kernels/core/wgsl.ts";
 import type { Dispatch } from "./commands.ts";
 import { compileError } from "./compile_error.ts";
 import type { Device } from "./device.ts";
@@ -17,6 +17,7 @@ export class Program {
     readonly pipeline: GPUComputePipeline,
     readonly layout: GPUBindGroupLayout,
     readonly names: readonly string[],
+    readonly isDynamic: boolean,
   ) {}
 
   /** A dispatch of `groups` workgroups that can be recorded any number of times. */
@@ -32,36 +33,48 @@ export class Program {
       return { binding, resource: "buffer" in buffer ? buffer : { buffer } };
     });
     const bindGroup = this.device.raw.createBindGroup({ layout: this.layout, entries });
-    return { pipeline: this.pipeline, bindGroup, groups };
+    return { pipeline: this.pipeline, bindGroup, groups, offset: this.isDynamic ? new Uint32Array(1) : undefined };
   }
 }
 
 const CACHE_SIZE = 256;
-const caches = new WeakMap<Device, Map<string, Program>>();
+const caches = new WeakMap<Device, { programs: Map<string, Promise<Program>>; texts: WeakMap<Wgsl, string> }>();
 
 /** Compiles a kernel, or finds it among those last compiled for this device. */
 export async function compile(device: Device, kernel: Kernel): Promise<Program> {
-  const plain = link(kernel.code);
-  const linked = device.hasAccurateSines ? plain : withSineSeries(plain);
-  const text = device.hasInt64 ? withWideProducts(linked) : linked;
-  const cache = caches.get(device) ?? new Map<string, Program>();
+  const cache = caches.get(device) ?? { programs: new Map(), texts: new WeakMap() };
   caches.set(device, cache);
-  const program = cache.get(text) ?? await build(device, kernel.name, text);
-  cache.delete(text);
-  cache.set(text, program);
-  if (cache.size > CACHE_SIZE) cache.delete(cache.keys().next().value!);
-  return program;
+  const { programs, texts } = cache;
+  const text = texts.get(kernel.code) ?? textOf(device, kernel);
+  texts.set(kernel.code, text);
+  // Those who ask for a kernel while it is being compiled wait for the same one.
+  const key = kernel.dynamic ? kernel.dynamic + text : text;
+  const program = programs.get(key) ?? build(device, kernel, text).catch((error) => {
+    programs.delete(key);
+    throw error;
+  });
+  programs.delete(key);
+  programs.set(key, program);
+  if (programs.size > CACHE_SIZE) programs.delete(programs.keys().next().value!);
+  return await program;
+}
+
+function textOf(device: Device, { code }: Kernel): string {
+  const plain = link(code);
+  const linked = device.hasAccurateSines ? plain : withSineSeries(plain);
+  return device.hasInt64 ? withWideProducts(linked) : linked;
 }
 
 const DECLARATION = /^(?:@coherent )?var<(uniform|storage)(, read_write)?> (\w+)/gm;
 
-async function build(device: Device, label: string, text: string): Promise<Program> {
+async function build(device: Device, { name: label, dynamic }: Kernel, text: string): Promise<Program> {
   const names: string[] = [];
   const entries: GPUBindGroupLayoutEntry[] = [];
   const source = withoutInlining(device, text).replace(DECLARATION, (declaration, space, writable, name) => {
     const storage = writable ? "storage" : "read-only-storage";
     const type = space === "uniform" ? "uniform" : storage;
-    entries.push({ binding: names.length, visibility: GPUShaderStage.COMPUTE, buffer: { type } });
+    const buffer = { type, hasDynamicOffset: name === dynamic } as const;
+    entries.push({ binding: names.length, visibility: GPUShaderStage.COMPUTE, buffer });
     return `@group(0) @binding(${names.push(name) - 1}) ${declaration}`;
   });
 
@@ -77,7 +90,7 @@ async function build(device: Device, label: string, text: string): Promise<Progr
       layout: device.raw.createPipelineLayout({ bindGroupLayouts: [layout] }),
       compute: { module },
     });
-    return new Program(device, source, pipeline, layout, names);
+    return new Program(device, source, pipeline, layout, names, names.includes(dynamic!));
   });
 }
 

@@ -3,13 +3,14 @@ import { range, sum } from "../../../kernels/core/arrays.ts";
 import { DeviceError } from "../../../kernels/core/errors.ts";
 import { BYTES } from "../../../kernels/core/precision.ts";
 import { link, type Wgsl } from "../../../kernels/core/wgsl.ts";
+import type { Launch } from "../../../kernels/fft/pass.ts";
 import { CellTable } from "../../../kernels/polymers/propagators/cells.ts";
 import { JOB_WORDS, jobTable } from "../../../kernels/polymers/propagators/jobs.ts";
 import type { PropagatorLayout } from "../../../kernels/polymers/propagators/layout.ts";
 import { PARTITION, Partitions, type Surroundings } from "../../../kernels/polymers/propagators/partition.ts";
 import { SCALE_BYTES, stagePasses } from "../../../kernels/polymers/propagators/stages.ts";
 import { Stress } from "../../../kernels/polymers/propagators/stress.ts";
-import type { Dispatch } from "../../gpu/commands.ts";
+import { type Dispatch, shifted } from "../../gpu/commands.ts";
 import type { Launcher } from "../../gpu/launcher.ts";
 import { BINDING_ALIGNMENT, megabytes } from "../../gpu/workspace.ts";
 
@@ -40,6 +41,9 @@ export function requireMemory(
   );
 }
 
+/** The stages differ only in their place in the table of jobs. */
+const withShiftingJobs = (launch: Launch): Launch => ({ ...launch, kernel: { ...launch.kernel, dynamic: "jobs" } });
+
 export class Propagators {
   readonly cells: CellTable;
   readonly partitions: Partitions;
@@ -62,14 +66,22 @@ export class Propagators {
     return link(this.#stageCode);
   }
 
-  /** `control` says which systems are being solved. */
-  static async create(launcher: Launcher, layout: PropagatorLayout, control: GPUBuffer): Promise<Propagators> {
+  /**
+   * `control` says which systems are being solved. The stages of `shortLived` propagators share their bindings, which
+   * makes them much quicker to set up and a little slower to record.
+   */
+  static async create(
+    launcher: Launcher,
+    layout: PropagatorLayout,
+    control: GPUBuffer,
+    { shortLived = false } = {},
+  ): Promise<Propagators> {
     const propagators = new Propagators(launcher, layout);
-    await propagators.#build(control);
+    await propagators.#build(control, shortLived);
     return propagators;
   }
 
-  async #build(control: GPUBuffer): Promise<void> {
+  async #build(control: GPUBuffer, shortLived: boolean): Promise<void> {
     const { launcher, layout } = this;
     const { workspace } = launcher;
     const { stages, lanes, extent: { systems, size }, setup: { timetables, stressed } } = layout;
@@ -96,16 +108,20 @@ export class Propagators {
     for (const back of [false, true]) {
       if (back) this.evaluation.push(...await launcher.prepare(this.partitions.middle(), shared));
       const passes = layout.remembered(`stages ${back}`, () => stagePasses(this.cells, back));
-      const even = await launcher.compile(passes[0]);
-      const binders = [even, passes[1] === passes[0] ? even : await launcher.compile(passes[1])];
-      const bound = await Promise.all(
-        range(stages).map((turn) => {
-          const { kept } = this.#pages[layout.pageOf(back ? stages - 1 - turn : turn)];
-          const jobs = { buffer, offset: (Number(back) * stages + turn) * bytes, size: bytes };
-          return binders[turn % 2]({ ...shared, kept, jobs });
-        }),
-      );
-      for (const dispatches of bound) this.evaluation.push(...dispatches);
+      const compile = (launches: Launch[]) => launcher.compile(shortLived ? launches.map(withShiftingJobs) : launches);
+      const even = await compile(passes[0]);
+      const binders = [even, passes[1] === passes[0] ? even : await compile(passes[1])];
+      let bound: Dispatch[][] = [];
+      let page: number | undefined;
+      for (const turn of range(stages)) {
+        const own = layout.pageOf(back ? stages - 1 - turn : turn);
+        if (!shortLived || own !== page) bound = [];
+        page = own;
+        const offset = (Number(back) * stages + turn) * bytes;
+        const jobs = { buffer, offset: shortLived ? 0 : offset, size: bytes };
+        bound[turn % 2] ??= await binders[turn % 2]({ ...shared, kept: this.#pages[page].kept, jobs });
+        this.evaluation.push(...bound[turn % 2].map((dispatch) => shifted(dispatch, offset)));
+      }
       if (!back) this.#stageCode = passes[0][0].kernel.code;
     }
   }
