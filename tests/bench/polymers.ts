@@ -16,11 +16,13 @@ async function timed(work) {
   return { result, seconds: (performance.now() - start) / 1000 };
 }
 
-/** A whole call, from the guess to the result. The first one also compiles. */
+/** A whole call, from the guess to the result: the median of those in a second, or of three. The first also compiles. */
 async function solution(phase, precision) {
   const solve = () => timed(() => scft({ phase, ...PHASES[phase], precision }));
   const first = await solve();
-  const [, { result, seconds }] = [await solve(), await solve(), await solve()].sort((a, b) => a.seconds - b.seconds);
+  const calls = [];
+  for (let total = 0; total < 1 || calls.length < 3; total += calls.at(-1).seconds) calls.push(await solve());
+  const { result, seconds } = calls.sort((a, b) => a.seconds - b.seconds)[calls.length >> 1];
   const note = `ΔF ${result.deltaF.toFixed(6)}, ${result.iterations} iterations, ${
     first.seconds.toFixed(1)
   } s with compiling`;
