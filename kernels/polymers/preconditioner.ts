@@ -40,12 +40,13 @@ export function tabulatedResponses(mixture: Mixture, fractions: Point): number[]
   return [...range(TABLE.nodes).map((node) => response(Math.exp(TABLE.first + node * TABLE.spacing))), response(0)];
 }
 
-/** The tables for some exchange fields, and then for the pressure. A real field moves by half its residual. */
+/** The tables for some exchange fields, and then for the pressure. A real field moves by `realMove` times its residual. */
 export function responseTables(
   mixture: Mixture,
   fractions: Point,
   modes: readonly ExchangeMode[],
   scale: number,
+  realMove = 0.5,
 ): number[] {
   const n = mixture.names.length;
   const responses = tabulatedResponses(mixture, fractions);
@@ -60,7 +61,7 @@ export function responseTables(
     const centred = vector.map((v) => v - dot(vector, phi));
     const stiffness = (S: number[][]): number =>
       dot(centred, applied(S, centred)) + plateau * dot(phi, centred.map((v) => v * v));
-    return responses.map((S) => 1 / scale / (value < 0 ? 2 : 1 + value * stiffness(S) / n));
+    return responses.map((S) => (value < 0 ? realMove : 1 / (1 + value * stiffness(S) / n)) / scale);
   });
   return [...exchange, ...responses.map((S) => 1 / (sum(S.flat()) + plateau)).with(-1, 0)];
 }

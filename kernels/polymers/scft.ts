@@ -8,19 +8,18 @@
  * iteration stable at large χN.
  */
 import { range } from "../core/arrays.ts";
-import { construct, define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
-import { indexing } from "../fft/grid.ts";
+import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import type { Launch } from "../fft/pass.ts";
 import { perPoint, perSystem, Sum } from "../fields/mesh_loops.ts";
-import type { Point } from "../shapes/vectors.ts";
-import { idle } from "./control.ts";
-import type { SymmetryOperation } from "./crystals/operations.ts";
+import { idle, readControl } from "./control.ts";
+import type { SpaceGroup } from "./crystals/groups.ts";
 import { Mixing } from "./mixing.ts";
 import { preconditioner, pressureResidual } from "./preconditioner.ts";
 import { PAIRS } from "./propagators/cells.ts";
 import type { PropagatorLayout } from "./propagators/layout.ts";
 import { type Partitions, reals } from "./propagators/partition.ts";
 import type { Stress } from "./propagators/stress.ts";
+import { orbitAverage } from "./symmetry.ts";
 
 export const STRAINS = 6;
 
@@ -48,6 +47,7 @@ function settingsOf(monomers: number): Wgsl {
     struct Settings {
       ${reals(SETTINGS)},
       fractions: ${list},
+      compliances: ${list},
       chiN: ${square},
       vectors: ${square},
       metric: array<real, 6>,
@@ -73,53 +73,6 @@ export function scftMixing(
   });
 }
 
-/** The buffer `operations`: each takes the indices of a mesh point, and a 1, to those of its image. */
-export function meshOperations(operations: readonly SymmetryOperation[], points: Point): Int32Array<ArrayBuffer> {
-  return Int32Array.from(operations.flatMap(({ rotation, translation }) =>
-    range(3).flatMap((i) => {
-      const n = points[i] ?? 1;
-      const row = range(3).map((j) => (rotation[i]?.[j] ?? 0) * n / (points[j] ?? 1));
-      return [...row, n * (translation[i] ?? 0)].map((entry) => (Math.round(entry) % n + n) % n);
-    })
-  ));
-}
-
-/** Statements that define `name` as the list of `count` values, each averaged over the images of `point`. */
-function orbitAverage(
-  name: string,
-  points: Point,
-  order: number,
-  count: number,
-  value: (i: number, at: string) => Wgsl,
-): Wgsl {
-  const own = wgsl`var ${name} = ${
-    construct(`array<real, ${uint(count)}>`, range(count).map((i) => value(i, "point")))
-  };`;
-  if (order === 1) return own;
-  const [mx, my = 1, mz = 1] = points;
-  const imageOf = define(
-    "imageOf",
-    wgsl`
-    var<storage> operations: array<array<vec4u, 3>>;
-
-    fn imageOf(indices: vec3u, operation: u32) -> u32 {
-      let rows = operations[operation];
-      let x = vec4u(indices, 1u);
-      return (dot(rows[0], x) % ${uint(mx)} * ${uint(my)} + dot(rows[1], x) % ${uint(my)}) * ${
-      uint(mz)
-    } + dot(rows[2], x) % ${uint(mz)};
-    }`,
-  );
-  // The differences are small, so their sum loses no digits.
-  return wgsl`${own}
-    var differences: array<real, ${uint(count)}>;
-    for (var operation = 1u; operation < ${uint(order)}; operation++) {
-      let image = ${imageOf}(${indexing(points).indicesOf}(point), operation);
-      ${range(count).map((i) => wgsl`differences[${uint(i)}] += ${value(i, "image")} - ${name}[${uint(i)}];`)}
-    }
-    ${range(count).map((i) => `${name}[${uint(i)}] += differences[${uint(i)}] / ${order}.0;`)}`;
-}
-
 export interface ScftKernels {
   /** Before the propagators: the next iterate, its Boltzmann factors and its bonds. */
   readonly update: Launch[];
@@ -130,28 +83,26 @@ export interface ScftKernels {
 }
 
 /**
- * The buffer `outputs` has three arrays for each monomer: w − χφ̄, φ, and φ before it is averaged over the group, which
- * has `order` operations. If there is an `environment`, that buffer has h for each monomer, and then m.
+ * The buffer `outputs` has two arrays for each monomer, w − χφ̄ and φ, which are averaged over the `group`. If there is
+ * an `environment`, that buffer has h for each monomer, and then m.
  */
 export function scftKernels(
   stress: Stress,
   partitions: Partitions,
   mixing: Mixing,
-  { order, environment }: { order: number; environment: boolean },
+  { group, environment }: { group?: SpaceGroup; environment: boolean },
 ): ScftKernels {
   const { cells } = stress;
   const { extent, monomers: n, setup: { points } } = cells.layout;
-  const { size, systems, precision } = extent;
+  const { size, precision } = extent;
   const settings = settingsOf(n);
   const each = (code: (i: string) => Wgsl | string): Wgsl => wgsl`${range(n).map((i) => code(uint(i)))}`;
   const total = (term: (i: string) => Wgsl | string): Wgsl =>
     wgsl`(${range(n).map((i) => wgsl`${term(uint(i))}`).reduce((a, b) => wgsl`${a} + ${b}`)})`;
   const outputs = define("outputs", wgsl`var<storage, read_write> outputs: array<real>;`);
-  // The last arrays lie apart, since they are not read back.
   const output = (array: string, at = "point"): Wgsl =>
     wgsl`${outputs}[(system * ${uint(2 * n)} + ${array}) * ${uint(size)} + ${at}]`;
-  const raw = (i: string, at = "point"): Wgsl =>
-    wgsl`${outputs}[((${uint(2 * systems)} + system) * ${uint(n)} + ${i}) * ${uint(size)} + ${at}]`;
+  const density = (j: string, at = "point"): Wgsl => output(`${uint(n)} + ${j}`, at);
   const given = (array: string): Wgsl => {
     const buffer = define("environment", wgsl`var<storage> environment: array<real>;`);
     return wgsl`${buffer}[(system * ${uint(n + 1)} + ${array}) * ${uint(size)} + point]`;
@@ -163,14 +114,23 @@ export function scftKernels(
   const field = (of: "x" | "rho", mode: string, at = "point"): Wgsl =>
     mixing.entry(of, "i", `${mode} * ${uint(size)} + ${at}`);
   const strain = (of: "x" | "z" | "rho", p: string): Wgsl => mixing.entry(of, "i", `${uint(n * size)} + ${p}`);
+  const iteration = wgsl`let i = ${readControl}.solves[system].iteration;`;
   const begin = wgsl`
     if (${idle("system")}) { return; }
-    let i = control.solves[system].iteration;`;
+    ${iteration}`;
   const metric = wgsl`
     var M = ${settings}.metric;
     for (var p = 0u; p < ${uint(STRAINS)}; p++) {
       for (var entry = 0u; entry < 6u; entry++) { M[entry] += ${strain("x", "p")} * ${settings}.directions[p][entry]; }
     }`;
+
+  const symmetrized = (entry: (array: string, at: string) => Wgsl): Launch[] =>
+    orbitAverage(
+      extent,
+      { points, group },
+      { setup: iteration, skip: idle("system") },
+      range(n).map((array) => (at) => entry(uint(array), at)),
+    );
 
   const mix = perPoint(
     "mix",
@@ -179,11 +139,14 @@ export function scftKernels(
     if (i == 0u) { return; }
     var next = ${mixing.next("i - 1u", "point")};
     if (point / ${uint(size)} == ${uint(n - 1)}) {
-      // The pressure makes up for the other fields' moves, so that the monomers at each point feel no change on average.
+      // The pressure makes up for the other fields' moves, so that the total density stays as it is. Short waves of a
+      // field change a monomer's density in proportion to φ/b².
       let at = point % ${uint(size)};
-      let plus = max(${total((j) => output(`${uint(n)} + ${j}`, "at"))}, real(0.05));
+      var response: array<real, ${uint(n)}>;
+      ${each((j) => wgsl`response[${j}] = ${settings}.compliances[${j}] * ${density(j, "at")};`)}
+      let plus = max(${total((j) => `response[${j}]`)}, real(0.05));
       for (var mode = 0u; mode < ${uint(n - 1)}; mode++) {
-        let c = ${total((j) => wgsl`${settings}.vectors[mode][${j}] * ${output(`${uint(n)} + ${j}`, "at")}`)} / plus;
+        let c = ${total((j) => wgsl`${settings}.vectors[mode][${j}] * response[${j}]`)} / plus;
         next -= c * ${mixing.move("i - 1u", `mode * ${uint(size)} + at`)};
       }
     }
@@ -198,9 +161,8 @@ export function scftKernels(
     "fields",
     extent,
     wgsl`${begin}
-    ${orbitAverage("x", points, order, n, (mode, at) => field("x", uint(mode), at))}
     var w: array<real, ${uint(n)}>;
-    ${each((j) => wgsl`w[${j}] = ${total((mode) => wgsl`x[${mode}] * ${settings}.vectors[${mode}][${j}]`)};`)}
+    ${each((j) => wgsl`w[${j}] = ${total((mode) => wgsl`${field("x", mode)} * ${settings}.vectors[${mode}][${j}]`)};`)}
     ${each((j) => wgsl`${output(j)} = w[${j}];`)}
     ${partitions.boltzmann(range(n).map((j) => `w[${uint(j)}]`))}`,
   );
@@ -209,7 +171,7 @@ export function scftKernels(
     extent,
     wgsl`${begin}
     let phi = ${partitions.densities};
-    ${each((j) => wgsl`${raw(j)} = phi[${j}];`)}`,
+    ${each((j) => wgsl`${density(j)} = phi[${j}];`)}`,
   );
 
   const sums = new Sum("errors", extent);
@@ -218,8 +180,8 @@ export function scftKernels(
   const residuals = sums.launch(
     begin,
     wgsl`
-    ${orbitAverage("phi", points, order, n, (j, at) => raw(uint(j), at))}
-    ${each((j) => wgsl`${output(`${uint(n)} + ${j}`)} = phi[${j}];`)}
+    var phi: array<real, ${uint(n)}>;
+    ${each((j) => wgsl`phi[${j}] = ${density(j)};`)}
     let mask = ${environment ? given(uint(n)) : "real(1.0)"};
     let plus = ${total((j) => `phi[${j}]`)};
     let ratio = (plus + ${floor}) / (mask + ${floor});
@@ -293,8 +255,8 @@ export function scftKernels(
       for (var entry = 0u; entry < 6u; entry++) { ${finding(`${uint(FINDINGS.metric)} + entry`)} = M[entry]; }
     }`);
   return {
-    update: [mix, fields, cells.kernel(wgsl`${begin}\n${metric}`)],
-    residuals: [densities, residuals],
+    update: [mix, ...symmetrized((mode, at) => field("x", mode, at)), fields, cells.kernel(wgsl`${begin}\n${metric}`)],
+    residuals: [densities, ...symmetrized(density), residuals],
     cell,
     decide: [
       ...cells.layout.remembered(`preconditioner ${n} ${mixing.arrays}`, () => preconditioner(cells, mixing, n)),

@@ -57,9 +57,15 @@ Deno.test("thin layers of long segments converge from the guess, to what a path 
   }
 });
 
+Deno.test("so do layers of much longer segments, so near their melting that plain moves lose them", async () => {
+  await checkGuessAgainstPath({ f: 0.11, chiN: 100, monomers: { A: 4, B: 1 } }, { monomers: undefined });
+});
+
 Deno.test("below the spinodal, the guess finds the layers that a path from above it keeps", async () => {
-  const { chiN } = spinodal({ f: 0.1, N: 20 });
-  await checkGuessAgainstPath({ N: 20, chiN: 0.85 * chiN }, { chiN: 1.1 * chiN });
+  for (const N of [20, undefined]) {
+    const { chiN } = spinodal({ f: 0.1, N });
+    await checkGuessAgainstPath({ N, chiN: 0.85 * chiN }, { chiN: 1.1 * chiN });
+  }
 });
 
 Deno.test("a blend that separates in bulk is told to fix its cell", async () => {

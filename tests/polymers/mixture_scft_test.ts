@@ -110,6 +110,22 @@ Deno.test("scft() names a mesh, a film or a cell that does not fit", async () =>
   await refuses({ start: { w: { C: 1 } } }, /start.w has "C"/);
 });
 
+Deno.test("a phase that can do without its group warns once of a mesh that does not fit it", async () => {
+  const options = { f: 0.4, chiN: 14, N: 5, phase: "hexagonal", points: [8, 9], tolerance: 1e3 };
+  const { warn } = console;
+  const warnings = [];
+  console.warn = (message) => warnings.push(message);
+  try {
+    await scft({ ...options, spaceGroup: "P1" });
+    assert.equal(warnings.length, 0);
+    assert.deepEqual([(await scft(options)).group, (await scft(options)).group], ["", ""]);
+  } finally {
+    console.warn = warn;
+  }
+  assert.equal(warnings.length, 1);
+  assert.match(warnings[0], /p_6_m_m does not map the mesh \[8, 9\] to itself: use \[9, 9\].*no symmetry/);
+});
+
 onGpu("the estimates of the errors from the mesh and from ds have the size of the true ones", async () => {
   const solve = (points, ds) => scft({ f: 0.4, chiN: 40, phase: "lamellar", points: [points], ds });
   const [exact, coarse, long] = [await solve(128, 0.002), await solve(16, 0.002), await solve(128, 0.02)];

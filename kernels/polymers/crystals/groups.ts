@@ -86,6 +86,12 @@ export function fittingMesh({ operations }: SpaceGroup, atLeast: Point): number[
   });
 }
 
+/** Names a mesh that the group does not map to itself, and one that it does. */
+export function misfit(group: SpaceGroup, points: Point): string {
+  return `the group ${group.name} does not map the mesh ${quoted(points)} to itself: use ` +
+    `${quoted(fittingMesh(group, points))}, for instance`;
+}
+
 /** Refuses a lattice or a mesh that the group does not map to itself. */
 export function checkSymmetry(caller: string, group: SpaceGroup, lattice: LatticeSystem, points: Point): void {
   const keeps = ({ rotation }: SymmetryOperation): boolean =>
@@ -96,12 +102,7 @@ export function checkSymmetry(caller: string, group: SpaceGroup, lattice: Lattic
         `use a ${group.crystal} cell in ${group.dimension}D, or another group`,
     );
   }
-  if (!fitsMesh(group, points)) {
-    throw new InputError(
-      `${caller}: the group ${group.name} does not map the mesh ${quoted(points)} to itself: use ` +
-        `${quoted(fittingMesh(group, points))}, for instance`,
-    );
-  }
+  if (!fitsMesh(group, points)) throw new InputError(`${caller}: ${misfit(group, points)}`);
 }
 
 /** The distinct images of `site` within the cell. */
@@ -121,6 +122,8 @@ export interface MeshOrbits {
   readonly orbitOf: Uint32Array;
   /** The number of points in each orbit. */
   readonly sizes: readonly number[];
+  /** The first point of each. */
+  readonly firsts: Uint32Array<ArrayBuffer>;
 }
 
 // A search goes back and forth between a few meshes, and a large one's orbits take megabytes.
@@ -144,6 +147,7 @@ function findOrbits({ operations }: SpaceGroup, points: Point): MeshOrbits {
   const size = product(mesh);
   const orbitOf = new Uint32Array(size).fill(size);
   const sizes: number[] = [];
+  const firsts: number[] = [];
   for (let point = 0; point < size; point++) {
     if (orbitOf[point] < size) continue;
     const i = Math.floor(point / (my * mz));
@@ -158,8 +162,9 @@ function findOrbits({ operations }: SpaceGroup, points: Point): MeshOrbits {
       members++;
     }
     sizes.push(members);
+    firsts.push(point);
   }
-  return { count: sizes.length, orbitOf, sizes };
+  return { count: sizes.length, orbitOf, sizes, firsts: new Uint32Array(firsts) };
 }
 
 /** `values` averaged over each orbit. */

@@ -89,30 +89,32 @@ function affinities({ fractions, mode, core }: GuessedMixture): number[] {
 // The levels have unit variance. Rounded to this many steps in a unit, they stand for the mesh.
 const LEVEL_STEPS = 32;
 
-/** φi ∝ ai exp(slope_i × level) at each point, with the ai that give each monomer its mean fraction. */
-function filled(levels: Float64Array, slopes: Point, fractions: Point): Float64Array[] {
-  const shares = (weights: Point, at: Float64Array): Float64Array[] => {
-    const phi = slopes.map(() => new Float64Array(at.length));
-    for (let point = 0; point < at.length; point++) {
-      let total = phi[0][point] = weights[0];
-      for (let i = 1; i < phi.length; i++) {
-        total += phi[i][point] = weights[i] * Math.exp((slopes[i] - slopes[0]) * at[point]);
-      }
-      for (let i = 0; i < phi.length; i++) phi[i][point] /= total;
+/** φi ∝ weight_i exp(slope_i × level) at each of the `levels`. */
+function shares(levels: Float64Array, slopes: Float64Array, weights: Float64Array): Float64Array[] {
+  const phi = Array.from(slopes, () => new Float64Array(levels.length));
+  for (let point = 0; point < levels.length; point++) {
+    let total = phi[0][point] = weights[0];
+    for (let i = 1; i < phi.length; i++) {
+      total += phi[i][point] = weights[i] * Math.exp((slopes[i] - slopes[0]) * levels[point]);
     }
-    return phi;
-  };
+    for (let i = 0; i < phi.length; i++) phi[i][point] /= total;
+  }
+  return phi;
+}
+
+/** The same, with the weights that give each monomer its mean fraction. */
+function filled(levels: Float64Array, slopes: Float64Array, fractions: Point): Float64Array[] {
   const lowest = extreme(Math.min, levels);
   const volumes = new Float64Array(Math.round(LEVEL_STEPS * (extreme(Math.max, levels) - lowest)) + 1);
   for (let at = 0; at < levels.length; at++) volumes[Math.round(LEVEL_STEPS * (levels[at] - lowest))]++;
   const rounded = volumes.map((_, step) => lowest + step / LEVEL_STEPS);
   const meanOf = (phi: Float64Array): number => sum(phi.map((x, step) => x * volumes[step])) / levels.length;
-  let weights = fractions;
+  let weights = new Float64Array(fractions);
   for (let round = 0; round < 30; round++) {
-    const means = shares(weights, rounded).map(meanOf);
+    const means = shares(rounded, slopes, weights).map(meanOf);
     weights = weights.map((weight, i) => weight && weight * fractions[i] / means[i]);
   }
-  return shares(weights, levels);
+  return shares(levels, slopes, weights);
 }
 
 /** w = χφ */
@@ -151,7 +153,7 @@ export function phaseGuess(
   const segregation = Math.max(1, mixture.segregation);
   const sharpness = Math.min(1.5 * segregation, 3);
   const levels = recentLevels.get(`${name} ${points}`, () => levelsOf(name, points));
-  const phi = filled(levels, scaled(sharpness, affinities(mixture)), fractions);
+  const phi = filled(levels, new Float64Array(scaled(sharpness, affinities(mixture))), fractions);
   const w = fieldsOfDensities(chiN, phi);
   // Without a pressure the chains shun the interfaces. That takes more iterations, but below the spinodal it sharpens
   // the domains, which might otherwise melt.

@@ -52,8 +52,12 @@ function matchingBases(form: Matrix, ideal: Matrix): Matrix[] {
   let bases: Matrix[] = [[]];
   for (const i of form.keys()) {
     const candidates = wholeVectors(form.length, 2).filter((h) => fits(squaredLength(h, form), i, i));
-    bases = bases.flatMap((basis) => candidates.map((h) => [...basis, h]))
-      .filter((basis) => gram(basis, form)[i].every((product, j) => fits(product, i, j)));
+    const duals = candidates.map((h) => combine(h, form));
+    bases = bases.flatMap((basis) =>
+      candidates.filter((_, at) => basis.every((other, j) => fits(dot(duals[at], other), i, j))).map((
+        h,
+      ) => [...basis, h])
+    );
   }
   return bases.filter((basis) => Math.abs(determinant(basis)) === 1);
 }

@@ -12,7 +12,7 @@ import type { Timetable } from "./timetable.ts";
 // The stress transforms a page at a time, which should stay in the cache.
 const STRESS_PAGE = { bytes: 2 ** 24, fewest: 8, most: 64 };
 
-const generated = new Recent<unknown>(32);
+const generated = new Recent<unknown>(64);
 
 export interface PropagatorSetup {
   readonly points: readonly number[];

@@ -12,6 +12,7 @@ import { signalOption } from "../../../run/run_options.ts";
 import { scftBatch, spinodal } from "../scft.ts";
 import type { ScftMixtureOptions, ScftOptions } from "../scft/options.ts";
 import type { ScftResult } from "../scft/result.ts";
+import { NO_ORDER_BELOW } from "../scft/search.ts";
 import { type CompetingPhase, DISORDERED, type LineRequest, PhaseLine, searchLines, type SolvedPhase } from "./line.ts";
 
 /** The mixture of a phase diagram, and how it is solved. */
@@ -91,8 +92,6 @@ function meshOf(phase: PhaseName, chiN: number): number[] {
 
 // A phase far from its window may never converge, and it holds up the whole round.
 const MOST_ITERATIONS = 150;
-/** As multiples of the χN at the spinodal: no phase is stable below the first, and guesses do well at the second. */
-const [NO_ORDER_BELOW, SEED_AT] = [0.4, 1.2];
 
 // A boundary is placed by interpolation from a point as near as this: in f, and as a share of χN.
 const ACCURACY = 5e-4;
@@ -123,9 +122,9 @@ export async function searchPhases(
     });
   });
 
-  const mixtureAt = (line: number, x: number, factor = 1): ScftMixtureOptions => {
+  const mixtureAt = (line: number, x: number): ScftMixtureOptions => {
     const { f: along, chiN: across } = ends[line];
-    const [f, chiN] = typeof along === "number" ? [along, factor * x] : [x, factor * (across as number)];
+    const [f, chiN] = typeof along === "number" ? [along, x] : [x, across as number];
     const molecules = species?.(f);
     if ([molecules].flat().some((molecule) => molecule?.mu !== undefined)) {
       throw new InputError(`${caller}: free energies are compared at fixed fractions: give a fraction in place of mu`);
@@ -141,26 +140,19 @@ export async function searchPhases(
   const segregationAt = (line: number, x: number): number => 1 / spinodal(mixtureAt(line, x)).factor!;
   const reachesSpinodal = lines.map(({ options: { grid } }, line) => grid.some((x) => segregationAt(line, x) > 1));
 
-  const optionsOf = ({ line, x, candidate, start }: ScftRequest, factor?: number): ScftOptions => {
+  const optionsOf = ({ line, x, candidate, start }: ScftRequest): ScftOptions => {
     const phase = candidate.phase as PhaseName;
     const mesh = meshes.get(phase) ?? meshOf(phase, Math.max(...[ends[line].chiN].flat()));
-    return { ...shared, ...mixtureAt(line, x, factor), phase, points: mesh, start, maxIterations: MOST_ITERATIONS };
+    return { ...shared, ...mixtureAt(line, x), phase, points: mesh, start, maxIterations: MOST_ITERATIONS };
   };
   const solve = async (requests: readonly ScftRequest[]): Promise<ScftOutcome[]> => {
-    // Below the spinodal a guess may melt although its phase is stable, so the phase has to come from beyond it: along
-    // the line if that reaches so far, and else from a higher χN.
-    const segregations = requests.map(({ line, x, start }) => start ? Infinity : segregationAt(line, x));
-    const below = range(requests.length).filter((at) => segregations[at] < 1);
-    const seeded = below.filter((at) => !reachesSpinodal[requests[at].line] && segregations[at] > NO_ORDER_BELOW);
-    const seeds = await scftBatch(caller, seeded.map((at) => optionsOf(requests[at], SEED_AT / segregations[at])));
-    const posed = requests.flatMap((request, at) => {
-      const seed = seeds[seeded.indexOf(at)];
-      if (!below.includes(at)) return [{ at, request }];
-      return !seed || seed instanceof RunError ? [] : [{ at, request: { ...request, start: seed } }];
-    });
-    const results = await scftBatch(caller, posed.map(({ request }) => optionsOf(request)));
+    // Guesses are slow below the spinodal, so there a phase is followed along the line, if that reaches beyond it.
+    const isWorthSolving = ({ line, x, start }: ScftRequest): boolean =>
+      Boolean(start) || segregationAt(line, x) >= (reachesSpinodal[line] ? 1 : NO_ORDER_BELOW);
+    const posed = range(requests.length).filter((at) => isWorthSolving(requests[at]));
+    const results = await scftBatch(caller, posed.map((at) => optionsOf(requests[at])));
     const outcomes: ScftOutcome[] = requests.map(() => ({}));
-    posed.forEach(({ at }, k) => outcomes[at] = outcomeOf(caller, results[k]));
+    posed.forEach((at, k) => outcomes[at] = outcomeOf(caller, results[k]));
     return outcomes;
   };
   await searchLines(lines, solve);

@@ -1,16 +1,18 @@
 /** Gathers the problems that many searches pose at one time, and solves those that are alike side by side. */
+import { product } from "../../../../kernels/core/arrays.ts";
 import { BYTES } from "../../../../kernels/core/precision.ts";
+import type { Mixture } from "../../../../kernels/polymers/mixture.ts";
 import { Timetable } from "../../../../kernels/polymers/propagators/timetable.ts";
 import { Launcher } from "../../../gpu/launcher.ts";
 import type { Workspace } from "../../../gpu/workspace.ts";
-import type { ScftAttempt, ScftProblem } from "./problem.ts";
-import { footprint, layoutOf, requireRoom, solveScft } from "./solver.ts";
+import type { ScftAttempt, ScftMesh, ScftProblem } from "./problem.ts";
+import { footprint, layoutOf, requireRoom, ScftSolver } from "./solver.ts";
 
 /** The bytes that batches may take together. A GPU is busy long before that. */
 const BUDGET = { software: 2 ** 28, gpu: 2 ** 31 };
 const MOST_SYSTEMS = 256;
 /** A batch of a fixed size has about so many points, which fill a GPU. Its spare systems take memory and no steps. */
-const FIXED_POINTS = 2 ** 19;
+const FIXED = { points: 2 ** 19, mostSystems: 32 };
 
 interface Posed extends PromiseWithResolvers<ScftAttempt> {
   readonly problem: ScftProblem;
@@ -37,6 +39,8 @@ function likeness({ problem, timetable }: Posed): string {
 export class ScftBatches {
   readonly #posed: Posed[] = [];
   #working?: Promise<void>;
+  /** A solver that was made for the `next` of a lone problem. */
+  #ready?: { readonly mixture: Mixture; readonly solver: ScftSolver };
 
   /**
    * With `fixedSize`, all batches on one mesh have the same number of systems on a GPU. That suits a long search, in which
@@ -50,7 +54,7 @@ export class ScftBatches {
   ) {}
 
   /** Refuses a problem that the device cannot hold. */
-  requireRoom(problem: Omit<ScftProblem, "start" | "damping" | "mixBelow" | "mobility">): void {
+  requireRoom(problem: Omit<ScftProblem, "start" | "damping" | "mixBelow" | "mobility" | "realMove">): void {
     const launcher = new Launcher(this.workspace, problem.precision);
     requireRoom(this.caller, launcher, layoutOf(launcher, problem, [new Timetable(problem.mixture)]), problem);
   }
@@ -72,9 +76,10 @@ export class ScftBatches {
     // In this pause, every search gets as far as its next problem.
     const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
     for (await pause(); this.#posed.length > 0; await pause()) {
-      const batches = [...Map.groupBy(this.#posed.splice(0), likeness).values()].flatMap((alike) =>
-        this.#split(alike, budget)
-      );
+      const all = this.#posed.splice(0);
+      const batches = [...Map.groupBy(all, likeness).values()].flatMap((alike) => this.#split(alike, budget));
+      const isLone = all.length === 1 && batches[0].systems === 1;
+      const ready = this.#takeReady(isLone ? all[0].problem : undefined);
       // Batches that fit the budget together wait for their results together.
       let running: Promise<void>[] = [];
       let taken = 0;
@@ -85,26 +90,48 @@ export class ScftBatches {
           taken = 0;
         }
         taken += bytes;
-        running.push(this.#run(posed, systems));
+        running.push(
+          this.#run(posed, systems, ready, isLone ? () => this.#prepare(posed[0], budget - bytes) : undefined),
+        );
       }
       await Promise.all(running);
     }
     this.#working = undefined;
   }
 
+  /** The arrays that a system takes, and the `bytes` of each. */
+  #footprint(mesh: ScftMesh, timetables: readonly Timetable[]): { largest: number; all: number; bytes: number } {
+    const layout = layoutOf(new Launcher(this.workspace, mesh.precision), mesh, timetables);
+    return { ...footprint(layout, mesh), bytes: layout.extent.size * BYTES[mesh.precision] };
+  }
+
+  /** Makes the solver for the problem's `next`, if that needs no more than `room` bytes. */
+  async #prepare({ problem: { next } }: Posed, room: number): Promise<void> {
+    if (!next || this.fixedSize) return;
+    const timetables = [new Timetable(next.mixture)];
+    const { all, bytes } = this.#footprint(next, timetables);
+    if (all * bytes > room) return;
+    this.#ready = { mixture: next.mixture, solver: await ScftSolver.create(this.workspace, next, timetables) };
+  }
+
+  /** The solver that was made ahead, if it is the one for `problem`. Otherwise it is freed. */
+  #takeReady(problem?: ScftProblem): ScftSolver | undefined {
+    const ready = this.#ready;
+    this.#ready = undefined;
+    if (ready && ready.mixture === problem?.mixture && ready.solver.mesh.points === problem.points) return ready.solver;
+    ready?.solver[Symbol.dispose]();
+  }
+
   #split(alike: Posed[], budget: number): { posed: Posed[]; systems: number; bytes: number }[] {
     const { problem } = alike[0];
-    const layout = layoutOf(
-      new Launcher(this.workspace, problem.precision),
-      problem,
-      alike.map(({ timetable }) => timetable),
-    );
-    const { largest, all } = footprint(layout, problem);
-    const bytes = layout.extent.size * BYTES[problem.precision];
+    const { largest, all, bytes } = this.#footprint(problem, alike.map(({ timetable }) => timetable));
     // A smaller batch may have larger pages.
     const fitting = Math.min(budget / all, this.workspace.device.bindingLimit / Math.max(largest, 128)) / bytes;
     const isFixed = this.fixedSize && !this.workspace.device.adapter.software;
-    const most = Math.min(fitting, MOST_SYSTEMS, isFixed ? FIXED_POINTS / layout.extent.size : Infinity);
+    const most = Math.min(
+      fitting,
+      isFixed ? Math.min(FIXED.points / product(problem.points), FIXED.mostSystems) : MOST_SYSTEMS,
+    );
     const count = 2 ** Math.floor(Math.log2(Math.max(1, most)));
     const batches = [];
     while (alike.length > 0) batches.push(alike.splice(0, count));
@@ -114,10 +141,16 @@ export class ScftBatches {
     });
   }
 
-  async #run(posed: readonly Posed[], systems: number): Promise<void> {
+  async #run(
+    posed: readonly Posed[],
+    systems: number,
+    ready?: ScftSolver,
+    meanwhile?: () => Promise<void>,
+  ): Promise<void> {
     const timetables = Array.from({ length: systems }, (_, at) => (posed[at] ?? posed[0]).timetable);
     try {
-      const attempts = await solveScft(this.workspace, posed.map(({ problem }) => problem), timetables, this.signal);
+      using solver = ready ?? await ScftSolver.create(this.workspace, posed[0].problem, timetables);
+      const attempts = await solver.solve(posed.map(({ problem }) => problem), this.signal, meanwhile);
       posed.forEach(({ resolve }, at) => resolve(attempts[at]));
     } catch (error) {
       for (const { reject } of posed) reject(error);

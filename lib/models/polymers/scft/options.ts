@@ -16,7 +16,7 @@ import {
 import { isParam, type Param, steadyParam } from "../../../../kernels/core/parameters.ts";
 import type { Precision } from "../../../../kernels/core/precision.ts";
 import { type FieldValues, fieldValues, points, precision } from "../../../../kernels/fft/grid.ts";
-import { checkSymmetry, fitsMesh, spaceGroup } from "../../../../kernels/polymers/crystals/groups.ts";
+import { checkSymmetry, fitsMesh, misfit, spaceGroup } from "../../../../kernels/polymers/crystals/groups.ts";
 import {
   checkCell,
   type CrystalSystem,
@@ -199,6 +199,14 @@ function latticeOf(caller: string, options: CheckedScft, phase?: PhaseName): Lat
 // These hold without their symmetry, and so may do without it on a mesh that it does not fit.
 const ROBUST_PHASES = ["lamellar", "hexagonal", "bcc", "gyroid"];
 
+const warned = new Set<string>();
+
+/** A series or a diagram checks the same mesh many times. */
+function warnOnce(message: string): void {
+  if (!warned.has(message)) console.warn(message);
+  warned.add(message);
+}
+
 /** The phase, the lattice, the group and the mesh. */
 function crystalOf(
   caller: string,
@@ -249,7 +257,10 @@ function crystalOf(
   const name = options.spaceGroup ?? (film || external ? "" : implied);
   const group = name ? spaceGroup(caller, name, dimension) : undefined;
   const optional = options.spaceGroup === undefined && (start || ROBUST_PHASES.includes(asked!));
-  if (group && optional && !fitsMesh(group, mesh)) return { phase, guessable, lattice, points: mesh };
+  if (group && optional && !fitsMesh(group, mesh)) {
+    warnOnce(`${caller}: ${misfit(group, mesh)}. This solve imposes no symmetry, as with spaceGroup: "P1"`);
+    return { phase, guessable, lattice, points: mesh };
+  }
   if (group) checkSymmetry(caller, group, lattice, mesh);
   return { phase, guessable, lattice, group, points: mesh };
 }

@@ -48,8 +48,12 @@ export interface ScftProblem extends ScftMesh {
   readonly mixBelow: number;
   /** What the moves of the exchange fields and of the cell are multiplied by. */
   readonly mobility: number;
+  /** The share of its residual that a real exchange field moves by, before that. */
+  readonly realMove: number;
   /** Whether the stress is wanted even in a fixed cell. */
   readonly stressed?: boolean;
+  /** What will be solved next if this converges. Its solver can be made while the GPU works on this one. */
+  readonly next?: ScftMesh & { readonly mixture: Mixture };
 }
 
 export interface Solution extends Iterate {

@@ -7,7 +7,7 @@ import { STATE } from "../../../../kernels/polymers/control.ts";
 import { SWELLING } from "../../../../kernels/polymers/crystals/guesses.ts";
 import { PHASES } from "../../../../kernels/polymers/crystals/phases.ts";
 import { type Mixture, monomerFractions, withScaledChi } from "../../../../kernels/polymers/mixture.ts";
-import { instability, uniformFractions } from "../../../../kernels/polymers/theory.ts";
+import { type Instability, instability, uniformFractions } from "../../../../kernels/polymers/theory.ts";
 import { dot, type Point } from "../../../../kernels/shapes/vectors.ts";
 import { explainFailure } from "../rounds.ts";
 import type { ScftBatches } from "./batches.ts";
@@ -31,26 +31,31 @@ import { cellOfStart, given, guessed } from "./starts.ts";
 
 // A guess converges up to about this multiple of the spinodal's χN. Beyond it the solution is continued.
 const GUESS_REACH = 2;
+// As multiples of the same: no phase is stable below the first, and guesses do well at the second.
+export const NO_ORDER_BELOW = 0.4;
+const SEED_AT = 1.2;
 const SHORTEST_STRIDE = 1 / 8;
 const ROUGH_TOLERANCE = 3e-4;
+// The long waves converge most slowly, and rough iterations at the goal settle them for a fraction of the cost of exact ones.
+const TOLERANCE_AT_GOAL = 2e-5;
 
 // Anderson mixing is drawn to any solution, the uniform one too, and plain moves only to stable ones. That holds while
 // the pressure keeps up with the other unknowns. Where it lags, as in a small domain of long segments, they all oscillate
 // however much they are damped, so the second approach slows only the others.
 const APPROACHES = [
-  { damping: 0.5, mixBelow: 0.008, mobility: 1 },
-  { damping: 0.5, mixBelow: 0.002, mobility: 0.25 },
-  { damping: 0.1, mixBelow: 0.05, mobility: 1 },
+  { damping: 0.5, mixBelow: 0.008, mobility: 1, realMove: 0.5 },
+  { damping: 0.5, mixBelow: 0.002, mobility: 0.25, realMove: 0.5 },
+  { damping: 0.1, mixBelow: 0.05, mobility: 1, realMove: 0.5 },
 ];
 
-// Next to a solution of the same phase, that is the one to be drawn to.
-const FROM_NEARBY = { damping: 0.5, mixBelow: 1e3, mobility: 1 };
+// Next to a solution of the same phase, that is the one to be drawn to. A whole move is exact for the shortest waves.
+const FROM_NEARBY = { damping: 0.5, mixBelow: 1e3, mobility: 1, realMove: 1 };
 
 /** A search that found nothing. Its message names no caller yet. */
 class DeadEnd extends Error {}
 
-/** One in which no approach converged at all. */
-class Divergence extends DeadEnd {}
+/** One in which no approach kept any pattern: each diverged, or melted. */
+class Collapse extends DeadEnd {}
 
 export class ScftSearch {
   #iterations = 0;
@@ -87,16 +92,38 @@ export class ScftSearch {
       const before = this.#roughSolves;
       try {
         const found = await this.#search(fromGuess, rough);
+        if (!found.uniform) return found;
         // A pattern that melted on the way may exist again at the goal.
-        return found.uniform && continued ? await this.#search(true, rough) : found;
+        if (continued) return await this.#search(true, rough);
+        const kept = fromGuess && await this.#fromAboveSpinodal(rough);
+        return kept || { ...found, iterations: this.#iterations };
       } catch (error) {
         if (!(error instanceof DeadEnd)) throw error;
         failure = error;
         if (this.#roughSolves === before) break;
       }
     }
-    const detoured = fromGuess && failure instanceof Divergence && await this.#fromEqualSegments();
+    const detoured = fromGuess && failure instanceof Collapse && await this.#fromEqualSegments();
     return detoured || new RunError(`${caller}: ${failure.message}${this.#diagnosis.bulkSeparation()}`);
+  }
+
+  /**
+   * Below the spinodal a guess may melt although its phase exists. A solution from above has sharper domains than the one
+   * that is sought, so plain moves come to that before they come to the barrier against melting.
+   */
+  async #fromAboveSpinodal(rough: boolean): Promise<ScftResult | undefined> {
+    const { mixture: goal } = this.setup;
+    const onset = instability(goal, uniformFractions(goal));
+    if (onset.factor < 1 || 1 / onset.factor < NO_ORDER_BELOW) return;
+    const from = withScaledChi(goal, SEED_AT * onset.factor);
+    const first = this.#guess(from, onset, SEED_AT, rough);
+    try {
+      const seed = await this.#solveOnTheWay(from, first, false, rough);
+      const known = await this.#solveOnTheWay(goal, this.#predicted(seed, from, goal), false, rough);
+      if (!isUniform(known)) return await this.#finish(known, true, first.cell);
+    } catch (error) {
+      if (!(error instanceof DeadEnd)) throw error;
+    }
   }
 
   /** Finds the phase in an `easier` mixture, and follows it from there. `asStart` says what that solution stands for. */
@@ -146,7 +173,7 @@ export class ScftSearch {
   ): Promise<Solution> {
     const { precision, tolerance } = this.setup;
     let failure: string | undefined;
-    let converged = false;
+    let ordered = false;
     for (const approach of nearby ? [FROM_NEARBY, ...APPROACHES.slice(1)] : APPROACHES) {
       const { status, solution } = await this.batches.solve(this.#problem(mixture, start, { ...changes, ...approach }));
       this.heed();
@@ -157,10 +184,10 @@ export class ScftSearch {
         : explainFailure(status, tolerance, precision, "a finer mesh, a start nearby");
       if (!reason) return solution!;
       failure ??= reason;
-      converged ||= Boolean(solution);
+      ordered ||= Boolean(solution && !isUniform(solution));
       if (canShorten && status.state === STATE.notFinite) break;
     }
-    throw new (converged ? DeadEnd : Divergence)(`no solution was found at ${describe(mixture)}: ${failure}`);
+    throw new (ordered ? DeadEnd : Collapse)(`no solution was found at ${describe(mixture)}: ${failure}`);
   }
 
   /** A solve on the way. It is `rough` if it may take a coarser mesh and longer steps. */
@@ -174,9 +201,11 @@ export class ScftSearch {
     const { setup } = this;
     const points = rough && !this.#environment ? roughMesh(setup, mixture, start.fractions, start.cell) : setup.points;
     const steps = rough ? withRoughSteps(mixture) : mixture;
-    if (points !== setup.points || steps !== mixture) this.#roughSolves++;
-    const tolerance = Math.max(setup.tolerance, ROUGH_TOLERANCE);
-    return this.#solve(steps, start, nearby, { points, tolerance }, canShorten);
+    const isCheaper = points !== setup.points || steps !== mixture;
+    if (isCheaper) this.#roughSolves++;
+    const isLast = isCheaper && mixture === setup.mixture;
+    const tolerance = Math.max(setup.tolerance, isLast ? TOLERANCE_AT_GOAL : ROUGH_TOLERANCE);
+    return this.#solve(steps, start, nearby, { points, tolerance, next: isLast ? setup : undefined }, canShorten);
   }
 
   /** The last solve. Holding some parameters of a skew cell is not linear in the metric, so they are put back until they stay. */
@@ -240,6 +269,15 @@ export class ScftSearch {
     }
   }
 
+  /** The phase's guess for the mixture `from`, which is the goal at this multiple of the spinodal's χN. */
+  #guess(from: Mixture, onset: Instability, segregation: number, rough: boolean): Iterate {
+    const { setup } = this;
+    const fractions = uniformFractions(setup.mixture);
+    const cell = setup.cell ?? guessed(setup, from, fractions, PHASES[setup.phase!].coarsest, onset, segregation).cell;
+    const points = rough && !setup.film && !setup.external ? roughMesh(setup, from, fractions, cell) : setup.points;
+    return guessed(setup, from, fractions, points, onset, segregation);
+  }
+
   /** The mixture at which the search sets out, and its unknowns there. They are `settled` if they should be near a solution. */
   #origin(fromGuess: boolean, rough: boolean): { from: Mixture; first: Iterate; settled: boolean } {
     const { caller, setup } = this;
@@ -251,7 +289,7 @@ export class ScftSearch {
       return { from: result.mixture, first, settled: true };
     }
     const fractions = uniformFractions(goal);
-    let cell = setup.cell ?? cellOfStart(caller, setup);
+    const cell = setup.cell ?? cellOfStart(caller, setup);
     if (!fromGuess && cell) {
       return { from: goal, first: given(caller, setup, goal, fractions, cell), settled: hasCell(start) };
     }
@@ -259,10 +297,9 @@ export class ScftSearch {
     const onset = instability(goal, fractions);
     const segregation = Math.min(1 / onset.factor, GUESS_REACH);
     const from = segregation < GUESS_REACH ? goal : withScaledChi(goal, GUESS_REACH * onset.factor);
-    cell = setup.cell ?? guessed(setup, from, fractions, PHASES[setup.phase!].coarsest, onset, segregation).cell;
-    if (!fromGuess) return { from: goal, first: given(caller, setup, goal, fractions, cell), settled: false };
-    const points = rough && !setup.film && !setup.external ? roughMesh(setup, from, fractions, cell) : setup.points;
-    return { from, first: guessed(setup, from, fractions, points, onset, segregation), settled: false };
+    const first = this.#guess(from, onset, segregation, rough);
+    if (fromGuess) return { from, first, settled: false };
+    return { from: goal, first: given(caller, setup, goal, fractions, first.cell), settled: false };
   }
 
   async #search(fromGuess: boolean, rough: boolean): Promise<ScftResult> {
@@ -276,12 +313,15 @@ export class ScftSearch {
     if (!settled && (coarsens || from !== goal)) known = await this.#solveOnTheWay(from, known, false, rough);
     if (distance(from, goal) > 1e-9) known = await this.#approach(from, known, rough);
 
+    return await this.#finish(known, settled, first.cell);
+  }
+
+  /** The last solve, from what is `known` at the goal, and its result. The parameters that do not relax are those of `held`. */
+  async #finish(known: Iterate, settled: boolean, held: Point): Promise<ScftResult> {
+    const { setup } = this;
+    const { mixture: goal } = setup;
     const earlier = "phi" in known ? known as Solution : undefined;
-    const solution = await this.#solveExactly(
-      this.#predicted(known, goal, goal),
-      Boolean(earlier) || settled,
-      first.cell,
-    );
+    const solution = await this.#solveExactly(this.#predicted(known, goal, goal), Boolean(earlier) || settled, held);
     // The coarser solution is quicker to name.
     const pattern = earlier && !isUniform(earlier) && !isUniform(solution) ? earlier : solution;
     const phase = this.#diagnosis.phaseOf(pattern);

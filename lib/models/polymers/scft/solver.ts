@@ -2,17 +2,19 @@
 import { range, sum } from "../../../../kernels/core/arrays.ts";
 import { BYTES } from "../../../../kernels/core/precision.ts";
 import { initialControl, parseControl, type SolveStatus, STATE } from "../../../../kernels/polymers/control.ts";
+import { orbits } from "../../../../kernels/polymers/crystals/groups.ts";
 import { interpolationKernel, interpolationPasses } from "../../../../kernels/polymers/interpolation.ts";
 import type { Mixing } from "../../../../kernels/polymers/mixing.ts";
 import { PropagatorLayout } from "../../../../kernels/polymers/propagators/layout.ts";
 import { PARTITION } from "../../../../kernels/polymers/propagators/partition.ts";
 import type { Timetable } from "../../../../kernels/polymers/propagators/timetable.ts";
-import { FINDINGS, meshOperations, scftKernels, scftMixing } from "../../../../kernels/polymers/scft.ts";
+import { FINDINGS, type ScftKernels, scftKernels, scftMixing } from "../../../../kernels/polymers/scft.ts";
 import { isSkew } from "../../../../kernels/polymers/strains.ts";
+import { meshOperations } from "../../../../kernels/polymers/symmetry.ts";
 import type { Dispatch } from "../../../gpu/commands.ts";
 import { Launcher } from "../../../gpu/launcher.ts";
 import type { Workspace } from "../../../gpu/workspace.ts";
-import { solverOnlookers } from "../../../run/onlooker.ts";
+import { solverOnlookers, type SolverProgress } from "../../../run/onlooker.ts";
 import { arraysOf, Propagators, requireMemory } from "../propagators.ts";
 import { readTogether, solverBuffers } from "../rounds.ts";
 import type { ScftAttempt, ScftMesh, ScftProblem } from "./problem.ts";
@@ -21,11 +23,11 @@ import { ScftSystem } from "./system.ts";
 // So many values take less time to read with the status, on the chance that they are final, than a readback of their own.
 const QUICKLY_READ = 2 ** 20;
 
-// The host records about so many while a readback sleeps.
-const DISPATCHES_IN_A_READBACK = 3000;
+// A readback sleeps a little longer than this, in milliseconds, and the host goes on submitting rounds meanwhile.
+const READBACK_SLEEP = 9;
 
-// An idle round takes a fraction of the time of a readback.
-const USUAL_ROUNDS = { fromGuess: 64, fromNearby: 22 };
+// Most solves are over by then.
+const USUAL_ROUNDS = { fromGuess: 36, fromNearby: 10 };
 
 export function layoutOf(
   launcher: Launcher,
@@ -45,7 +47,7 @@ export function layoutOf(
 
 function ownArrays({ monomers }: PropagatorLayout, { history }: ScftMesh): { largest: number; all: number } {
   const largest = monomers * (2 * history + 4) + 1;
-  return { largest, all: largest + 6 * monomers };
+  return { largest, all: largest + 5 * monomers };
 }
 
 /** The arrays that a system takes: in the largest buffer, and in all. */
@@ -99,114 +101,168 @@ function roundsAtOnce({ device }: Workspace, { extent }: PropagatorLayout, dispa
   return Math.min(usual, Math.ceil(Math.min(30_000, 2e10 / (extent.size * extent.systems)) / dispatches));
 }
 
-/** There may be more `timetables` than `problems`. The systems beyond those only round up the batch, and stay idle. */
-export async function solveScft(
-  parent: Workspace,
-  problems: readonly ScftProblem[],
-  timetables: readonly Timetable[],
-  signal?: AbortSignal,
-): Promise<ScftAttempt[]> {
-  using workspace = parent.child();
-  const [mesh] = problems;
-  const { points, group, environment, history, maxIterations } = mesh;
-  const launcher = new Launcher(workspace, mesh.precision);
-  const layout = layoutOf(launcher, mesh, timetables);
-  const { monomers, species, extent: { systems, size } } = layout;
-  const mixing = scftMixing(layout, { history, maxIterations });
-  const own = problems.map((problem) => new ScftSystem(problem));
-  const padded = range(systems).map((system) => own[system] ?? own[0]);
-  const solver = await solverBuffers(launcher, mixing);
-  const propagators = await Propagators.create(launcher, layout, solver.control);
-  const buffers = {
-    ...solver,
-    ...propagators.buffers,
-    settings: await launcher.buffer("the settings", padded.flatMap(({ settings }) => settings)),
-    responses: await launcher.buffer("the preconditioner", padded.flatMap(({ responses }) => responses)),
-    operations: await workspace.buffer("the space group", meshOperations(group?.operations ?? [], points)),
-    environment: await launcher.buffer("the external fields", packedEnvironments(problems)),
-    outputs: await launcher.buffer("the fields and densities", systems * 3 * monomers * size),
-    findings: await launcher.buffer("the findings", systems * FINDINGS.count),
-  };
-  await propagators.setSpecies(padded.map(({ surroundings }) => surroundings));
-  await propagators.setCells();
+/** The buffers and dispatches for one solve of a batch. */
+export class ScftSolver implements Disposable {
+  private constructor(
+    readonly launcher: Launcher,
+    readonly mesh: ScftMesh,
+    readonly mixing: Mixing,
+    readonly propagators: Propagators,
+    readonly buffers: Record<"control" | "history" | "outputs" | "findings" | "partitions", GPUBuffer>,
+  ) {}
 
-  const kernels = scftKernels(propagators.stress, propagators.partitions, mixing, {
-    order: group?.operations.length ?? 1,
-    environment: Boolean(environment),
-  });
-  const stress = async (control: GPUBuffer): Promise<Dispatch[]> => [
-    ...await propagators.stressDispatches(control),
-    ...await launcher.prepare([kernels.cell], { ...buffers, control }),
-  ];
-  const relaxes = problems.some(({ relax }) => relax.includes(true));
-  const round = [
-    ...await launcher.prepare(kernels.update, buffers),
-    ...propagators.evaluation,
-    ...await launcher.prepare(kernels.residuals, buffers),
-    ...relaxes ? await stress(buffers.control) : [],
-    ...await launcher.prepare(kernels.decide, buffers),
-  ];
-  const control = initialControl(systems, 0, 0, problems.length);
-  await workspace.write(buffers.control, control);
-  const uploads: Dispatch[] = [];
-  for (const [system, one] of own.entries()) {
-    uploads.push(...await upload(launcher, mixing, buffers.history, one, system));
+  /** Does all that does not depend on the starts, which is most of the host's work. */
+  static create(parent: Workspace, mesh: ScftMesh, timetables: readonly Timetable[]): Promise<ScftSolver> {
+    return parent.child().building(async (workspace) => {
+      const { points, group, history, maxIterations } = mesh;
+      const launcher = new Launcher(workspace, mesh.precision);
+      const layout = layoutOf(launcher, mesh, timetables);
+      const { monomers, extent: { systems, size } } = layout;
+      const mixing = scftMixing(layout, { history, maxIterations });
+      const shared = await solverBuffers(launcher, mixing);
+      const propagators = await Propagators.create(launcher, layout, shared.control, { shortLived: true });
+      await propagators.setCells();
+      const buffers = {
+        ...shared,
+        ...propagators.buffers,
+        operations: await workspace.buffer("the space group", meshOperations(group?.operations ?? [], points)),
+        firsts: await workspace.buffer("the space group", group ? orbits(group, points).firsts : 0),
+        outputs: await launcher.buffer("the fields and densities", systems * 2 * monomers * size),
+        findings: await launcher.buffer("the findings", systems * FINDINGS.count),
+      };
+      return new ScftSolver(launcher, mesh, mixing, propagators, buffers);
+    });
   }
-  await workspace.run((commands) => commands.dispatch(uploads));
 
-  // An evaluation is a solve that any error passes.
-  const usual = problems.some(({ mixBelow }) => mixBelow < 1) ? USUAL_ROUNDS.fromGuess : USUAL_ROUNDS.fromNearby;
-  const rounds = problems.every(({ tolerance }) => tolerance >= 1e3)
-    ? 1
-    : roundsAtOnce(workspace, layout, round.length, usual);
-  const wantsStress = !relaxes && problems.some(({ stressed }) => stressed);
-  const afterwards = wantsStress ? await stress(await workspace.buffer("the solver's state", control)) : [];
-  const outputLength = problems.length * 2 * monomers * size;
-  const readsOutputs = outputLength <= QUICKLY_READ;
-  const reported = [
-    ...[buffers.control, buffers.findings, buffers.partitions].map((buffer) => ({ buffer, bytes: buffer.size })),
-    ...readsOutputs ? [{ buffer: buffers.outputs, bytes: outputLength * BYTES[mesh.precision] }] : [],
-  ];
-  // Small submissions let the GPU begin while the host records.
-  const submitRounds = async (count: number): Promise<void> => {
-    for (let at = 0; at < count; at++) await workspace.run((commands) => commands.dispatch(round));
-  };
-  const meanwhile = Math.min(Math.floor(DISPATCHES_IN_A_READBACK / round.length), Math.floor(rounds / 4));
-  const field = {
-    name: `phi${mesh.mixture.names[0]}`,
-    box: mesh.lattice.edges.map((parameter) => mesh.start.cell[parameter]),
-    async read() {
-      const arrays = await launcher.read(buffers.outputs, (monomers + 1) * size);
-      return { data: arrays.subarray(monomers * size), shape: points };
-    },
-  };
-  let solves: SolveStatus[];
-  let parts: DataView<ArrayBuffer>[];
-  for (let poll = 0;; poll++) {
-    await submitRounds(rounds);
-    if (wantsStress) await workspace.run((commands) => commands.dispatch(afterwards));
-    // A solve that has outlasted its usual rounds goes on while the host waits. Rounds after its end change nothing.
-    parts = await readTogether(workspace, reported, () => submitRounds(poll > 0 ? meanwhile : 0));
-    solves = parseControl(parts[0].buffer.slice(0, buffers.control.size)).solves.slice(0, problems.length);
-    const progress = { iteration: solves[0].evaluations, residual: solves[0].error, field };
-    for (const see of solverOnlookers) await see(progress);
-    if (signal?.aborted || solves.every(({ state }) => state !== STATE.solving)) break;
-  }
-  if (!solves.some(({ state }) => state === STATE.converged)) return solves.map((status) => ({ status }));
+  /**
+   * There may be fewer `problems` than timetables. The other systems only round up the batch, and stay idle. The host
+   * does `meanwhile` once the GPU has its first rounds.
+   */
+  async solve(
+    problems: readonly ScftProblem[],
+    signal?: AbortSignal,
+    meanwhile?: () => Promise<void>,
+  ): Promise<ScftAttempt[]> {
+    const { launcher, buffers, mesh: { precision } } = this;
+    const { workspace } = launcher;
+    const { layout } = this.propagators;
+    const own = problems.map((problem) => new ScftSystem(problem));
+    const { round, afterwards } = await this.#load(own);
 
-  const [findings, partitions, early] = parts.slice(1).map((part) =>
-    launcher.view(part, part.byteLength / BYTES[mesh.precision])
-  );
-  const outputs = readsOutputs ? early : await launcher.read(buffers.outputs, outputLength);
-  return solves.map((status, system) => {
-    if (status.state !== STATE.converged) return { status };
-    const found = partitions.subarray(system * species * PARTITION.length);
-    const solution = own[system].solution(
-      findings.subarray(system * FINDINGS.count),
-      propagators.partitions.decode(system, own[system].surroundings, found),
-      found[PARTITION.indexOf("shift")],
-      outputs.subarray(system * 2 * monomers * size),
+    // An evaluation is a solve that any error passes.
+    const usual = problems.some(({ mixBelow }) => mixBelow < 1) ? USUAL_ROUNDS.fromGuess : USUAL_ROUNDS.fromNearby;
+    const rounds = problems.every(({ tolerance }) => tolerance >= 1e3)
+      ? 1
+      : roundsAtOnce(workspace, layout, round.length, usual);
+    // Small submissions let the GPU begin while the host records.
+    const submitRounds = async (milliseconds = Infinity): Promise<void> => {
+      const end = performance.now() + milliseconds;
+      for (let at = 0; at < rounds && performance.now() < end; at++) {
+        await workspace.run((commands) => commands.dispatch(round));
+      }
+    };
+    const outputLength = problems.length * 2 * layout.monomers * layout.extent.size;
+    const reported = [
+      ...[buffers.control, buffers.findings, buffers.partitions].map((buffer) => ({ buffer, bytes: buffer.size })),
+      ...outputLength <= QUICKLY_READ ? [{ buffer: buffers.outputs, bytes: outputLength * BYTES[precision] }] : [],
+    ];
+    const field = this.#density(problems[0]);
+    let solves: SolveStatus[];
+    let parts: DataView<ArrayBuffer>[];
+    await submitRounds();
+    await meanwhile?.();
+    do {
+      if (afterwards.length > 0) await workspace.run((commands) => commands.dispatch(afterwards));
+      // The solve goes on while the host waits. Rounds after its end change nothing.
+      parts = await readTogether(workspace, reported, () => submitRounds(READBACK_SLEEP));
+      solves = parseControl(parts[0].buffer.slice(0, buffers.control.size)).solves.slice(0, problems.length);
+      for (const see of solverOnlookers) {
+        await see({ iteration: solves[0].evaluations, residual: solves[0].error, field });
+      }
+    } while (!signal?.aborted && solves.some(({ state }) => state === STATE.solving));
+    if (!solves.some(({ state }) => state === STATE.converged)) return solves.map((status) => ({ status }));
+
+    const [findings, partitions, early] = parts.slice(1).map((part) =>
+      launcher.view(part, part.byteLength / BYTES[precision])
     );
-    return { status, solution };
-  });
+    const outputs = early ?? await launcher.read(buffers.outputs, outputLength);
+    return solves.map((status, system) => {
+      if (status.state !== STATE.converged) return { status };
+      const found = partitions.subarray(system * layout.species * PARTITION.length);
+      const solution = own[system].solution(
+        findings.subarray(system * FINDINGS.count),
+        this.propagators.partitions.decode(system, own[system].surroundings, found),
+        found[PARTITION.indexOf("shift")],
+        outputs.subarray(system * outputLength / problems.length),
+      );
+      return { status, solution };
+    });
+  }
+
+  #kernels(environment: boolean): ScftKernels {
+    const { mixing, mesh: { group }, propagators: { layout, stress, partitions } } = this;
+    const { monomers, species, kinds, factors } = layout;
+    const written = [group?.name, environment, mixing.rule.history, mixing.rule.maxIterations];
+    const name = JSON.stringify(["scft", written, monomers, species, kinds, factors]);
+    return layout.remembered(name, () => scftKernels(stress, partitions, mixing, { group, environment }));
+  }
+
+  /** Gives the GPU the systems. Returns the dispatches of a round, and those that find the stress of fixed cells. */
+  async #load(own: readonly ScftSystem[]): Promise<Record<"round" | "afterwards", Dispatch[]>> {
+    const { launcher, mixing, propagators } = this;
+    const { workspace } = launcher;
+    const { systems } = mixing.extent;
+    const problems = own.map(({ problem }) => problem);
+    const padded = range(systems).map((system) => own[system] ?? own[0]);
+    const buffers = {
+      ...this.buffers,
+      settings: await launcher.buffer("the settings", padded.flatMap(({ settings }) => settings)),
+      responses: await launcher.buffer("the preconditioner", padded.flatMap(({ responses }) => responses)),
+      environment: await launcher.buffer("the external fields", packedEnvironments(problems)),
+    };
+    await propagators.setSpecies(padded.map(({ surroundings }) => surroundings));
+    const control = initialControl(systems, 0, 0, problems.length);
+    await workspace.write(buffers.control, control);
+    const uploads: Dispatch[] = [];
+    for (const [system, one] of own.entries()) {
+      uploads.push(...await upload(launcher, mixing, buffers.history, one, system));
+    }
+    await workspace.run((commands) => commands.dispatch(uploads));
+
+    const kernels = this.#kernels(Boolean(problems[0].environment));
+    const stress = async (control: GPUBuffer): Promise<Dispatch[]> => [
+      ...await propagators.stressDispatches(control),
+      ...await launcher.prepare([kernels.cell], { ...buffers, control }),
+    ];
+    const relaxes = problems.some(({ relax }) => relax.includes(true));
+    const round = [
+      ...await launcher.prepare(kernels.update, buffers),
+      ...propagators.evaluation,
+      ...await launcher.prepare(kernels.residuals, buffers),
+      ...relaxes ? await stress(buffers.control) : [],
+      ...await launcher.prepare(kernels.decide, buffers),
+    ];
+    const wantsStress = !relaxes && problems.some(({ stressed }) => stressed);
+    return {
+      round,
+      afterwards: wantsStress ? await stress(await workspace.buffer("the solver's state", control)) : [],
+    };
+  }
+
+  /** The first monomer's density in the first system, for a live view. */
+  #density({ mixture, lattice, start, points }: ScftProblem): SolverProgress["field"] {
+    const { monomers, extent: { size } } = this.propagators.layout;
+    return {
+      name: `phi${mixture.names[0]}`,
+      box: lattice.edges.map((parameter) => start.cell[parameter]),
+      read: async () => ({
+        data: await this.launcher.read(this.buffers.outputs, size, monomers * size),
+        shape: points,
+      }),
+    };
+  }
+
+  [Symbol.dispose](): void {
+    this.launcher.workspace[Symbol.dispose]();
+  }
 }

@@ -32,15 +32,17 @@ export class ScftSystem {
     this.#phi = monomerFractions(mixture, fractions);
     this.#vectors = [...modes.map(({ vector }) => vector), mixture.names.map(() => 1)];
     this.surroundings = { offsets: applied(mixture.chiN, this.#phi), filled };
-    this.responses = responseTables(mixture, fractions, modes, scale / mobility);
+    this.responses = responseTables(mixture, fractions, modes, scale / mobility, problem.realMove);
     // The cell is as stiff as there are chains in it.
     const chains = sum(mixture.species.map((molecule, p) => molecule.point ? 0 : fractions[p] / sizeOf(molecule)));
     const cellMobility = mobility * CELL_MOBILITY * lattice.dimension / Math.max(chains, 0.01);
     const values = { ...problem, scale, filled, cellMobility };
     const directions = strainDirections(lattice, cell, relax);
+    // Only their ratios count. None is below 1, so a bound on the total density holds for their weighted sum too.
+    const compliances = mixture.segments.map((b) => (Math.max(...mixture.segments) / b) ** 2);
     this.settings = [
       ...SETTINGS.map((name) => values[name]),
-      ...[this.#phi, ...mixture.chiN, ...this.#vectors, entriesOf(reciprocalMetric(lattice, cell))].flat(),
+      ...[this.#phi, compliances, ...mixture.chiN, ...this.#vectors, entriesOf(reciprocalMetric(lattice, cell))].flat(),
       ...range(STRAINS).flatMap((p) => entriesOf(directions[p] ?? [])),
     ];
   }
