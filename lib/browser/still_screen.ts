@@ -9,7 +9,7 @@ import type { Pixels, Screen, ViewUpdate } from "../display/live/screen.ts";
 export const STILL_MARK = "kickdrift still: ";
 const PAUSE_MS = 300;
 /** Every reader downloads the still, and few see it. */
-const MOST_BYTES = 24_000;
+const MOST_BYTES = 20_000;
 const LEAST_QUALITY = 20;
 
 export const stillTime = { seconds: 2 };

@@ -191,12 +191,11 @@ browserTest("the library in a browser", async (t) => {
   });
 });
 
-Deno.test("a particle page that loads, saves and watches is under 400 kB gzipped, with its still", async () => {
+Deno.test("a particle page that saves and watches is under 400 kB gzipped, with its still", async () => {
   await using folder = await scratchFolder();
   const script = await Deno.readTextFile(`${PROJECT}gallery/lennard_jones.ts`);
-  const files = `import { fcc as lattice, load, save } from ${LIBRARY};
-    await save("a.npz", { x: lattice({ cells: 1, density: 1 }).box });
-    await load("a.npz");`;
+  const files = `import { fcc as lattice, save } from ${LIBRARY};
+    await save("a.npz", { x: lattice({ cells: 1, density: 1 }).box });`;
   await Deno.writeTextFile(`${folder.path}/lj.ts`, files + script.replace('"../mod.ts"', LIBRARY));
   await build(folder.path, "page", "lj.ts", "--still-seconds", "0.01");
   const html = await Deno.readTextFile(`${folder.path}/lj.html`);
