@@ -62,7 +62,7 @@ await kd.experiment({
       kind: "text",
       help: 'Each field at first, as a formula in x, y, z, Lx, Ly, Lz, i and noise (default "0.1 * noise")',
     },
-    walls: { kind: "text", help: 'Axes that end in walls, such as "x = noFlux; y = 1, 0"' },
+    walls: { kind: "text", help: 'Axes that end in walls, such as "x = noFlux; y = 1, 0; z = noFlux, 1"' },
     dimension: {
       kind: "number",
       help: "1, 2 or 3 (default: that of the example, or the axes that the rate names, or 2)",
@@ -105,8 +105,7 @@ await kd.experiment({
         [name, formula],
       ) => [name, isComplex(name) && !namesIn(formula).includes("i") ? { re: formula, im: "0" } : formula]);
     const walls = Object.entries(byName("walls", flags.walls)).map(([axis, text]) => {
-      const values = numbersIn(text);
-      if (values.some(Number.isNaN)) return [axis, text];
+      const values = text.split(",").map((side) => Number.isNaN(numbersIn(side)[0]) ? side.trim() : numbersIn(side)[0]);
       return [axis, values.length === 1 ? values[0] : values];
     });
     const equation = kd.equation({

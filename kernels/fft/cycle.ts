@@ -13,7 +13,7 @@ import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { conjugate, times } from "./butterflies.ts";
 import { fitsTile, transformLength, transformLine } from "./lines.ts";
 import { longestPiece, rotations, scratchArray } from "./long_axis.ts";
-import { generatePass, type Launch, needing, type PointVisit } from "./pass.ts";
+import { generatePass, type Launch, needing, type PointVisit, type Position } from "./pass.ts";
 import { planComplexCycle, planConvolution, renumbered } from "./plan.ts";
 import { fitsPlane, SECTOR_VALUES, type Target } from "./tile.ts";
 import { type Cycle, onPart, wideTurnOf } from "./turn.ts";
@@ -110,32 +110,34 @@ class HalfSpectrum {
     const { target, cycle, lead, n, rest, kept, width, lines, pairs } = this;
     const cut = rest > 1;
     const shape = [cycle.shape[0], ...cut ? [...lead, n, pairs] : [...lead.slice(0, -1), pairs, n, 1]];
-    const decode = (point: string) => {
-      const block = `${point} / ${uint(n * pairs)}`;
-      const pair = `${point} / ${uint(this.#stride(n))} % ${uint(pairs)}`;
-      const k = `${point} / ${uint(cut ? pairs : 1)} % ${uint(n)}`;
+    const decode = ({ indices, least, most }: Position) => {
+      const [k, inner] = indices.slice(-2);
+      const outer = indices.slice(0, cut ? -2 : -3);
+      const block = `(${outer.reduce((flat, index, axis) => `(${flat}) * ${uint(lead[axis])} + ${index}`, "0u")})`;
+      const pair = cut ? inner : indices.at(-3)!;
+      const mirrored = least >= kept || most < kept ? `${least >= kept}` : `(${k} >= ${uint(kept)})`;
       const step = uint(cut ? rest : 1);
       return {
         pair,
         paired: lines % 2 === 0 ? "true" : `(${pair} < ${uint(pairs - 1)})`,
-        mirrored: `(${k} >= ${uint(kept)})`,
-        start: `${block} * ${uint(width * lines)} + min(${k}, ${uint(n)} - ${k}) * ${step}`,
+        mirrored,
+        start: `${block} * ${uint(width * lines)} + select(${k}, ${uint(n)} - ${k}, ${mirrored}) * ${step}`,
         a: `(${block} * ${uint(n * lines)} + ${k} * ${step} + ${pair} * ${uint(2 * this.#stride(n))})`,
       };
     };
-    const load = (point: string): Wgsl => {
-      const { start, pair, paired, mirrored } = decode(point);
+    const load = (_point: string, position: Position): Wgsl => {
+      const { start, pair, paired, mirrored } = decode(position);
       const B = this.#entry(start, this.#existing(`${pair} + ${uint(pairs)}`));
       return wgsl`${join}(${this.#entry(start, pair)}, select(complex(), ${B}, ${paired}), ${mirrored})`;
     };
-    const keep: PointVisit["apply"] = (point, value) => {
-      const { start, pair, paired, mirrored } = decode(point);
+    const keep: PointVisit["apply"] = (_point, value, _fetched, _held, position) => {
+      const { start, pair, paired, mirrored } = decode(position);
       const own = this.#entry(start, `${pair} + select(0u, ${uint(pairs)}, ${mirrored})`);
       return wgsl`if (${paired} | !${mirrored}) { ${own} = select(${value}, ${conjugate}(${value}), ${mirrored}); }`;
     };
     const both = (visit: PointVisit): PointVisit[] => [
-      onPart(visit, "x", (point) => decode(point).a),
-      onPart(visit, "y", (point) => `(${decode(point).a} + ${uint(this.#stride(n))})`, (point) => decode(point).paired),
+      onPart(visit, "x", (_, at) => decode(at).a),
+      onPart(visit, "y", (_, at) => `(${decode(at).a} + ${uint(this.#stride(n))})`, (_, at) => decode(at).paired),
     ];
     const { visits, ...frame } = rest % 2 === 0
       ? wideTurnOf(cycle)
@@ -168,9 +170,14 @@ class HalfSpectrum {
       const alongLast = `min(${frequency(point)}, ${uint(kept - 1)}) + ${point} % ${uint(rest)} * ${uint(n)}`;
       return `(${point} / ${uint(width * rest)} * ${uint(n * rest)} + ${alongLast})`;
     };
+    const modeIndices = (indices: readonly string[]): string[] => {
+      const [k, within] = indices.slice(-2);
+      const longer = [...indices.slice(0, -2), `(min(${k}, ${uint(kept - 1)}) + ${within} * ${uint(n)})`];
+      return this.cycle.shape.slice(1).map((length) => length > 1 ? longer.shift()! : "0u");
+    };
     const job = { name, skip, shape: this.#shape, axes: range(this.#shape.length).slice(1).toSpliced(-2, 1) };
     const plan = (load: (point: string) => Wgsl, store: PointVisit): Launch[] =>
-      planConvolution(target, { ...job, load, store }, renumbered(fourier, modeAt));
+      planConvolution(target, { ...job, load, store }, renumbered(fourier, modeAt, modeIndices));
     if (rest === 1) return plan(separated, { apply: (point, value) => wgsl`${own(point)} = ${value};` });
 
     const { at, constants } = rotations("firstRotations", n * rest, rest, kept);

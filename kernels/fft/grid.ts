@@ -3,7 +3,7 @@ import { product, sum } from "../core/arrays.ts";
 import { counted, extents, InputError, quoted } from "../core/errors.ts";
 import { positive, satisfying, wholeNumber, z } from "../core/options.ts";
 import type { Precision } from "../core/precision.ts";
-import { define, type Splice, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 
 /** A rectangular periodic mesh in one to three dimensions. */
 export interface Grid {
@@ -114,18 +114,6 @@ export function indexing(points: readonly number[]): { indicesOf: Wgsl; frequenc
     }`,
   );
   return { indicesOf, frequenciesOf };
-}
-
-/** The components of k, and k², for the mode with the flat index `point`. `units` can stand in for 2π / L. */
-export function wavevector(
-  { points, box }: Grid,
-  point: string,
-  units: readonly Splice[] = [],
-): { components: Wgsl[]; k2: Wgsl } {
-  const components = box.map((edge, axis) =>
-    wgsl`(real(${indexing(points).frequenciesOf}(${point}).${"xyz"[axis]}) * ${units[axis] ?? 2 * Math.PI / edge})`
-  );
-  return { components, k2: wgsl`(${components.map((k) => wgsl`${k} * ${k}`).reduce((a, b) => wgsl`${a} + ${b}`)})` };
 }
 
 export function describeGrid({ points, box }: Grid): string {

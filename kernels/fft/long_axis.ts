@@ -37,6 +37,8 @@ export class CutShape {
   /** For each axis that is transformed, from the last to the first: the axes that it became. */
   readonly pieces: number[][] = [];
   readonly constants: Record<string, Constants> = {};
+  /** The axes that each axis became, whether transformed or not. */
+  readonly #all: number[][] = [];
 
   constructor(target: Target, whole: readonly number[], axes: readonly number[]) {
     whole.forEach((n, axis) => {
@@ -45,6 +47,7 @@ export class CutShape {
       const transformed = axes.includes(axis) && n > 1;
       const factors = transformed && !fits ? factorise(n, longestPiece(target)) : [n];
       const pieces = factors.map((factor) => this.shape.push(factor) - 1);
+      this.#all.push(pieces);
       if (transformed) this.pieces.unshift(pieces);
     });
   }
@@ -61,6 +64,15 @@ export class CutShape {
       apply: (_, value, factor) =>
         wgsl`${value} = ${times}(${value}, ${sign < 0 ? factor : wgsl`${conjugate}(${factor})`});`,
     };
+  }
+
+  /** The index along each whole axis of the mode that the forward transforms leave at the last of these `indices`. */
+  modeIndices(indices: readonly string[]): string[] {
+    const indexAlong = (axis: number): string => indices.at(axis - this.shape.length)!;
+    return this.#all.slice(1).map((pieces) => {
+      const terms = pieces.map((axis) => `${indexAlong(axis)} * ${uint(product(this.shape.slice(pieces[0], axis)))}`);
+      return `(${terms.join(" + ")})`;
+    });
   }
 
   /** The flat index of the mode that the forward transforms leave at `point`. */

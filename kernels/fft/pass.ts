@@ -2,15 +2,16 @@
  * The FFT generator. A pass is one dispatch: each workgroup loads a tile, takes it through a list of transforms and
  * multiplications, and stores it. On a large array it does so for several tiles, loading each while it works on the last.
  */
+import { product } from "../core/arrays.ts";
 import { types } from "../core/precision.ts";
 import { groupIndex, type Kernel, MAX_GROUPS, uint, wgsl } from "../core/wgsl.ts";
-import type { FftPass, Operation, PassFrame, PointVisit } from "./codegen/operations.ts";
+import type { FftPass, Operation, PassFrame, PointVisit, Position } from "./codegen/operations.ts";
 import { tileCode } from "./codegen/phases.ts";
 import { type Constants, Tables } from "./tables.ts";
 import type { Target } from "./tile.ts";
 import { Tiling } from "./codegen/tiling.ts";
 
-export type { Constants, Operation, PassFrame, PointVisit };
+export type { Constants, Operation, PassFrame, PointVisit, Position };
 
 /** The buffers that a kernel needs beside the caller's own. */
 export interface Needs {
@@ -32,21 +33,20 @@ export function needing(launch: Launch, { constants, scratch }: Needs): Launch {
   return { ...launch, constants: { ...launch.constants, ...constants }, scratch: { ...launch.scratch, ...scratch } };
 }
 
-/** The same pass with neighbouring axes that it leaves alone made into one, which tiles cut more evenly. */
-function merged(pass: FftPass): FftPass {
+/** The tiling of a pass, with neighbouring axes that it leaves alone made into one, which tiles cut more evenly. */
+function tilingOf(target: Target, pass: FftPass): Tiling {
   const alone = (axis: number): boolean => axis > 0 && !pass.operations.some((op) => "axis" in op && op.axis === axis);
-  const shape: number[] = [];
-  const renamed = pass.shape.map((n, axis) => shape.push(alone(axis) && alone(axis - 1) ? shape.pop()! * n : n) - 1);
-  return {
-    ...pass,
-    shape,
-    operations: pass.operations.map((op) => "axis" in op ? { ...op, axis: renamed[op.axis] } : op),
-  };
+  const factors: number[][] = [];
+  const renamed = pass.shape.map((n, axis) =>
+    factors.push([...alone(axis) && alone(axis - 1) ? factors.pop()! : [], n]) - 1
+  );
+  const operations = pass.operations.map((op) => "axis" in op ? { ...op, axis: renamed[op.axis] } : op);
+  return new Tiling(target, { ...pass, shape: factors.map((own) => product(own)), operations }, factors);
 }
 
 /** Workgroups go through the batch in order. */
 export function generatePass(target: Target, pass: FftPass): Launch {
-  const tiling = new Tiling(target, merged(pass));
+  const tiling = tilingOf(target, pass);
   const { threads, parts, groups, busy, layout } = tiling;
   const tables = new Tables(target.precision, target.memory - layout.bytes);
   const { loads, work } = tileCode(tiling, tables);

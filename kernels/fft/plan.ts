@@ -5,7 +5,7 @@ import type { Sign } from "./butterflies.ts";
 import type { FftArrays, FftJob } from "./codegen/operations.ts";
 import { fitsTile, transformLine } from "./lines.ts";
 import { CutShape, longChirp, scratchArray } from "./long_axis.ts";
-import { generatePass, type Launch, needing, type Operation, type PointVisit } from "./pass.ts";
+import { generatePass, type Launch, needing, type Operation, type PointVisit, type Position } from "./pass.ts";
 import { fitsPlane, type Target } from "./tile.ts";
 
 /** Transforms along the axes of one tile, or work on each value. */
@@ -14,11 +14,17 @@ type Step = { readonly axes: readonly number[]; readonly sign: Sign } | PointVis
 /** Between passes the values lie in a scratch buffer of this name. The transforms inside a long chirp have their own. */
 type Relay = "spectrum" | "padded" | "commonSpectrum";
 
-/** The same work, for an array whose `point` is the `indexOf(point)` that the visit knows. */
-export function renumbered(visit: PointVisit, indexOf: (point: string) => string): PointVisit {
+/** The same work, for an array whose points and their indices the visit knows by other numbers. */
+export function renumbered(
+  visit: PointVisit,
+  pointOf: (point: string) => string,
+  indicesOf: (indices: readonly string[]) => readonly string[],
+): PointVisit {
+  const moved = (position: Position): Position => ({ ...position, indices: indicesOf(position.indices) });
   return {
-    fetch: visit.fetch && ((point) => visit.fetch!(indexOf(point))),
-    apply: (point, ...rest) => visit.apply(indexOf(point), ...rest),
+    fetch: visit.fetch && ((point, position) => visit.fetch!(pointOf(point), moved(position))),
+    apply: (point, value, fetched, held, position) =>
+      visit.apply(pointOf(point), value, fetched, held, moved(position)),
   };
 }
 
@@ -76,7 +82,7 @@ class Planner {
   }
 
   #byMode(visit: PointVisit): PointVisit {
-    return renumbered(visit, (point) => this.#cut.modeAt(point));
+    return renumbered(visit, (point) => this.#cut.modeAt(point), (indices) => this.#cut.modeIndices(indices));
   }
 
   readonly #relayed = (point: string): Wgsl =>
@@ -99,7 +105,7 @@ class Planner {
       const launch = generatePass(target, {
         ...framed ? job : { name: job.name, setup: job.setup, skip: job.skip },
         // Work on single values is a transform of length one.
-        shape: tiled ? shape : [shape[0], 1, product(shape.slice(1))],
+        shape: tiled ? shape : [shape[0], 1, ...shape.slice(1)],
         values: "complex",
         load,
         operations: [...tiled ? [] : [{ axis: 1, sign: -1 as const }], ...pending, ...stored ? [] : [this.#keep]],

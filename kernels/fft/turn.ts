@@ -1,6 +1,6 @@
 /** FFT steps on real arrays that follow one another. One pass ends a step, takes the caller's turn and begins the next. */
 import { wgsl } from "../core/wgsl.ts";
-import type { PassFrame, PointVisit } from "./pass.ts";
+import type { PassFrame, PointVisit, Position } from "./pass.ts";
 
 /** Work on each value between two steps: it gets the result of one, and assigns the input of the next. */
 export interface Turn extends Pick<PassFrame, "laterSetup" | "finish"> {
@@ -20,14 +20,14 @@ export interface Cycle extends Pick<PassFrame, "skip"> {
 export function onPart(
   visit: PointVisit,
   part: "x" | "y",
-  pointOf = (point: string): string => point,
+  pointOf: (point: string, position: Position) => string = (point) => point,
   exists?: typeof pointOf,
 ): PointVisit {
   return {
-    fetch: visit.fetch && ((point) => visit.fetch!(pointOf(point))),
-    apply(point, value, ...rest) {
-      const work = visit.apply(pointOf(point), `${value}.${part}`, ...rest);
-      return exists ? wgsl`if (${exists(point)}) {\n${work}\n} else { ${value}.${part} = 0.0; }` : work;
+    fetch: visit.fetch && ((point, position) => visit.fetch!(pointOf(point, position), position)),
+    apply(point, value, fetched, held, position) {
+      const work = visit.apply(pointOf(point, position), `${value}.${part}`, fetched, held, position);
+      return exists ? wgsl`if (${exists(point, position)}) {\n${work}\n} else { ${value}.${part} = 0.0; }` : work;
     },
   };
 }

@@ -1,10 +1,11 @@
 /** The mesh of a `field`, whose box can differ from one system to the next and can have walls. */
-import { product } from "../core/arrays.ts";
+import { product, range } from "../core/arrays.ts";
 import type { Ensemble } from "../core/ensemble.ts";
 import { extents } from "../core/errors.ts";
 import type { Param } from "../core/parameters.ts";
 import { type Splice, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { describeGrid, type Grid, indexing } from "../fft/grid.ts";
+import { RealSpectrum } from "../fft/spectrum.ts";
 
 /** A rectangular mesh in one to three dimensions. */
 export interface FieldGrid {
@@ -14,22 +15,37 @@ export interface FieldGrid {
   readonly box: readonly Param[];
 }
 
+/** A set of walls has a bit for the lower and one for the upper wall of each axis. `side` is 0 or 1 for those. */
+export const wallBit = (axis: number, side: number): number => 1 << 2 * axis + side;
+export const bothWalls = (axis: number): number => wallBit(axis, 0) | wallBit(axis, 1);
+
 /**
  * Between walls the points lie in the middles of their cells. Transforms take the mesh together with its mirror image
- * in each such wall, which makes them cosine and sine transforms.
+ * in each such wall, which makes them cosine and sine transforms. A field that changes sign in only one of the two
+ * walls repeats after four copies.
  */
 export class FieldMesh {
   readonly points: readonly number[];
   readonly box: readonly Param[];
   /** The points along each axis with the mirror images. */
   readonly mirrored: readonly number[];
+  /** All modes of that mesh. */
+  readonly spectrum: RealSpectrum;
+  /** The axes that end in walls. */
+  readonly walls: readonly number[];
   readonly #grids = new Map<string, Grid>();
 
-  /** `walls` lists the axes that end in walls. */
-  constructor({ points, box }: FieldGrid, readonly ensemble: Ensemble, readonly walls: readonly number[] = []) {
+  /** `copies` says how many copies of the mesh lie along each axis of {@linkcode mirrored}. */
+  constructor(
+    { points, box }: FieldGrid,
+    readonly ensemble: Ensemble,
+    readonly copies: readonly number[] = points.map(() => 1),
+  ) {
+    this.walls = range(points.length).filter((axis) => copies[axis] > 1);
     this.points = points;
     this.box = box;
-    this.mirrored = points.map((n, axis) => n * this.copies(axis));
+    this.mirrored = points.map((n, axis) => n * this.copies[axis]);
+    this.spectrum = new RealSpectrum(this.mirrored);
   }
 
   get size(): number {
@@ -42,11 +58,6 @@ export class FieldMesh {
 
   get description(): string {
     return this.isSwept ? `${extents(this.points)} points in a swept box` : describeGrid(this.gridOf(0));
-  }
-
-  /** How many copies of the mesh lie along an axis of {@linkcode mirrored}. */
-  copies(axis: number): number {
-    return this.walls.includes(axis) ? 2 : 1;
   }
 
   /** Where the first point lies along an axis, in cells. */
@@ -69,7 +80,7 @@ export class FieldMesh {
   /** 2π / L for each axis, where L includes any mirror image. */
   unitWavenumbers(system: string): Splice[] {
     return this.box.map((edge, axis) => {
-      const turn = 2 * Math.PI / this.copies(axis);
+      const turn = 2 * Math.PI / this.copies[axis];
       return typeof edge === "number" ? turn / edge : wgsl`(${turn} / ${this.edge(axis, system)})`;
     });
   }
@@ -89,7 +100,7 @@ export class FieldMesh {
   original(image: string): string {
     if (this.walls.length === 0) return image;
     const terms = this.points.map((n, axis) => {
-      const index = this.#indexAlong(axis, image);
+      const index = `${this.#indexAlong(axis, image)} % ${uint(2 * n)}`;
       const own = this.walls.includes(axis) ? `min(${index}, ${uint(2 * n - 1)} - ${index})` : index;
       return `${own} * ${uint(product(this.points.slice(axis + 1)))}`;
     });
@@ -106,10 +117,13 @@ export class FieldMesh {
     return `(${terms.join(" + ")})`;
   }
 
-  /** What a value is multiplied by at `image`, if it changes sign in the walls of the axes in the bit mask `odd`. */
+  /** What a value is multiplied by at `image`, if it changes sign in the walls `odd`. */
   signAt(image: string, odd: number): string {
-    const flips = this.walls.filter((axis) => odd >> axis & 1)
-      .map((axis) => `${this.#indexAlong(axis, image)} / ${uint(this.points[axis])}`);
+    const flips = this.walls.flatMap((axis) => {
+      const copy = `${this.#indexAlong(axis, image)} / ${uint(this.points[axis])}`;
+      // On the way to a copy lie the upper wall, an image of the lower one, and so on in turn.
+      return [`${copy} / 2u`, `(${copy} + 1u) / 2u`].filter((_, side) => odd & wallBit(axis, side));
+    });
     return flips.length === 0 ? "1.0" : `real(1 - 2 * i32((${flips.join(" + ")}) % 2u))`;
   }
 

@@ -101,8 +101,8 @@ export function mixedPasses(space: FieldSpace, stepping: Stepping, position: num
   });
 }
 
-/** Copies all fields to `fixedFields`, where the observers of an equation without rates find them. */
-export function gatherKernel({ mesh: { size }, ensemble, names, observed }: FieldSpace): Launch {
+/** Copies the named fields to `fixedFields`, where an equation finds those that have no rate. */
+export function gatherKernel({ mesh: { size }, ensemble, observed }: FieldSpace, names: readonly string[]): Launch {
   const copies = names.map((name, index) =>
     wgsl`${arrayIn("fixedFields", names.length, size, index)} = ${observed[name]};`
   );

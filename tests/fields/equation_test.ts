@@ -36,6 +36,7 @@ Deno.test("a nonlinear equation follows Cole and Hopf", () => checkColeHopf([15,
 longTest("it does so in one and in three dimensions", async () => {
   await checkColeHopf([23]);
   await checkColeHopf([15, 15, 14], { order: 2, absolute: 2e-5 });
+  await checkColeHopf([14, 15, 15], { order: 2, absolute: 2e-5 });
 });
 
 /** Each mesh takes another route through the FFT. */
@@ -88,11 +89,23 @@ Deno.test("a forcing that dealiasing would remove is refused, and acts on the me
   assertAllClose(await values(sim, "u"), onMesh([32], [TURN], (x) => Math.cos(5 * x) / 25), { absolute: 3e-6 });
 });
 
+Deno.test("the short waves of a forcing act, though they lie beyond the usual band", async () => {
+  const rates = { u: "lap(u) - 1e-4 * u^3 + cos(x)^5" };
+  const forced = (dealias) => solving({ points: [16], state: { u: 0 }, dt: 2 }, { rates, order: 1, dealias });
+  await using sim = await forced();
+  await sim.run(10);
+  const { wave } = await sim.measure({ wave: meshAverage("2 * u * cos(5 * x)") });
+  // The forcing holds cos(5x) / 16. The cubic term changes the response by less than 3e-7.
+  assertClose(wave, 1 / 16 / 25, { absolute: 3e-7 });
+  await assertRefuses(() => forced(0.5), /has 0.79\d*% of its variance in waves that dealias: 0.5 would remove/);
+});
+
 longTest("a forcing is checked in any form, and a step or a uniform one passes", async () => {
   const forced = (forcing, { state, ...options } = {}) =>
     solving({ points: [16], state: { u: 0, ...state } }, { rates: { u: `lap(u) - u^3 + ${forcing}` }, ...options });
   const refuses = (...given) => assertRefuses(() => forced(...given), /a forcing in rates.u/);
   await refuses("10 * cos(x) + sin(t) * cos(2 * x)^2");
+  await refuses("cos(6 * x) * (1 - u * dx(u))");
   await refuses("dx(h)", { state: { h: (x) => Math.sin(6 * x) } });
   await refuses("cos(k * x)", { params: { k: sweep([1, 5]) } });
   await refuses("sin(4 * x)", { walls: { x: 0 } });
@@ -101,7 +114,13 @@ longTest("a forcing is checked in any form, and a step or a uniform one passes",
     () => field({ grid: { points: [1, 16], box: [1, TURN] }, state: { u: 0 }, stages }),
     /such as 1 × 32 points/,
   );
+  const byField = [equation({ rates: { u: "lap(u) - u^3 + h" } }), stages[1]];
+  await assertRefuses(
+    () => field({ grid: { points: [16], box: [TURN] }, state: { u: 0, h: "cos(5 * x)" }, stages: byField }),
+    /a forcing in rates.u/,
+  );
   await using _step = await forced("(x < 3 ? 1 : 0) + h", { state: { h: 0.3 } });
+  await using _drift = await forced("cos(6 * x) * dx(u)");
   await using _sine = await forced("sin(3.5 * x)", { walls: { x: [0, 1] } });
 });
 
@@ -233,6 +252,18 @@ Deno.test("a run is the same bit for bit when it is cut, observed or restored", 
   await cut.restore(early);
   await cut.run(4);
   assert.deepEqual(await cut.fields(), await whole.fields());
+});
+
+longTest("a checkpoint lists the modes in the order of fft, however they lie in memory", async () => {
+  const state = { u: "cos(3 * x + 4 * y)" };
+  await using sim = await solving({ points: [256, 10], state, dt: 1 }, { rates: { u: "-u" } });
+  const start = await sim.fields();
+  const saved = await sim.checkpoint();
+  const expected = Array(256 * 6 * 2).fill(0).with(2 * (3 * 6 + 4), 0.5);
+  assertAllClose(saved.arrays["modes.u"].data, expected, { absolute: 1e-6 });
+  await sim.run(2);
+  await sim.restore(saved);
+  assert.deepEqual(await sim.fields(), start);
 });
 
 longTest("a slow mode decays at its rate, and a drive keeps its phase late in a run", async () => {

@@ -1,5 +1,6 @@
+import { sum } from "../../kernels/core/arrays.ts";
 import { meshAverage, randomField, sweep } from "../../mod.ts";
-import { assertAllClose, assertClose } from "../support/assert.ts";
+import { assertAllClose, assertClose, assertWithinError } from "../support/assert.ts";
 import { longTest } from "../support/long.ts";
 import { software } from "../support/sized.ts";
 import { checkColeHopf, onMesh, solving } from "./equations.ts";
@@ -14,6 +15,56 @@ Deno.test("heat flows between walls of two temperatures, and none leaves through
   });
   await sim.run(2);
   assertAllClose((await sim.read("T")).data, onMesh(points, box, exact(1), "xy"), { absolute: 2e-6 });
+});
+
+Deno.test("a rod that is held at one end and insulated at the other cools as a quarter wave", async () => {
+  const [points, box] = [[5], [2]];
+  const wave = (t, phase) => (x) => Math.exp(-0.01 * (0.75 * Math.PI) ** 2 * t) * Math.cos(0.75 * Math.PI * x - phase);
+  const exact = (t) => ({
+    a: (x) => 3 + wave(t, Math.PI / 2)(x),
+    b: (x) => wave(t, 0)(x) - 1,
+    c: (x) => Math.exp(-0.01 * Math.PI ** 2 * t) * Math.cos(Math.PI * x),
+  });
+  await using sim = await solving({ points, box, state: exact(0), dt: 2 }, {
+    rates: { a: "0.01 * lap(a)", b: "0.01 * lap(b)", c: "0.01 * lap(c)" },
+    walls: { x: { a: [3, "noFlux"], b: ["noFlux", -1], c: "noFlux" } },
+  });
+  await sim.run(2);
+  for (const [name, profile] of Object.entries(exact(4))) {
+    assertAllClose((await sim.read(name)).data, onMesh(points, box, profile, "x"), { absolute: 2e-6 }, name);
+  }
+});
+
+longTest("with unlike walls, a source, a drift and nonlinear diffusion reach their steady profiles", async () => {
+  const [points, box] = [[32, 2], [1, 1]];
+  await using sim = await solving({ points, box, state: { u: 0, c: 1, p: 1 }, dt: 0.004 }, {
+    rates: { u: "lap(u) + 2", c: "dx(dx(c) + c)", p: "lap(p + p^2 / 8) + 1" },
+    walls: { x: { u: ["noFlux", 0], c: [1, "noFlux"], p: [sweep([1]), "noFlux"] }, y: "noFlux" },
+    order: 1,
+    dealias: false,
+  });
+  await sim.run(2000);
+  const profiles = {
+    u: (x) => 1 - x * x,
+    c: (x) => Math.exp(-x),
+    p: (x) => Math.sqrt(25 + 8 * x - 4 * x * x) - 4,
+  };
+  for (const [name, profile] of Object.entries(profiles)) {
+    const absolute = name === "c" ? 0.25 / 32 : 1 / 32 ** 2;
+    assertAllClose((await sim.read(name)).data, onMesh(points, box, profile, "xy"), { absolute }, name);
+  }
+});
+
+longTest("noise between unlike walls gives each quarter wave its share of the variance", async () => {
+  const [n, replicas] = [4, 4000];
+  await using sim = await solving({ points: [n], box: [2], state: { u: 0 }, dt: 50, replicas }, {
+    rates: { u: "lap(u) + sqrt(2) * noise" },
+    walls: { x: [0, "noFlux"] },
+  });
+  const squares = (await sim.run(1, { observe: { square: meshAverage("u^2") } })).column("square");
+  const shares = Array.from({ length: n }, (_, m) => 1 / (2 * ((m + 0.5) * Math.PI / 2) ** 2));
+  const standardError = Math.hypot(...shares) * Math.sqrt(2 / replicas);
+  assertWithinError(sum(squares) / replicas, sum(shares), { standardError });
 });
 
 longTest("a nonlinear equation between walls follows Cole and Hopf", async () => {

@@ -1,51 +1,120 @@
-/** A tile in workgroup memory. It has an index for each digit, so a butterfly's points share their bounds checks. */
-import { product } from "../../core/arrays.ts";
+/**
+ * A tile in workgroup memory. It has an index for each digit, so a butterfly's points share their bounds checks. Gaps
+ * put the values that threads take at once into different banks.
+ */
+import { product, range, sum } from "../../core/arrays.ts";
 import { BYTES } from "../../core/precision.ts";
 import { BANKS, type Target, type ValueType } from "../tile.ts";
+
+/** Enough threads to show the pattern of an access. */
+export const SAMPLED_THREADS = 96;
+
+/** Workgroup memory is zeroed before use, so gaps are not free. */
+const MOST_GROWTH = 1.2;
+
+/** For each of the first threads of a workgroup, the digits of the slot that it takes. */
+export type TileAccess = readonly (readonly number[])[];
 
 export interface TileLayout {
   readonly declaration: string;
   readonly bytes: number;
   slot(digits: readonly string[]): string;
+  /** The number of the first of these accesses that has the fewest bank conflicts. */
+  quickest(accesses: readonly TileAccess[]): number;
+}
+
+/** The digits from the outermost to the innermost array, and how far a step in each digit leads. */
+interface Nesting {
+  readonly order: readonly number[];
+  readonly strides: readonly number[];
+}
+
+/** How many cycles an access takes. The memory serves `banks` threads at once, but only one from each bank. */
+function cyclesOf(access: TileAccess, strides: readonly number[], banks: number): number {
+  let cycles = 0;
+  for (let first = 0; first < access.length; first += banks) {
+    let most = 0;
+    served.fill(0);
+    for (let thread = first; thread < Math.min(first + banks, access.length); thread++) {
+      let address = 0;
+      for (let digit = 0; digit < strides.length; digit++) address += access[thread][digit] * strides[digit];
+      most = Math.max(most, ++served[address % banks]);
+    }
+    cycles += most;
+  }
+  return cycles;
+}
+const served = new Uint8Array(2 * BANKS);
+
+/** Tries the `orders` with all gaps that fit in `room` slots, the smallest first, until no access has a conflict. */
+function bestNesting(
+  counts: readonly number[],
+  orders: readonly number[][],
+  phases: readonly TileAccess[][],
+  banks: number,
+  room: number,
+): Nesting {
+  const fewest = sum(phases.map(([access]) => Math.ceil(access.length / banks)));
+  const strides = counts.map(() => 1);
+  let best = { order: orders[0], strides, cycles: Infinity };
+  function judge(order: number[]): void {
+    let cycles = 0;
+    for (const accesses of phases) {
+      if (cycles < best.cycles) cycles += Math.min(...accesses.map((access) => cyclesOf(access, strides, banks)));
+    }
+    if (cycles < best.cycles) best = { order, strides: strides.slice(), cycles };
+  }
+  function search(order: number[], level: number): void {
+    if (level < 0) return judge(order);
+    const [digit, inner] = order.slice(level);
+    const copies = product(order.slice(0, level + 1).map((outer) => counts[outer]));
+    for (let gap = 0; gap < (counts[digit] > 1 ? banks : 1) && best.cycles > fewest; gap++) {
+      strides[digit] = strides[inner] * counts[inner] + gap;
+      if (gap === 0 || strides[digit] * copies <= room) search(order, level - 1);
+    }
+  }
+  for (const order of orders) {
+    strides.fill(1);
+    search(order, order.length - 2);
+  }
+  return best;
 }
 
 /**
- * Rows and columns, each numbered in a mixed base. Gaps put the values that a phase takes at once in different banks.
- * With `crosswise`, those can also differ in a leading digit of the column.
+ * A tile whose two sides are each numbered in a mixed base. The first side is the outer one, unless the other way round
+ * is quicker. Each of the `phases` can choose among some accesses.
  */
 export function layOut(
   target: Target,
   element: ValueType,
-  [rows, columns]: (readonly number[])[],
-  crosswise: boolean,
+  [first, second]: (readonly number[])[],
+  phases: readonly TileAccess[][],
 ): TileLayout {
-  const counts = [...rows, ...columns];
-  const lines = product(rows);
+  const counts = [...first, ...second];
+  const bytes = (element === "real" ? 1 : 2) * BYTES[target.precision];
+  const banks = BANKS * 2 * BYTES.f32 / bytes;
+  const orders = [0, first.length].map((start) => range(counts.length).map((at) => (start + at) % counts.length));
+  const room = Math.min(MOST_GROWTH * product(counts), target.memory / bytes);
+  const { order, strides } = bestNesting(counts, orders, phases, banks, room);
 
-  /** Gaps make the length of a row an odd multiple of `step`, and with `oddDigits` that of each of its parts odd. */
-  const attempt = (step: number, oddDigits: boolean): TileLayout => {
-    let type: string = element;
-    let length = 1;
-    const structs: string[] = [];
-    const members = counts.map(() => "");
-    for (const level of [...counts.keys()].reverse()) {
-      type = `array<${type}, ${counts[level]}>`;
-      length *= counts[level];
-      const wanted = level === rows.length ? step : Number(level > rows.length && oddDigits);
-      const gap = wanted && (3 * wanted - length % (2 * wanted)) % (2 * wanted) % BANKS;
-      if (gap === 0) continue;
-      structs.push(`struct Level${level} { at: ${type}, gap: array<${element}, ${gap}> }`);
-      type = `Level${level}`;
-      length += gap;
-      members[level] = ".at";
-    }
-    return {
-      declaration: [...structs, `var<workgroup> tile: ${type};`].join("\n"),
-      bytes: length * (element === "real" ? 1 : 2) * BYTES[target.precision],
-      slot: (digits) => `tile${digits.map((digit, level) => `${members[level]}[${digit}]`).join("")}`,
-    };
+  let type: string = element;
+  const structs: string[] = [];
+  const members = counts.map(() => "");
+  for (const [level, digit] of [...order.entries()].reverse()) {
+    type = `array<${type}, ${counts[digit]}>`;
+    const gap = level > 0 ? strides[order[level - 1]] - strides[digit] * counts[digit] : 0;
+    if (gap === 0) continue;
+    structs.push(`struct Level${level} { at: ${type}, gap: array<${element}, ${gap}> }`);
+    type = `Level${level}`;
+    members[digit] = ".at";
+  }
+  return {
+    declaration: [...structs, `var<workgroup> tile: ${type};`].join("\n"),
+    bytes: strides[order[0]] * counts[order[0]] * bytes,
+    slot: (digits) => `tile${order.map((digit) => `${members[digit]}[${digits[digit]}]`).join("")}`,
+    quickest(accesses) {
+      const cycles = accesses.map((access) => cyclesOf(access, strides, banks));
+      return cycles.indexOf(Math.min(...cycles));
+    },
   };
-  // A column covers the banks if rows have an odd length. A short one leaves room for its neighbours in between.
-  const spacious = attempt(BANKS % lines === 0 ? BANKS / lines : 1, crosswise && element === "complex");
-  return spacious.bytes <= target.memory ? spacious : attempt(1, false);
 }

@@ -4,15 +4,24 @@ import type { Sign } from "../butterflies.ts";
 import type { Computed, Constants } from "../tables.ts";
 import type { ValueType } from "../tile.ts";
 
+/** A point in the array of a pass. */
+export interface Position {
+  /** Its index along each axis. These share more of their arithmetic than indices that are worked out from a flat one. */
+  readonly indices: readonly string[];
+  /** Over all threads, the least and the greatest index along the axis that is being transformed. */
+  readonly least: number;
+  readonly most: number;
+}
+
 /** Work on each value. `point` is its flat index within the array numbered `batch`, by frequency on transformed axes. */
 export interface PointVisit {
   /** An expression for what `apply` needs from memory. Kept apart so that the loads can all be in flight at once. */
-  fetch?(point: string): Wgsl;
+  fetch?(point: string, position: Position): Wgsl;
   /**
    * Statements that may assign to `value`. `held` names registers of the point's own, which keep what they are given
    * until a later visit at the same end of a transform along the same axis.
    */
-  apply(point: string, value: string, fetched: string, held: (register: number) => string): Wgsl;
+  apply(point: string, value: string, fetched: string, held: (register: number) => string, position: Position): Wgsl;
   /**
    * Set if it goes with the transform after it rather than the one before: it works on the same array, or drops that
    * and assigns the values of a new one.
@@ -42,11 +51,13 @@ export interface FftPass extends PassFrame {
   /** The number of arrays, and then their shape. */
   readonly shape: readonly number[];
   readonly values: ValueType;
-  load(point: string): Wgsl;
+  load(point: string, position: Position): Wgsl;
   /** They transform at most two axes, and the last one stores the result. */
   readonly operations: readonly Operation[];
   /** Takes the tiles from the last to the first, to meet what the pass before left in the cache. */
   readonly backwards?: boolean;
+  /** If its visits hold whole arrays in registers, how many. */
+  readonly held?: number;
 }
 
 /** Complex arrays to transform. */

@@ -65,14 +65,14 @@ function loadTile(tiling: Tiling, tile: string): { names: string[]; code: Splice
   const prologue = new Prologue();
   const loads = roundsOf(tiling, phase).flatMap((round) => {
     const { lanes, inside } = placeOf(tiling, phase, round, prologue);
-    return lanes.flatMap(({ point }, lane) =>
+    return lanes.flatMap(({ point, position }, lane) =>
       range(phase.side.radices![phase.digit]).filter(inside).map((k) => ({
         name: loaded(round, lane, k),
-        at: point(k),
+        value: tiling.pass.load(point(k), position(k)),
       }))
     );
   });
-  const assignments = loads.map(({ name, at }) => wgsl`next_${name} = ${tiling.pass.load(at)};`);
+  const assignments = loads.map(({ name, value }) => wgsl`next_${name} = ${value};`);
   return { names: loads.map(({ name }) => name), code: [tiling.corners(tile), prologue.take(), assignments] };
 }
 
@@ -99,11 +99,11 @@ function butterflies(tiling: Tiling, tables: Tables, phase: DigitPhase, round: n
       });
     }
     if ("apply" in operation) {
-      const fetched = (point: string): string => operation.fetch ? name(operation.fetch(point)) : "";
-      return lanes.map(({ point, value, each }, lane) =>
+      return lanes.map(({ point, position, value, each }, lane) =>
         each((k) => {
           const held = (register: number): string => hold(`held${register}_${round}_${lane}_${k}`);
-          return operation.apply(point(k), value(k), fetched(point(k)), held);
+          const fetched = operation.fetch ? name(operation.fetch(point(k), position(k))) : "";
+          return operation.apply(point(k), value(k), fetched, held, position(k));
         })
       );
     }
@@ -141,7 +141,7 @@ export function tileCode(tiling: Tiling, tables: Tables): { loads: Splice; work(
   const before: Splice[][] = phases.map(() => []);
   const bodies = phases.map((phase, at) => {
     const body = roundsOf(tiling, phase).map((round) => butterflies(tiling, tables, phase, round, prologue));
-    before[tiling.busy ? Math.max(0, at - 1) : 0].push(prologue.take());
+    before[tiling.hasSpareRegisters ? 0 : Math.max(0, at - 1)].push(prologue.take());
     return body;
   });
   const looped = tiling.tiles > tiling.parts;

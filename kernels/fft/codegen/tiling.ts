@@ -1,13 +1,16 @@
 /** Which thread holds which values, and where those lie in the array and in the tile. */
 import { product, range } from "../../core/arrays.ts";
 import { type Splice, uint, wgsl } from "../../core/wgsl.ts";
-import type { FftPass, Operation } from "./operations.ts";
-import { layOut, type TileLayout } from "./layout.ts";
+import type { FftPass, Operation, Position } from "./operations.ts";
+import { layOut, SAMPLED_THREADS, type TileAccess, type TileLayout } from "./layout.ts";
+import { ThreadIndex } from "./thread_index.ts";
 import { BANKS, BUSY_GROUPS, chooseTile, type Side, type Target, withPartner } from "../tile.ts";
 
 const MOST_THREADS = 512;
 // Two workgroups of this many threads fill the registers of a multiprocessor.
 const FULL_GROUP = 256;
+// With more complex numbers than these in each thread, fewer workgroups run at once.
+const MOST_HELD_VALUES = 32;
 // Fewer turns do not repay the uneven shares of the multiprocessors, and more make the last workgroups late.
 const FEWEST_TURNS = 4;
 const MOST_TURNS = 8;
@@ -24,17 +27,21 @@ export interface DigitPhase {
 }
 
 function phasesOf(operations: readonly Operation[], sides: readonly Side[]): DigitPhase[] {
-  const transforms = operations.filter((operation) => "axis" in operation);
-  const reversed = new Map(transforms.toReversed().map(({ axis, sign }) => [axis, sign > 0]));
+  let reversed = new Map<number, boolean>();
   const phases: DigitPhase[] = [];
   const leading: Operation[] = [];
   let begins = true;
-  for (const operation of operations) {
+  for (const [at, operation] of operations.entries()) {
     if (!("axis" in operation)) {
       const leads = "apply" in operation && operation.leads;
       if (leads === "new array") begins = true;
       (begins || leads || leading.length > 0 ? leading : phases.at(-1)!.operations).push(operation);
       continue;
+    }
+    if (begins) {
+      // An array comes in as frequencies along each axis whose next transform is an inverse.
+      const transforms = operations.slice(at).filter((later) => "axis" in later);
+      reversed = new Map(transforms.toReversed().map(({ axis, sign }) => [axis, sign > 0]));
     }
     const [side, other] = sides[0].axis === operation.axis ? sides : sides.toReversed();
     const digits = range(side.radices!.length);
@@ -51,13 +58,10 @@ function phasesOf(operations: readonly Operation[], sides: readonly Side[]): Dig
   return phases;
 }
 
-/** The digits of `index` in the mixed base `radices`, whose first is the most significant unless `reversed`. */
-function digitsOf(index: string, radices: readonly number[], reversed: boolean): string[] {
-  return radices.map((radix, at) => {
-    const weight = product(reversed ? radices.slice(0, at) : radices.slice(at + 1));
-    return `${index}${weight > 1 ? ` / ${uint(weight)}` : ""} % ${uint(radix)}`;
-  });
-}
+/** Gives the butterfly with a number its place along the axis, and its line. */
+type Assignment = (id: ThreadIndex) => { offset: ThreadIndex; line: ThreadIndex };
+
+const indexIn = (code: string): ThreadIndex => new ThreadIndex(code, (id) => id);
 
 /** A complex line, or one of a pair of real lines. `k` numbers the points of a thread's butterfly. */
 interface Lane {
@@ -65,6 +69,7 @@ interface Lane {
   value(k: number): string;
   point(k: number): string;
   slot(k: number): string;
+  position(k: number): Position;
   /** The `code` for each point that lies in the array. */
   each(code: (k: number) => Splice): Splice;
 }
@@ -93,21 +98,33 @@ export class Tiling {
   readonly #counts: readonly number[];
   /** The sides in the order of the tile's indices. */
   readonly #nesting: readonly Side[];
+  /** For each kind of phase. */
+  readonly #chosen: ReadonlyMap<string, Assignment>;
 
-  constructor(target: Target, readonly pass: FftPass) {
+  /** `factors` has, for each axis of the pass, the lengths of the caller's axes that it stands for. */
+  constructor(target: Target, readonly pass: FftPass, readonly factors: readonly (readonly number[])[]) {
     const { operations, shape, values } = pass;
     const lengths = new Map(operations.flatMap((op) => "axis" in op ? [[op.axis, op.padded ?? shape[op.axis]]] : []));
     const sides = [this.rows, this.columns] = chooseTile(target, values, shape, lengths);
     this.phases = phasesOf(operations, sides);
     this.split = values === "real" && lengths.size === 2;
     this.#nesting = this.columns.radices ? sides : sides.toReversed();
+    const kinds = new Map(this.phases.map((phase) => [this.#kindOf(phase), phase]));
+    const accesses = [...kinds.values()].map((phase) => this.#accesses(phase));
     const bases = this.#nesting.map((side) => this.#base(side));
-    const crosswise = product(bases[0]) < BANKS || this.phases.some((phase) => phase.digit > 0 && this.#along(phase));
-    this.layout = layOut(target, this.split ? "real" : "complex", bases, crosswise);
-    const most = Math.max(...this.phases.map((phase) => this.butterflies(phase)));
-    this.threads = Math.ceil(most / Math.ceil(most / Math.min(target.threads, MOST_THREADS)));
+    this.layout = layOut(target, this.split ? "real" : "complex", bases, accesses);
+    this.#chosen = new Map(
+      [...kinds].map(([kind, phase], at) => [kind, this.#assignments(phase)[this.layout.quickest(accesses[at])]]),
+    );
     this.#counts = shape.slice(1).map((size, at) => Math.ceil(size / this.#extentOf(at + 1)));
     this.tiles = product(this.#counts);
+    const butterflies = this.phases.map((phase) => this.butterflies(phase));
+    // A thread that idles in some phases still takes up registers, which other workgroups could use.
+    const { held = 0 } = pass;
+    const radix = Math.max(...this.phases.map(({ side, digit }) => side.radices![digit]));
+    const isLean = this.busy && held > 1 && held * radix <= MOST_HELD_VALUES;
+    const wanted = isLean ? Math.min(...butterflies) : Math.max(...butterflies);
+    this.threads = Math.ceil(wanted / Math.ceil(wanted / Math.min(target.threads, MOST_THREADS)));
 
     // A wave is as many workgroups as a large GPU runs at once.
     const wave = BUSY_GROUPS * Math.max(1, Math.floor(FULL_GROUP / this.threads));
@@ -125,11 +142,19 @@ export class Tiling {
     return this.pass.shape[0] * this.tiles > BUSY_GROUPS;
   }
 
+  /** Whether a thread can hold all that it will need from memory, from the start. */
+  get hasSpareRegisters(): boolean {
+    return !this.busy && !(this.pass.held && this.threads > FULL_GROUP);
+  }
+
   /** Declares `origin` and the corners of the tile numbered `tile`. */
   corners(tile: string): string[] {
-    const digits = digitsOf(this.pass.backwards ? `(${uint(this.tiles - 1)} - ${tile})` : tile, this.#counts, false);
+    const digits = indexIn(this.pass.backwards ? `(${uint(this.tiles - 1)} - ${tile})` : tile).digits(
+      this.#counts,
+      false,
+    );
     return [
-      ...digits.map((digit, at) => `let corner${at + 1} = ${digit} * ${uint(this.#extentOf(at + 1))};`),
+      ...digits.map((digit, at) => `let corner${at + 1} = ${digit.code} * ${uint(this.#extentOf(at + 1))};`),
       `let origin = ${digits.map((_, at) => `corner${at + 1} * ${uint(this.#strideOf(at + 1))}`).join(" + ")};`,
     ];
   }
@@ -143,17 +168,13 @@ export class Tiling {
     const { side, digit } = phase;
     const other = this.#other(side);
     const radices = side.radices!;
-    const { shape, values } = this.pass;
+    const { factors, pass: { shape, values } } = this;
     const lines = this.#linesAlong(side);
     const span = side.extent / radices[digit];
 
-    const along = this.#along(phase);
-    const offset = name(along ? `${id} % ${uint(span)}` : `${id} / ${uint(lines)}`);
-    // Short runs along rows that lie far apart fall into different banks.
-    let spread = span < BANKS && lines % span === 0 ? lines / span : 1;
-    if (this.split) spread = range(Math.floor(2 * BANKS / span) + 1).findLast((n) => lines % n === 0) ?? 1;
-    const apart = `${id} / ${uint(span)} % ${uint(spread)} * ${uint(lines / spread)} + ${id} / ${uint(span * spread)}`;
-    const line = name(along ? apart : `${id} % ${uint(lines)}`);
+    const assigned = this.#chosen.get(this.#kindOf(phase))!(indexIn(id));
+    const offset = name(assigned.offset.code);
+    const line = name(assigned.line.code);
     const inside = (k: number): boolean | string => {
       const left = shape[side.axis] - k * span;
       return left >= span || left > 0 && `${offset} < ${uint(left)}`;
@@ -171,31 +192,95 @@ export class Tiling {
         : lineInTile;
       const lineStart = `origin + ${lineInArray} * ${uint(this.#strideOf(other.axis))}`;
       const start = name(`${lineStart} + ${offset} * ${uint(stride)}`);
-      const own = digitsOf(offset, radices.toSpliced(digit, 1), digit === radices.length - 1).map(name);
-      const others = this.split || lane === 0 ? digitsOf(across, this.#base(other), phase.reversed).map(name) : [];
+      const digits = this.#digits(phase, indexIn(offset), indexIn(this.split ? across : line))
+        .map((index) => index && name(index.code));
       return {
         value: (k) => `v[${k}]${part}`,
         point(k) {
           const point = `(${start} + ${uint(k * span * stride)})`;
           return inside(k) === true ? point : `min(${point}, ${lineStart} + ${uint((shape[side.axis] - 1) * stride)})`;
         },
+        position(k) {
+          const own = `(${offset} + ${uint(k * span)})`;
+          const merged = range(shape.length).slice(1).map((axis) => {
+            if (axis === side.axis) return inside(k) === true ? own : `min(${own}, ${uint(shape[axis] - 1)})`;
+            if (axis !== other.axis) return `corner${axis}`;
+            return other.radices ? lineInArray : `(corner${axis} + ${lineInArray})`;
+          });
+          const indices = merged.flatMap((index, at) =>
+            factors[at + 1].length === 1
+              ? index
+              : indexIn(index).digits(factors[at + 1], false).map(({ code }) => `(${code})`)
+          );
+          return { indices, least: k * span, most: (k + 1) * span - 1 };
+        },
         each: (code) =>
           where(
             [inTile, inArray].filter(Boolean).join(" && ") || true,
             range(radices[digit]).map((k) => inside(k) && where(inside(k), code(k))),
           ),
-        slot: (k) => {
-          const indices = [own.toSpliced(digit, 0, `${k}`), others];
-          return this.layout.slot((side === this.#nesting[0] ? indices : indices.reverse()).flat());
-        },
+        slot: (k) => this.layout.slot(digits.map((index) => index ?? `${k}`)),
       };
     });
     return { offset, lanes, inside };
   }
 
-  /** Whether neighbouring threads lie along a line. They take neighbouring addresses of the array, if they touch it. */
-  #along(phase: DigitPhase): boolean {
-    return phase.side === this.columns && (phase === this.phases[0] || phase.operations.some((op) => "apply" in op));
+  /** The ways in which threads can share the butterflies of a phase. */
+  #assignments(phase: DigitPhase): Assignment[] {
+    const { side, digit } = phase;
+    const radices = side.radices!;
+    const lines = this.#linesAlong(side);
+    const span = side.extent / radices[digit];
+    // Short runs along rows that lie far apart fall into different banks.
+    let spread = span < BANKS && lines % span === 0 ? lines / span : 1;
+    if (this.split) spread = range(Math.floor(2 * BANKS / span) + 1).findLast((n) => lines % n === 0) ?? 1;
+    const along: Assignment = (id) => ({
+      offset: id.modulo(span),
+      line: id.over(span).transposed(spread, lines / spread),
+    });
+    const across: Assignment = (id) => ({ offset: id.over(lines), line: id.modulo(lines) });
+    if (this.#touchesArray(phase)) return [side === this.columns ? along : across];
+    const above = product(radices.slice(0, digit));
+    // Threads that differ in the leading digits share their twiddles, so those ways come first.
+    const base = this.#base(this.#other(side));
+    const regroupings = [1, ...base.length > 1 && !this.split ? [base[0], base.at(-1)!] : []];
+    return [...new Set([above === span ? 1 : above, 1])].flatMap((leading) =>
+      [...new Set(regroupings)].map((rows): Assignment => (id) => ({
+        offset: id.over(lines).transposed(leading, span / leading),
+        line: id.modulo(lines).transposed(rows, lines / rows),
+      }))
+    );
+  }
+
+  /** Neighbouring threads of such a phase must take neighbouring addresses of the array. */
+  #touchesArray(phase: DigitPhase): boolean {
+    return phase === this.phases[0] || phase.operations.some((op) => "apply" in op);
+  }
+
+  /** The digits of a butterfly's slots in the tile, with a gap for the one that numbers its points. */
+  #digits(phase: DigitPhase, offset: ThreadIndex, line: ThreadIndex): (ThreadIndex | undefined)[] {
+    const { side, digit, reversed } = phase;
+    const radices = side.radices!;
+    const own = offset.digits(radices.toSpliced(digit, 1), digit === radices.length - 1);
+    const both = [
+      [...own.slice(0, digit), undefined, ...own.slice(digit)],
+      line.digits(this.#base(this.#other(side)), reversed),
+    ];
+    return (side === this.#nesting[0] ? both : both.reverse()).flat();
+  }
+
+  #accesses(phase: DigitPhase): TileAccess[] {
+    const ids = range(Math.min(SAMPLED_THREADS, this.butterflies(phase)));
+    return this.#assignments(phase).map((assignment) => {
+      const { offset, line } = assignment(indexIn("id"));
+      const digits = this.#digits(phase, offset, line);
+      return ids.map((id) => digits.map((digit) => digit?.at(id) ?? 0));
+    });
+  }
+
+  /** Phases of one kind take the same slots. */
+  #kindOf(phase: DigitPhase): string {
+    return `${phase.side.axis} ${phase.digit} ${phase.reversed} ${this.#touchesArray(phase)}`;
   }
 
   #extentOf(axis: number): number {

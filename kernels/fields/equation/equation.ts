@@ -3,10 +3,10 @@ import { checkOptions, numberIn, satisfying, z } from "../../core/options.ts";
 import { type Param, param, steadyParam } from "../../core/parameters.ts";
 
 /**
- * What holds at the two walls of an axis: no flux, one fixed value, or a value at the lower and one at the upper wall.
- * A value is a number or a sweep.
+ * What holds at the two walls of an axis: no flux or a fixed value, for both walls or as a pair for the lower and the
+ * upper one. A value is a number or a sweep.
  */
-export type WallCondition = "noFlux" | Param | readonly [Param, Param];
+export type WallCondition = "noFlux" | Param | readonly ["noFlux" | Param, "noFlux" | Param];
 
 /** For each axis that ends in walls, the condition of all fields, or that of each field by name. */
 export type EquationWalls = Readonly<
@@ -46,15 +46,15 @@ export interface Equation extends EquationOptions {
   readonly dealias?: number;
 }
 
-const isSteady = (value: unknown): boolean => steadyValue.safeParse(value).success;
+const suitsWall = (value: unknown): boolean => value === "noFlux" || steadyValue.safeParse(value).success;
 const steadyValue = steadyParam();
 
 export function isWallCondition(value: unknown): value is WallCondition {
-  return value === "noFlux" || isSteady(value) || (Array.isArray(value) && value.length === 2 && value.every(isSteady));
+  return suitsWall(value) || (Array.isArray(value) && value.length === 2 && value.every(suitsWall));
 }
 
 const wall = satisfying<EquationWalls["x"]>(
-  '"noFlux", a value, two values, or one of those for each field by name',
+  '"noFlux", a value, a pair of those, or one of those for each field by name',
   (value) => isWallCondition(value) || (value?.constructor === Object && Object.values(value).every(isWallCondition)),
 ).optional();
 

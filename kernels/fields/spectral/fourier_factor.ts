@@ -4,8 +4,9 @@ import { InputError, quoted } from "../../core/errors.ts";
 import { Random } from "../../core/host_random.ts";
 import { construct, define, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { times } from "../../fft/butterflies.ts";
-import { type Grid, indexing, wavevector } from "../../fft/grid.ts";
+import { type Grid, indexing } from "../../fft/grid.ts";
 import type { Needs, PointVisit } from "../../fft/pass.ts";
+import { signed } from "../../fft/spectrum.ts";
 import {
   dependsOn,
   type Expression,
@@ -59,8 +60,10 @@ export function fourierFactor(scope: StageScope, stage: SpectralStep, mesh: Fiel
   const exponent = isotropic && !mesh.isSwept && real.op === "exp" && quotient(real.args[0], k2);
   return {
     multiply: (step, norm) => ({
-      apply(point, value) {
-        const { components: k } = wavevector(grid, point, mesh.unitWavenumbers("batch"));
+      apply(point, value, _fetched, _held, { indices }) {
+        const k = mesh.unitWavenumbers("batch").map((unit, axis) =>
+          wgsl`real(${signed(indices[axis], grid.points[axis])}) * ${unit}`
+        );
         const vector = construct("vec3<real>", range(3).map((axis) => k[axis] ?? 0));
         if (isotropic) return wgsl`${value} *= ${factor}(batch, ${step}, ${vector}).x * ${norm};`;
         return wgsl`${value} = ${times}(${value}, ${atMode}(batch, ${step}, ${vector}, ${point}) * ${norm});`;

@@ -4,10 +4,11 @@
  */
 import { product, range } from "../../core/arrays.ts";
 import { define, uint, wgsl } from "../../core/wgsl.ts";
-import { Band, wrapped } from "../../fft/band.ts";
+import { Band } from "../../fft/band.ts";
 import { fitsTile } from "../../fft/lines.ts";
 import type { Launch } from "../../fft/pass.ts";
 import { listOf, listType } from "../../fft/pointwise.ts";
+import { RealSpectrum, wrapped } from "../../fft/spectrum.ts";
 import { fitsPlane, type Target } from "../../fft/tile.ts";
 import { before, endOfStep, following } from "../clock.ts";
 import type { FieldSpace } from "./field_space.ts";
@@ -40,7 +41,9 @@ export function jointPasses(
   if (!transforms.every(isPlain) || new Set(results).size < count) return;
 
   const step = "nextStep";
-  const mode = points.map((n, axis) => `${wrapped(`n.${"xyz"[axis]}`, n)} * ${uint(product(points.slice(axis + 1)))}`);
+  const indices = points.map((n, axis) => wrapped(`n.${"xyz"[axis]}`, n));
+  const position = { indices, least: 0, most: points[0] - 1 };
+  const mode = indices.map((index, axis) => `${index} * ${uint(product(points.slice(axis + 1)))}`);
   const multiply = transforms.map((index, at) => {
     const { multiply, givesChange } = code[index].factor!;
     const [input, output] = [`input${at}`, `output${at}`];
@@ -49,7 +52,7 @@ export function jointPasses(
       forms[at]!.multiples.map((multiple, from) => wgsl` + ${multiple(step)} * result${`${from}`}`)
     };
       var ${output} = ${input};
-      ${multiply(wgsl`${step}`, 1).apply("point", output, "", String)}
+      ${multiply(wgsl`${step}`, 1).apply("point", output, "", String, position)}
       let result${`${at}`} = ${output}${givesChange && ` + ${input}`};`;
   });
   const list = listType("complex", count);
@@ -68,7 +71,7 @@ export function jointPasses(
     "fetchMode",
     wgsl`alias Fetched = u32;\nfn fetchMode(system: u32, n: vec3i) -> u32 { return 0u; }`,
   );
-  const band = new Band(target, ensemble.size, points, points.map((n) => Math.floor(n / 2)));
+  const band = new Band(target, ensemble.size, new RealSpectrum(points), 2 * count);
   const job = { name: "spectralStep", inputs: count, outputs: count };
   const span = { first: 0, end: stages.length, next: transforms[0], inputs: forms.map((form) => form!.rest) };
   const { fetch, work } = turnOf(space, code, span);

@@ -3,27 +3,35 @@ import { product } from "../../../kernels/core/arrays.ts";
 import { brief, extents, quoted } from "../../../kernels/core/errors.ts";
 import { CLOCK_BYTES } from "../../../kernels/fields/clock.ts";
 import type { EquationScope } from "../../../kernels/fields/equation/analysis/scope.ts";
-import { halfSpectrumOf } from "../../../kernels/fields/equation/codegen/modes.ts";
 import { Stepping } from "../../../kernels/fields/equation/codegen/stepping.ts";
 import { observationPasses, startPasses } from "../../../kernels/fields/equation/codegen/transfers.ts";
 import { type Expression, partsOf } from "../../../kernels/formula/algebra.ts";
+import type { Bindings } from "../../gpu/compile.ts";
 import { Launcher } from "../../gpu/launcher.ts";
 import type { Evolution } from "./field_model.ts";
-import { requireResolvedForcing } from "./forcing_check.ts";
+import { splitWithForcing } from "./forcing_check.ts";
 import { MeshState } from "./mesh_state.ts";
 import { type RealStarts, writeStarts } from "./starts.ts";
 
-/** The buffers that an equation's passes work on, and what fills in its coefficients. */
-export async function equationBuffers(
+const realsOfModes = ({ mesh, evolving }: EquationScope): number =>
+  4 * mesh.ensemble.size * evolving.length * mesh.spectrum.size;
+
+/**
+ * The passes of an equation, the buffers that they work on, and what fills in its coefficients. `given` has the
+ * parameters and the fields without a rate.
+ */
+export async function steppingOf(
   launcher: Launcher,
-  { scope: { mesh, evolving, fixed }, coefficients }: Stepping,
-): Promise<{ buffers: Record<"modes" | "fixedFields" | "coefficients", GPUBuffer>; retune(): Promise<void> }> {
-  const systems = mesh.ensemble.size;
-  const reals = 4 * systems * evolving.length * product(halfSpectrumOf(mesh.mirrored));
-  launcher.requireRoom(mesh.points, Math.max(reals, coefficients.size) / mesh.size);
+  scope: EquationScope,
+  seed: number,
+  given: Bindings,
+): Promise<{ stepping: Stepping; buffers: Record<"modes" | "coefficients", GPUBuffer>; retune(): Promise<void> }> {
+  const { mesh } = scope;
+  const stepping = new Stepping(launcher.target, scope, await splitWithForcing(launcher, scope, given), seed);
+  const { coefficients } = stepping;
+  launcher.requireRoom(mesh.points, Math.max(realsOfModes(scope), coefficients.size) / mesh.size);
   const buffers = {
-    modes: await launcher.buffer("the modes", reals),
-    fixedFields: await launcher.buffer("the fields without a rate", systems * fixed.length * mesh.size),
+    modes: await launcher.buffer("the modes", realsOfModes(scope)),
     coefficients: await launcher.buffer("the coefficients of the equation", coefficients.size),
   };
   let tunedTo: string | undefined;
@@ -32,7 +40,7 @@ export async function equationBuffers(
     if (tuning !== tunedTo) await launcher.write(buffers.coefficients, coefficients.values());
     tunedTo = tuning;
   }
-  return { buffers, retune };
+  return { stepping, buffers, retune };
 }
 
 export function observerOf(scope: EquationScope): NonNullable<Evolution["observe"]> {
@@ -77,31 +85,39 @@ export async function equationEvolution(
   const { workspace, precision, target } = launcher;
   const { mesh, evolving, fixed } = scope;
   const systems = mesh.ensemble.size;
-  const stepping = new Stepping(target, scope, seed);
-  const { passes } = stepping;
-  const { buffers: own, retune } = await equationBuffers(launcher, stepping);
+  launcher.requireRoom(mesh.points, realsOfModes(scope) / mesh.size);
+  const fixedFields = await launcher.buffer("the fields without a rate", systems * fixed.length * mesh.size);
 
   using passing = workspace.child();
   const temporary = new Launcher(passing, precision);
   const startFields = await temporary.buffer("the start", systems * evolving.length * mesh.size);
   await writeStarts(launcher, mesh, seed, starts, (name, system) => {
-    const [buffer, list] = fixed.some((each) => each.name === name)
-      ? [own.fixedFields, fixed]
-      : [startFields, evolving];
+    const [buffer, list] = fixed.some((each) => each.name === name) ? [fixedFields, fixed] : [startFields, evolving];
     return { buffer, array: system * list.length + list.findIndex((each) => each.name === name) };
   });
-  const buffers = { ...own, parameters: await workspace.buffer("parameters", mesh.ensemble.table()) };
-  await requireResolvedForcing(launcher, stepping, buffers);
+  const given = { fixedFields, parameters: await workspace.buffer("parameters", mesh.ensemble.table()) };
+  const { stepping: { passes }, buffers: own, retune } = await steppingOf(launcher, scope, seed, given);
+  const buffers = { ...given, ...own };
   const before = await passing.buffer("the clock", CLOCK_BYTES);
   const transform = await temporary.prepare(startPasses(target, scope), { ...buffers, startFields, before });
   await passing.run((commands) => commands.dispatch(transform));
 
-  const shape = [...halfSpectrumOf(mesh.mirrored), 2];
+  const { spectrum } = mesh;
+  const shape = [...spectrum.shape, 2];
+  function places(): Uint32Array {
+    const all = new Uint32Array(product(shape));
+    spectrum.forEach((frequencies, mode) => {
+      all[2 * mode] = 2 * spectrum.indexOf(frequencies);
+      all[2 * mode + 1] = all[2 * mode] + 1;
+    });
+    return all;
+  }
+  const layout = { precision, systems, width: 2 * evolving.length, shape, order: { room: 2 * spectrum.size, places } };
   return {
     passes,
     prepare: (_parity, shared) => launcher.prepare(passes, shared),
     buffers,
-    stored: new MeshState(workspace, buffers.modes, { precision, systems, width: 2 * evolving.length, shape }),
+    stored: new MeshState(workspace, buffers.modes, layout),
     placesAt: (step) =>
       Object.fromEntries(evolving.map(({ name }, row) => [`modes.${name}`, step % 2 * evolving.length + row])),
     retune,

@@ -6,7 +6,7 @@ import { type Param, steadyParam, timeStep } from "../../../kernels/core/paramet
 import type { Precision } from "../../../kernels/core/precision.ts";
 import { gridWith, precision } from "../../../kernels/fft/grid.ts";
 import { EquationScope, type FieldParts } from "../../../kernels/fields/equation/analysis/scope.ts";
-import { walledAxes, wallValues } from "../../../kernels/fields/equation/analysis/walls.ts";
+import { mirrorCopies, wallValues } from "../../../kernels/fields/equation/analysis/walls.ts";
 import type { Equation } from "../../../kernels/fields/equation/equation.ts";
 import { type FieldGrid, FieldMesh } from "../../../kernels/fields/field_mesh.ts";
 import { meshValues } from "../../../kernels/fields/observers.ts";
@@ -172,7 +172,7 @@ export async function field(options: FieldOptions): Promise<FieldSimulation> {
     ...paramsOfStarts(starts),
   ];
   const ensemble = new Ensemble(params, replicas, checked.precision, noise);
-  const mesh = new FieldMesh(grid, ensemble, equation && walledAxes(equation, grid.points.length));
+  const mesh = new FieldMesh(grid, ensemble, equation && mirrorCopies(equation, grid.points.length));
   const workspace = new Workspace(await Device.open(device));
   const setup = { mesh, parts, stages, dt, seed };
   const model = await workspace.building(() =>

@@ -1,16 +1,14 @@
 /** Fields that are kept at their points and advanced by an equation among spectral steps. */
 import { CLOCK_BYTES } from "../../../kernels/fields/clock.ts";
 import { EquationScope } from "../../../kernels/fields/equation/analysis/scope.ts";
-import { Stepping } from "../../../kernels/fields/equation/codegen/stepping.ts";
 import type { Equation } from "../../../kernels/fields/equation/equation.ts";
 import { gatherKernel, mixedPasses } from "../../../kernels/fields/mixed_passes.ts";
 import { FieldSpace } from "../../../kernels/fields/spectral/field_space.ts";
 import { type SpectralStep, spectralStep } from "../../../kernels/fields/spectral/spectral_step.ts";
 import type { Dispatch } from "../../gpu/commands.ts";
 import type { Launcher } from "../../gpu/launcher.ts";
-import { blowUpOf, equationBuffers, observerOf } from "./equation_evolution.ts";
+import { blowUpOf, observerOf, steppingOf } from "./equation_evolution.ts";
 import type { Evolution } from "./field_model.ts";
-import { requireResolvedForcing } from "./forcing_check.ts";
 import { fieldsAtPoints } from "./spectral_evolution.ts";
 import type { RealStarts } from "./starts.ts";
 
@@ -21,22 +19,27 @@ export async function mixedEvolution(
   seed: number,
   starts: RealStarts,
 ): Promise<Evolution> {
-  const { workspace, target } = launcher;
-  const { equation, mesh, parts, dt, evolving } = scope;
+  const { workspace } = launcher;
+  const { equation, mesh, parts, dt, evolving, fixed } = scope;
   const position = stages.indexOf(equation);
   const standIns = evolving.map(({ name }) => spectralStep({ of: name, fourier: "1" }));
   const steps = stages.toSpliced(position, 1, ...standIns) as SpectralStep[];
   const space = new FieldSpace(mesh, Object.keys(parts), steps, dt, seed);
-  const stepping = new Stepping(target, scope, seed);
-  const segments = mixedPasses(space, stepping, position);
   const atPoints = await fieldsAtPoints(launcher, space, starts);
-  const { buffers, retune } = await equationBuffers(launcher, stepping);
-  await requireResolvedForcing(launcher, stepping, { ...buffers, parameters: atPoints.buffers.parameters });
-  const transit = await launcher.buffer("the fields of the equation", mesh.ensemble.size * evolving.length * mesh.size);
+  const fixedFields = await launcher.buffer("the fields without a rate", mesh.ensemble.size * fixed.length * mesh.size);
   const [clock, after] = [
     await workspace.buffer("the clock", CLOCK_BYTES),
     await workspace.buffer("the clock", CLOCK_BYTES),
   ];
+  const given = { ...atPoints.buffers, fixedFields };
+  if (fixed.length > 0) {
+    const gather = gatherKernel(space, fixed.map(({ name }) => name));
+    const dispatches = await launcher.prepare([gather], { ...given, before: clock, after });
+    await workspace.run((commands) => commands.dispatch(dispatches));
+  }
+  const { stepping, buffers, retune } = await steppingOf(launcher, scope, seed, given);
+  const segments = mixedPasses(space, stepping, position);
+  const transit = await launcher.buffer("the fields of the equation", mesh.ensemble.size * evolving.length * mesh.size);
   const ofEquation = { before: clock, clock, after, startFields: transit, observedFields: transit };
   const observe = observerOf(new EquationScope({ ...equation, rates: {} }, mesh, parts, dt));
   return {
@@ -45,7 +48,7 @@ export async function mixedEvolution(
     async prepare(_parity, shared) {
       const dispatches: Dispatch[] = [];
       for (const { launches, isEquation } of segments) {
-        const own = { ...shared, ...buffers, transit, outer: shared.before, ...isEquation && ofEquation };
+        const own = { ...shared, ...buffers, fixedFields, transit, outer: shared.before, ...isEquation && ofEquation };
         dispatches.push(...await launcher.prepare(launches, own));
       }
       return dispatches;
@@ -53,7 +56,7 @@ export async function mixedEvolution(
     retune,
     async observe(own, shared, origin, formula) {
       const fixedFields = await own.buffer("the observed fields", mesh.ensemble.size * space.names.length * mesh.size);
-      const gather = await own.prepare([gatherKernel(space)], { ...shared, fixedFields });
+      const gather = await own.prepare([gatherKernel(space, space.names)], { ...shared, fixedFields });
       const observed = await observe(own, { ...shared, fixedFields }, origin, formula);
       return { ...observed, dispatches: [...gather, ...observed.dispatches] };
     },

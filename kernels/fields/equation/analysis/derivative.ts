@@ -2,6 +2,7 @@
 import { sum as total } from "../../../core/arrays.ts";
 import { apply, difference, type Expression, number, power, product, sum, symbol } from "../../../formula/algebra.ts";
 import type { ComplexParts } from "../../../formula/complex_parts.ts";
+import { bothWalls } from "../../field_mesh.ts";
 import { SLOPES } from "./operators.ts";
 
 /** ∂ₓᵃ ∂ᵧᵇ ∂zᶜ (∇²)ᵈ, where d can be negative. */
@@ -27,8 +28,9 @@ export function followedBy(derivative: Derivative, op: string): Derivative {
 
 export const totalOrder = ({ orders, laplacians }: Derivative): number => total(orders) + 2 * laplacians;
 
-/** A bit for each axis along which it turns an even function into an odd one. */
-export const oddAxesOf = ({ orders }: Derivative): number => total(orders.map((order, axis) => order % 2 << axis));
+/** The walls, had all axes any, in which it turns an even function into an odd one. */
+export const oddWallsOf = ({ orders }: Derivative): number =>
+  total(orders.map((order, axis) => order % 2 * bothWalls(axis)));
 
 /** The whole numbers that tell a mode. */
 export const FREQUENCIES: readonly Expression[] = [..."xyz"].map((axis) => symbol(`n.${axis}`, true));

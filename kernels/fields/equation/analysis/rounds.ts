@@ -13,7 +13,8 @@ import {
   sum,
   symbol,
 } from "../../../formula/algebra.ts";
-import { derivativeKey, isIdentity, oddAxesOf, totalOrder } from "./derivative.ts";
+import { bothWalls } from "../../field_mesh.ts";
+import { derivativeKey, isIdentity, oddWallsOf, totalOrder } from "./derivative.ts";
 import { BASIC_OPERATORS } from "./operators.ts";
 import type { EquationScope } from "./scope.ts";
 import { evaluated, type LinearTerm, plainTerm, termsIn } from "./terms.ts";
@@ -21,7 +22,7 @@ import { evaluated, type LinearTerm, plainTerm, termsIn } from "./terms.ts";
 /** An array that is transformed. */
 export interface Transformed {
   readonly symbol: Expression;
-  /** A bit for each axis in whose walls it changes sign. */
+  /** The walls in which it changes sign. */
   readonly odd: number;
   /** The first round in which it can be had. */
   readonly round: number;
@@ -52,7 +53,7 @@ export class TransformRounds {
 
   constructor(readonly scope: EquationScope) {
     this.termsOf = termsIn(scope);
-    this.#walls = scope.mesh.walls.reduce((mask, axis) => mask | 1 << axis, 0);
+    this.#walls = scope.mesh.walls.reduce((mask, axis) => mask | bothWalls(axis), 0);
     for (const { symbol, odd } of scope.evolving) this.#known.set(symbol.key, { symbol, odd, round: 0 });
   }
 
@@ -84,17 +85,17 @@ export class TransformRounds {
     return Math.max(...terms.map(({ derivative, source }) => totalOrder(derivative) + orderOf(source)));
   }
 
-  /** The axes in whose walls a derivative turns the sign. */
+  /** The walls in which a derivative turns the sign. */
   turnedBy({ derivative }: LinearTerm): number {
-    return oddAxesOf(derivative) & this.#walls;
+    return oddWallsOf(derivative) & this.#walls;
   }
 
   isComponent({ key }: Expression): boolean {
     return this.scope.evolving.some(({ symbol }) => symbol.key === key);
   }
 
-  /** The axes in whose walls a formula in factors or components changes sign. Where it is neither, it counts as even. */
-  readonly oddAxes = onceEach<number>(({ op, args, value, key }, of) => {
+  /** The walls in which a formula in factors or components changes sign. Where it is neither, it counts as even. */
+  readonly oddWalls = onceEach<number>(({ op, args, value, key }, of) => {
     if (op === "symbol") return this.#known.get(key)?.odd ?? 0;
     if (op === "product") return args.map(of).reduce((a, b) => a ^ b);
     if (op === "sum") return args.map(of).reduce((a, b) => a & b);
@@ -137,20 +138,20 @@ export class TransformRounds {
       }
       const value = this.inFactors(term.source);
       if (isIdentity(term.derivative)) local.push(product(term.coefficient, value));
-      else spectral.push({ ...term, source: this.product(value, this.oddAxes(value)) });
+      else spectral.push({ ...term, source: this.product(value, this.oddWalls(value)) });
     }
-    const bySymmetry = Map.groupBy(spectral, (term) => this.#oddAxesOf(term));
+    const bySymmetry = Map.groupBy(spectral, (term) => this.#oddWallsOf(term));
     return sum(...local, ...[...bySymmetry.values()].map((terms) => this.#factor(terms)));
   }
 
-  #oddAxesOf(term: LinearTerm): number {
-    return this.oddAxes(term.source) ^ this.turnedBy(term);
+  #oddWallsOf(term: LinearTerm): number {
+    return this.oddWalls(term.source) ^ this.turnedBy(term);
   }
 
   #factor(terms: readonly LinearTerm[]): Expression {
     const keys = terms.map((term) => `${term.coefficient.key} ${derivativeKey(term.derivative)} ${term.source.key}`);
     const rounds = terms.map(({ source }) => this.isComponent(source) ? 0 : this.#known.get(source.key)!.round + 1);
-    const factor = { terms, odd: this.#oddAxesOf(terms[0]), round: Math.max(...rounds) };
+    const factor = { terms, odd: this.#oddWallsOf(terms[0]), round: Math.max(...rounds) };
     return this.#entered(this.#factors, keys.sort().join(), "factor", factor);
   }
 

@@ -125,7 +125,7 @@ export class EquationScope {
   wavevectors(ambiguous = true): Wavevectors {
     const { mesh } = this;
     return {
-      units: this.edges.map((edge, axis) => quotient(number(2 * Math.PI / mesh.copies(axis)), edge)),
+      units: this.edges.map((edge, axis) => quotient(number(2 * Math.PI / mesh.copies[axis]), edge)),
       ambiguous: mesh.mirrored.map((n) => ambiguous && n % 2 === 0 ? n / 2 : undefined),
     };
   }

@@ -13,6 +13,7 @@ import {
   sum,
 } from "../../../formula/algebra.ts";
 import { isZero } from "../../../formula/complex_parts.ts";
+import { bothWalls, wallBit } from "../../field_mesh.ts";
 import { derivativeKey } from "./derivative.ts";
 import { BASIC_OPERATORS } from "./operators.ts";
 import { TransformRounds } from "./rounds.ts";
@@ -23,7 +24,7 @@ import { WALL_DISTANCES } from "./walls.ts";
 /** A term of the rate of the evolving component numbered `row`. */
 export interface RateTerm extends LinearTerm {
   readonly row: number;
-  /** The axes in whose walls the source must change sign, for the term to continue as that component does. */
+  /** The walls in which the source must change sign, for the term to continue as that component does. */
   readonly odd: number;
 }
 
@@ -82,19 +83,20 @@ function highestFrequencies(
 
 /**
  * A sine series is zero at the walls, so what stands under a second derivative there must lose its values at the walls.
- * Taking off the straight line between them does not change that derivative.
+ * Taking off the straight line between them, or the value at the only such wall, does not change that derivative.
  */
 function lessWallValues(rounds: TransformRounds, term: RateTerm, { field, odd }: Component): Expression {
   const { orders, laplacians } = term.derivative;
   const { edges } = rounds.scope;
   let value = rounds.inFactors(term.source);
   for (const [axis, edge] of edges.entries()) {
-    if (!((term.odd & odd) >> axis & 1) || orders[axis] + 2 * laplacians < 2) continue;
-    if (rounds.oddAxes(value) >> axis & 1) continue;
-    const [lower, upper] = [number(0), edge].map((wall) =>
+    const sides = [0, 1].filter((side) => term.odd & odd & wallBit(axis, side));
+    if (orders[axis] + 2 * laplacians < 2) continue;
+    if (sides.every((side) => rounds.oddWalls(value) & wallBit(axis, side))) continue;
+    const [lower, upper = lower] = sides.map((side) =>
       rewritten(value, (part) => {
-        if (part.key === WALL_DISTANCES[axis].key || part.key === "xyz"[axis]) return wall;
-        return part.op === "symbol" && rounds.oddAxes(part) >> axis & 1 ? number(0) : undefined;
+        if (part.key === WALL_DISTANCES[axis].key || part.key === "xyz"[axis]) return side === 0 ? number(0) : edge;
+        return part.op === "symbol" && rounds.oddWalls(part) & wallBit(axis, side) ? number(0) : undefined;
       })
     );
     if (lower.varies || upper.varies) {
@@ -133,7 +135,7 @@ function isFluxAtWall({ mesh }: EquationScope, { derivative, source }: LinearTer
   return mesh.walls.some((axis) => {
     const crosses = derivative.orders[axis] > 0 ||
       (derivative.laplacians > 0 && source.key === WALL_DISTANCES[axis].key);
-    return crosses && !(odd >> axis & 1);
+    return crosses && (odd & bothWalls(axis)) !== bothWalls(axis);
   });
 }
 
@@ -199,7 +201,7 @@ export function split(scope: EquationScope): Splitting {
       const { source, odd } = term;
       const noise = asNoise(term);
       if (noise) noisy.push(noise);
-      else if (rounds.isComponent(source) && rounds.oddAxes(source) === odd) linear.push(term);
+      else if (rounds.isComponent(source) && rounds.oddWalls(source) === odd) linear.push(term);
       else if (source.key === ONE.key && odd === 0) uniform.push(term);
       else others.push(term);
     }

@@ -2,19 +2,17 @@
  * Work on one Fourier mode. A field is kept as the modes û = ⟨u exp(−ik·r)⟩ of the mirrored mesh whose last frequency is
  * not negative. With r counted from the walls, a mode equals its mirror images up to a sign.
  */
-import { product as productOf, range } from "../../../core/arrays.ts";
+import { range } from "../../../core/arrays.ts";
 import { construct, define, type Splice, uint, type Wgsl, wgsl } from "../../../core/wgsl.ts";
-import { type ModesJob, wrapped } from "../../../fft/band.ts";
+import type { ModesJob } from "../../../fft/band.ts";
 import { conjugate, times } from "../../../fft/butterflies.ts";
 import { listOf, listType } from "../../../fft/pointwise.ts";
 import { apply, difference, type Expression, number, product, sum } from "../../../formula/algebra.ts";
 import { type ComplexParts, isZero } from "../../../formula/complex_parts.ts";
+import { wallBit } from "../../field_mesh.ts";
 import { FREQUENCIES, multiplierOf, type Wavevectors } from "../analysis/derivative.ts";
 import type { EquationScope } from "../analysis/scope.ts";
 import type { LinearTerm } from "../analysis/terms.ts";
-
-export const halfSpectrumOf = (points: readonly number[]): number[] =>
-  points.with(-1, Math.floor(points.at(-1)! / 2) + 1);
 
 /** What terms with the same source multiply it by. */
 export function multiplierOfAll(terms: readonly LinearTerm[], modes: Wavevectors): ComplexParts {
@@ -38,7 +36,7 @@ export class ModeCode {
     const { evolving, mesh } = this.scope;
     const array = wgsl`(2u * system + (${steps}) % 2u) * ${uint(evolving.length)} + ${uint(row)}`;
     const buffer = define("modes", wgsl`var<storage, read_write> modes: array<complex>;`);
-    return wgsl`${buffer}[(${array}) * ${uint(productOf(halfSpectrumOf(mesh.mirrored)))} + ${mode}]`;
+    return wgsl`${buffer}[(${array}) * ${uint(mesh.spectrum.size)} + ${mode}]`;
   }
 
   /** Loads a value before any work begins. */
@@ -68,11 +66,11 @@ export class ModeCode {
 
   /** Moves a mode's origin from the walls to the first point, half a cell away, or with the `sign` −1 back. */
   shifted(value: Splice, sign: number): Splice {
-    const { walls, points } = this.scope.mesh;
+    const { walls, mirrored } = this.scope.mesh;
     if (walls.length === 0) return value;
     const angle = sum(...walls.map((axis) => {
       const n = FREQUENCIES[axis];
-      const highest = points[axis];
+      const highest = mirrored[axis] / 2;
       return apply("choose", difference(n, number(highest)), product(number(Math.PI / 2 / highest), n), number(0));
     }));
     return this.#multiplied([apply("cos", angle), product(number(sign), apply("sin", angle))], value);
@@ -80,37 +78,36 @@ export class ModeCode {
 
   /**
    * The mean of a mode and its mirror images, as a field that changes sign in the walls `odd` must have them. `at` gives
-   * a value for an index. Rounding breaks these symmetries, and the points would never see that part, nor stop its growth.
+   * a value for frequencies. Rounding breaks these symmetries, and the points would never see that part, nor stop its growth.
    */
-  symmetrized(odd: number, at: (mode: string) => Wgsl): Wgsl {
-    const { walls, mirrored } = this.scope.mesh;
+  symmetrized(odd: number, at: (frequencies: string) => Wgsl): Wgsl {
+    const { walls, mirrored, copies } = this.scope.mesh;
+    const signIn = (axis: number, side: number): number => odd & wallBit(axis, side) ? -1 : 1;
     const last = "xyz"[mirrored.length - 1];
     const images = range(2 ** walls.length).map((subset) => {
       const flipped = walls.filter((_, index) => subset >> index & 1);
       // The highest mode is its own image, and was not shifted.
       const isHighest = (axis: number): string => `n.${"xyz"[axis]} == ${mirrored[axis] / 2}`;
-      const signs = flipped.map((axis) => ` * real(select(1, -1, ${isHighest(axis)}) * ${odd >> axis & 1 ? -1 : 1})`);
+      const signs = flipped.map((axis) => ` * real(select(1, -1, ${isHighest(axis)}) * ${signIn(axis, 0)})`);
       const flips = range(3).map((axis) => flipped.includes(axis) ? `select(-1, 1, ${isHighest(axis)})` : "1");
       const image = `(n * vec3i(${flips.join(", ")}))`;
       const negative = `${image}.${last} < 0`;
       const own = `select(${image}, -${image}, ${negative})`;
       const isEdge = `2 * n.${last} % ${mirrored.at(-1)} == 0`;
-      const [value, opposite] = [own, `select(${own}, -${own}, ${isEdge})`].map((n) => at(`modeAt(${n})`));
+      const [value, opposite] = [own, `select(${own}, -${own}, ${isEdge})`].map((n) => at(n));
       return wgsl`${hermitian}(${value}, ${opposite}, ${isEdge}, ${negative})${signs.join("")}`;
     });
-    return wgsl`((${images.reduce((a, b) => wgsl`${a} + ${b}`)}) * ${1 / images.length})`;
+    // Over four copies, a field with unlike walls has only odd frequencies, and any other only even ones.
+    const masks = walls.filter((axis) => copies[axis] === 4)
+      .map((axis) => ` * real((n.${"xyz"[axis]} & 1) == ${Number(signIn(axis, 0) !== signIn(axis, 1))})`);
+    return wgsl`((${images.reduce((a, b) => wgsl`${a} + ${b}`)}) * ${1 / images.length}${masks.join("")})`;
   }
 
   /** The job's functions. The work sees `meant` and `inputs` too, and gives these `outputs`. */
   functions(inputs: number, outputs: readonly Splice[]): Omit<ModesJob, "name"> {
     const { scope } = this;
-    const shape = halfSpectrumOf(scope.mesh.mirrored);
-    const indices = shape.map((length, axis) => {
-      const frequency = `n.${"xyz"[axis]}`;
-      const index = axis < shape.length - 1 ? wrapped(frequency, length) : `u32(abs(${frequency}))`;
-      return `${index} * ${uint(productOf(shape.slice(axis + 1)))}`;
-    });
-    const modeAt = define("modeAt", wgsl`fn modeAt(n: vec3i) -> u32 { return ${indices.join(" + ")}; }`);
+    const index = scope.mesh.spectrum.indexAt("n");
+    const modeAt = define("modeAt", wgsl`fn modeAt(n: vec3i) -> u32 { return ${index}; }`);
     const place = wgsl`let mode = ${modeAt}(n);\nlet inBand = ${this.inBand};`;
     if (this.#fetched.size === 0) this.fetch("real", wgsl`0.0`);
     const fetched = [...this.#fetched.values()];

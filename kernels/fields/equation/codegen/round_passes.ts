@@ -1,7 +1,9 @@
 /** The passes that take formulas through their rounds, for a step and for an observer alike. */
 import { define, type Splice, uint, type Wgsl, wgsl } from "../../../core/wgsl.ts";
-import type { Band, ModesJob } from "../../../fft/band.ts";
+import { Band, type ModesJob } from "../../../fft/band.ts";
 import type { Launch } from "../../../fft/pass.ts";
+import type { RealSpectrum } from "../../../fft/spectrum.ts";
+import type { Target } from "../../../fft/tile.ts";
 import type { Expression } from "../../../formula/algebra.ts";
 import type { Factor, Product, TransformRound } from "../analysis/rounds.ts";
 import type { EquationScope } from "../analysis/scope.ts";
@@ -14,22 +16,26 @@ export type ModeSource = (source: Expression) => Splice;
 export class RoundPasses {
   /** The modes that wait for a later pass. Each name has an array over the band in each system. */
   readonly #waiting: readonly string[];
+  readonly band: Band;
 
   /** `waiting` names arrays beside those for the products of all rounds but the last. */
   constructor(
     readonly name: string,
+    target: Target,
     readonly scope: EquationScope,
-    readonly band: Band,
+    spectrum: RealSpectrum,
     readonly seed: number,
     readonly rounds: readonly TransformRound[],
     waiting: readonly string[] = [],
   ) {
+    const transforms = Math.max(0, ...rounds.map(({ factors, products }) => factors.length + products.length));
+    this.band = new Band(target, scope.mesh.ensemble.size, spectrum, transforms || scope.evolving.length);
     const early = rounds.slice(0, -1).flatMap(({ products }) => products);
     this.#waiting = [...waiting, ...early.map(({ symbol }) => symbol.key)];
   }
 
   code(): ModeCode {
-    return new ModeCode(this.scope, this.band.indexAt("n"), this.scope.wavevectors());
+    return new ModeCode(this.scope, this.band.spectrum.indexAt("n"), this.scope.wavevectors());
   }
 
   keep(code: ModeCode, name: string, value: Splice): void {
@@ -52,7 +58,7 @@ export class RoundPasses {
   atModes(code: ModeCode, inputs: number, factors: readonly Factor[], modeOf: ModeSource, finish?: Wgsl): Launch[] {
     const outputs = factors.map(({ terms }) => code.shifted(code.combination(terms, modeOf), 1));
     const job: ModesJob = { name: this.name, ...code.functions(inputs, outputs), finish };
-    const waiting = this.band.systems * this.#waiting.length * this.band.size;
+    const waiting = this.band.systems * this.#waiting.length * this.band.spectrum.size;
     return this.band.atModes(job).map((launch) => ({
       ...launch,
       scratch: { ...launch.scratch, ...waiting && { waiting } },
@@ -83,6 +89,6 @@ export class RoundPasses {
   #place(name: string): Wgsl {
     const buffer = define("waiting", wgsl`var<storage, read_write> waiting: array<complex>;`);
     const array = `system * ${uint(this.#waiting.length)} + ${uint(this.#waiting.indexOf(name))}`;
-    return wgsl`${buffer}[(${array}) * ${uint(this.band.size)} + inBand]`;
+    return wgsl`${buffer}[(${array}) * ${uint(this.band.spectrum.size)} + inBand]`;
   }
 }

@@ -6,23 +6,26 @@ import { product, range } from "../../../core/arrays.ts";
 import { philox, toNormals } from "../../../core/random.ts";
 import { construct, define, type Splice, uint, type Wgsl, wgsl } from "../../../core/wgsl.ts";
 import { accumulate } from "../../../fft/accumulate.ts";
-import { Band, signed } from "../../../fft/band.ts";
 import { times } from "../../../fft/butterflies.ts";
 import type { Launch } from "../../../fft/pass.ts";
 import { listOf } from "../../../fft/pointwise.ts";
+import { RealSpectrum, wrapped } from "../../../fft/spectrum.ts";
 import type { Target } from "../../../fft/tile.ts";
 import { before, checkFinite, concealed, endOfStep, reportFault } from "../../clock.ts";
-import { perPoint } from "../../mesh_loops.ts";
+import { perSystem, THREADS } from "../../mesh_loops.ts";
 import type { EquationScope } from "../analysis/scope.ts";
-import { split, type Splitting } from "../analysis/splitting.ts";
+import type { Splitting } from "../analysis/splitting.ts";
 import { ONE } from "../analysis/terms.ts";
 import { type CoefficientName, type CoupledBlock, StepCoefficients } from "../integration/coefficients.ts";
 import { LINEAR_STAGE, type RungeKuttaStage, TABLEAUS } from "../integration/tableau.ts";
 import { RoundPasses } from "./round_passes.ts";
-import { halfSpectrumOf, type ModeCode } from "./modes.ts";
+import type { ModeCode } from "./modes.ts";
 
 /** The random numbers of modes have counters from here on, and those of points have lower ones. */
 const FIRST_COUNTER = 2 ** 31;
+
+/** With one mode for each thread, the linear step would wait for its workgroups to start. */
+const MODES_PER_THREAD = 4;
 
 const STEP = wgsl`${before}.step.x`;
 
@@ -34,25 +37,20 @@ export class Stepping {
   /** The components whose rates have an N. */
   readonly #driven: readonly number[];
 
-  constructor(readonly target: Target, readonly scope: EquationScope, readonly seed: number) {
+  constructor(readonly target: Target, readonly scope: EquationScope, splitting: Splitting, readonly seed: number) {
     const { mesh, equation, evolving } = scope;
-    this.#splitting = split(scope);
+    this.#splitting = splitting;
     const { nonlinear, highest } = this.#splitting;
     const rounds = this.#splitting.rounds.all;
-    const band = new Band(target, mesh.ensemble.size, mesh.mirrored, highest);
+    const band = new RealSpectrum(mesh.mirrored, highest);
     // The first order is exact where N is a constant.
     this.#stages = TABLEAUS[rounds.length > 0 ? equation.order : 1];
     this.#driven = [...new Set(nonlinear.map(({ row }) => row))];
-    this.coefficients = new StepCoefficients(scope, this.#splitting, band, this.#stages);
-    this.#evaluation = new RoundPasses("equation", scope, band, seed, rounds, [
+    this.#evaluation = new RoundPasses("equation", target, scope, band, seed, rounds, [
       ...range(this.#stages.length - 1).flatMap((j) => this.#driven.map((row) => `N${j} ${row}`)),
       ...rounds.length > 1 ? evolving.map(({ symbol }) => symbol.key) : [],
     ]);
-  }
-
-  /** The highest frequency of the band along each axis. */
-  get highest(): readonly number[] {
-    return this.#splitting.highest;
+    this.coefficients = new StepCoefficients(scope, this.#splitting, this.#evaluation.band, this.#stages);
   }
 
   get passes(): Launch[] {
@@ -66,7 +64,7 @@ export class Stepping {
         ...this.#ending(index),
       ];
     });
-    return evaluation.band.isWhole ? stages : [this.#outsideBand(), ...stages];
+    return evaluation.band.spectrum.isWhole ? stages : [this.#outsideBand(), ...stages];
   }
 
   /** Those that end a step. In a halted one they begin the next from the stored modes. */
@@ -108,22 +106,26 @@ export class Stepping {
   }
 
   #outsideBand(): Launch {
-    const { mirrored, ensemble } = this.scope.mesh;
+    const { spectrum, ensemble } = this.scope.mesh;
+    const band = this.#evaluation.band.spectrum;
     const code = this.#evaluation.code();
     this.#advanced(code, LINEAR_STAGE, true, () => undefined);
     const { fetch, work } = code.functions(0, []);
-    const shape = halfSpectrumOf(mirrored);
-    const frequencies = range(3).map((axis) => {
-      const index = `point / ${uint(product(shape.slice(axis + 1)))} % ${uint(shape[axis])}`;
-      return axis < shape.length ? signed(index, mirrored[axis]) : "0";
+    const extent = { precision: ensemble.precision, systems: ensemble.size, size: spectrum.size };
+    const own = range(MODES_PER_THREAD).map((at) => {
+      const index = `(part * ${uint(MODES_PER_THREAD * THREADS)} + ${uint(at * THREADS)} + thread)`;
+      const n = `n${at}`;
+      const isOwn = `${index} < ${uint(spectrum.size)} && ${spectrum.contains(n)} && !${band.contains(n)}`;
+      return {
+        load: wgsl`
+          let ${n} = ${spectrum.frequenciesOf(index)};
+          let meant${n} = ${isOwn};
+          let fetched${n} = ${fetch}(system, select(vec3i(), ${n}, meant${n}));`,
+        advance: wgsl`if (meant${n}) { _ = ${work}(system, ${n}, true, ${listOf("complex", [])}, fetched${n}); }`,
+      };
     });
-    const extent = { precision: ensemble.precision, systems: ensemble.size, size: product(shape) };
-    const body = wgsl`
-      let n = ${construct("vec3i", frequencies)};
-      if (${this.#evaluation.band.contains("n")}) { return; }
-      _ = ${work}(system, n, true, ${listOf("complex", [])}, ${fetch}(system, n));
-      ${reportFault}`;
-    return perPoint("equation", extent, body);
+    const body = wgsl`${[own.map(({ load }) => load), own.map(({ advance }) => advance), reportFault]}`;
+    return perSystem("equation", extent, body, Math.ceil(spectrum.size / MODES_PER_THREAD / THREADS));
   }
 
   /** The result of a stage for each component. That of the last is stored. */
@@ -134,8 +136,8 @@ export class Stepping {
     rateOf: (j: number, row: number) => string | undefined,
   ): string[] {
     const present = this.scope.evolving.map(({ odd }, row) => {
-      const at = (mode?: string): Wgsl => code.stored(row, STEP, mode);
-      return code.fetch("complex", isLast ? code.symmetrized(odd, at) : at());
+      const at = (n: string): Wgsl => code.stored(row, STEP, `modeAt(${n})`);
+      return code.fetch("complex", isLast ? code.symmetrized(odd, at) : code.stored(row, STEP));
     });
     const results: string[] = [];
     for (const block of this.coefficients.blocks) {
@@ -199,16 +201,23 @@ export class Stepping {
   /** A complex normal number with the symmetries of a component, times the noise's strength in the middle of the step. */
   #draw(code: ModeCode, { strength, members }: CoupledBlock, row: number): string {
     const { mesh, evolving } = this.scope;
+    const { shape } = mesh.spectrum;
+    const terms = shape.map((length, axis) => {
+      const frequency = `n.${"xyz"[axis]}`;
+      const index = axis < shape.length - 1 ? wrapped(frequency, length) : `u32(abs(${frequency}))`;
+      return `${index} * ${uint(product(shape.slice(axis + 1)))}`;
+    });
     const draw = define(
       "drawMode",
-      wgsl`fn drawMode(system: u32, mode: u32, counter: u32) -> complex {
+      wgsl`fn drawMode(system: u32, n: vec3i, counter: u32) -> complex {
+        let mode = ${terms.join(" + ")};
         let bits = ${philox}(vec4u(mode, ${before}.step, counter), ${mesh.ensemble.noiseKey(this.seed, "system")});
         return complex(${toNormals}(bits).xy);
       }`,
     );
-    const at = (mode: string): Wgsl => wgsl`${draw}(system, ${mode}, ${uint(FIRST_COUNTER + row)})`;
+    const at = (n: string): Wgsl => wgsl`${draw}(system, ${n}, ${uint(FIRST_COUNTER + row)})`;
     // Taking the mean of several images lowers the variance, and each part of a draw has the variance 1.
-    const scale = Math.sqrt(2 ** mesh.walls.length);
+    const scale = Math.sqrt(product(mesh.copies));
     const isEdge = `2 * n.${"xyz"[mesh.points.length - 1]} % ${mesh.mirrored.at(-1)} == 0`;
     const factor = wgsl`select(real(${scale * Math.SQRT1_2}), real(${scale}), ${isEdge})`;
     const normal = wgsl`${factor} * ${code.symmetrized(evolving[row].odd, at)}`;

@@ -1,7 +1,6 @@
 /** The passes between the modes and arrays of points: to take in the start, and to give observers their values. */
 import { product, range } from "../../../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../../../core/wgsl.ts";
-import { Band } from "../../../fft/band.ts";
 import type { Launch } from "../../../fft/pass.ts";
 import type { Target } from "../../../fft/tile.ts";
 import { difference, type Expression, symbol } from "../../../formula/algebra.ts";
@@ -11,14 +10,10 @@ import type { EquationScope } from "../analysis/scope.ts";
 import { RoundPasses } from "./round_passes.ts";
 import type { ModeCode } from "./modes.ts";
 
-function wholeBand(target: Target, { mesh }: EquationScope): Band {
-  return new Band(target, mesh.ensemble.size, mesh.mirrored, mesh.mirrored.map((n) => Math.floor(n / 2)));
-}
-
 /** Transforms the evolving components, which lie in the buffer `startFields`, into the modes of the clock's step. */
 export function startPasses(target: Target, scope: EquationScope): Launch[] {
   const { evolving, mesh } = scope;
-  const evaluation = new RoundPasses("start", scope, wholeBand(target, scope), 0, []);
+  const evaluation = new RoundPasses("start", target, scope, scope.mesh.spectrum, 0, []);
   const starts = define("startFields", wgsl`var<storage> startFields: array<real>;`);
   const known = Object.fromEntries(evolving.map((_, row) => [
     `#start${row}`,
@@ -61,10 +56,10 @@ export function observationPasses(
   modeOf: (code: ModeCode, row: number) => string = stateOf,
 ): { launches: Launch[]; values: ((image: string) => Wgsl)[] } {
   const rounds = new TransformRounds(scope);
-  const results = formulas.map(rounds.inFactors).map((value) => ({ value, odd: rounds.oddAxes(value) }));
+  const results = formulas.map(rounds.inFactors).map((value) => ({ value, odd: rounds.oddWalls(value) }));
   const factors = rounds.factorsIn(results.map(({ value }) => value));
   const all = [...rounds.all, { factors, products: [] }];
-  const evaluation = new RoundPasses("observation", scope, wholeBand(target, scope), 0, all);
+  const evaluation = new RoundPasses("observation", target, scope, scope.mesh.spectrum, 0, all);
   const component = (code: ModeCode, { key }: Expression): string =>
     modeOf(code, scope.evolving.findIndex(({ symbol }) => symbol.key === key));
   const size = product(scope.mesh.mirrored);

@@ -14,7 +14,7 @@ import { FREQUENCIES } from "../analysis/derivative.ts";
 import type { EquationScope } from "../analysis/scope.ts";
 import { bySource, type Splitting } from "../analysis/splitting.ts";
 import { ONE } from "../analysis/terms.ts";
-import { halfSpectrumOf, multiplierOfAll } from "../codegen/modes.ts";
+import { multiplierOfAll } from "../codegen/modes.ts";
 import { cholesky, type ComplexMatrix, scaled, shifted, zeroMatrix } from "./matrix.ts";
 import { grows, noiseCovariance, phiFunctions } from "./phi.ts";
 import { type RungeKuttaStage, type WeightName, WEIGHTS } from "./tableau.ts";
@@ -83,7 +83,6 @@ export class StepCoefficients {
   /** The length of one system's table, and how many there are. Systems that cannot differ share one. */
   readonly #length: number = 0;
   readonly #copies: number;
-  readonly #modes: number;
   readonly #parameters: readonly Expression[];
 
   constructor(
@@ -92,8 +91,7 @@ export class StepCoefficients {
     readonly band: Band,
     stages: readonly RungeKuttaStage[],
   ) {
-    const { ensemble, mirrored } = scope.mesh;
-    this.#modes = productOf(halfSpectrumOf(mirrored));
+    const { ensemble } = scope.mesh;
     this.blocks = splitting.blocks.map((members) => blockOf(scope, splitting, members));
     for (const block of this.blocks) {
       const { members, isComplex, covariance, starts } = block;
@@ -153,16 +151,15 @@ export class StepCoefficients {
   }
 
   #sizeOf(name: CoefficientName): number {
-    return EVERYWHERE.includes(name) ? this.#modes : this.band.size;
+    return (EVERYWHERE.includes(name) ? this.scope.mesh : this.band).spectrum.size;
   }
 
   #fill(table: Float32Array | Float64Array, block: CoupledBlock, system: number): void {
     const { scope } = this;
-    const { mesh: { mirrored, ensemble, walls }, mesh } = scope;
+    const { mesh: { spectrum, ensemble, copies }, mesh } = scope;
     const dt = ensemble.value(scope.dt, system);
-    const volume = productOf(mesh.gridOf(system).box) * 2 ** walls.length;
+    const volume = productOf(mesh.gridOf(system).box) * productOf(copies);
     const formulas = [...block.exponent, ...block.covariance].map((part) => scope.inSystem(part, system));
-    const shape = halfSpectrumOf(mirrored);
     const evaluators = formulas.map((formula) => evaluator(formula, FREQUENCIES));
     const arrays = [...block.starts].map(([name, start]) => ({
       start,
@@ -170,15 +167,11 @@ export class StepCoefficients {
       everywhere: EVERYWHERE.includes(name),
     }));
     const known = new Map<number, { entries: number[]; matrices: ComplexMatrix[] }>();
-    const frequencies = shape.map(() => 0);
     const entries = formulas.map(() => 0).concat(0);
-    const ofMean = block.exponent.map((_, at) => evaluators[at](frequencies));
-    for (let mode = 0; mode < this.#modes; mode++) {
-      for (let axis = shape.length - 1, rest = mode; axis >= 0; rest = Math.floor(rest / shape[axis--])) {
-        const index = rest % shape[axis];
-        frequencies[axis] = 2 * index > mirrored[axis] ? index - mirrored[axis] : index;
-      }
-      const inBand = this.band.indexOf(frequencies);
+    const ofMean = block.exponent.map((_, at) => evaluators[at](spectrum.points.map(() => 0)));
+    spectrum.forEach((frequencies) => {
+      const mode = spectrum.indexOf(frequencies);
+      const inBand = this.band.spectrum.indexOf(frequencies);
       let hash = entries[formulas.length] = Number(inBand >= 0);
       for (let at = 0; at < formulas.length; at++) hash = Math.PI * hash + (entries[at] = evaluators[at](frequencies));
       let found = known.get(hash);
@@ -193,7 +186,7 @@ export class StepCoefficients {
         let place = start + (everywhere ? mode : inBand);
         for (let at = 0; at < matrix.length; at += block.isComplex ? 1 : 2, place += size) table[place] = matrix[at];
       }
-    }
+    });
   }
 }
 
