@@ -85,7 +85,7 @@ const granular = (cells) => ({
 });
 
 /** The accuracy is a bound. At this one, the force's error is within the 2e-3 that the workload allows. */
-const SALT_ACCURACY = 3.7e-3;
+const SALT_ACCURACY = 3.4e-3;
 
 function salt(cells) {
   const lattice = kd.fcc({ cells, density: 0.8442, kT: 1.44 });
