@@ -69,6 +69,7 @@ function ellipsoidShape(dimension: number, side: number): Shape<Ellipsoid> {
       magneticTime: wgsl`${frame} return ${orbitToEllipse}(y, v * axes, radii, ${side});`,
       magneticExit: solid ? wgsl`${frame} return ${orbitToEllipse}(y, v * axes, radii, -1.0);` : undefined,
       magneticLoops: QUARTIC_STEPS,
+      usualMagneticLoops: solid ? 8 : 4,
       arcLength(q, params) {
         const [x, y] = inFrame(q, params).map((part, k) => part / params.radii[k]);
         const total = lengthUpTo(2 * Math.PI, params.radii);

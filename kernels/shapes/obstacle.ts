@@ -46,6 +46,8 @@ export interface Shape<P = ShapeParams> {
   readonly loops?: number;
   /** The same for `magneticTime` and `magneticExit`, if they take more. */
   readonly magneticLoops?: number;
+  /** How many they usually take, if that is far fewer. A dispatch then holds more work. */
+  readonly usualMagneticLoops?: number;
   /** The distance from `q` to the surface, or less; negative in the solid. */
   distance(q: Point, params: P): number;
   /** How far it extends from its centre along the unit vector `n`, or more. */
@@ -163,6 +165,7 @@ const SHAPE = {
   convex: z.boolean().optional(),
   loops: wholeNumber(0, 1000).optional(),
   magneticLoops: wholeNumber(0, 1000).optional(),
+  usualMagneticLoops: wholeNumber(0, 1000).optional(),
   ...Object.fromEntries(["inside", "turn", "onto", "faces"].map((hook) => [hook, code.optional()])),
   ...Object.fromEntries(["exit", "magneticTime", "magneticExit"].map((hook) => [hook, code.optional()])),
   ...Object.fromEntries(

@@ -102,6 +102,8 @@ export interface Probe {
   record(commands: Commands, step: number): void;
   /** For samples at nearly every step: steps that take them as they go, if the model has any for these observers. */
   inSteps?(workspace: Workspace): Promise<SampledRun | undefined>;
+  /** Whether those steps need no kernel of their own, and so pay however far apart the samples are. */
+  readonly alwaysInSteps?: boolean;
   /** The values, by observer and then by system, from a copy of each output. Array data becomes an `NdArray`. */
   decode(outputs: readonly DataView<ArrayBuffer>[], step: number): unknown[][] | Promise<unknown[][]>;
 }

@@ -19,7 +19,7 @@ export function decodeAt(probe: Probe, bytes: ArrayBuffer, offset: number, step:
   return probe.decode(probe.outputs.map(({ size }) => new DataView(bytes, (offset += size) - size, size)), step);
 }
 
-function betweenSteps(model: Model, probe: Probe, deliver: Delivery): SampledRun {
+export function betweenSteps(model: Pick<Model, "advance">, probe: Probe, deliver: Delivery): SampledRun {
   const bytes = sampleBytes(probe);
   return {
     bytes,
@@ -45,6 +45,6 @@ export async function sampledRun(
   const { probe = NO_PROBE, schedule } = sampling ?? {};
   const dense = (schedule?.period ?? Infinity) <= LONGEST_PERIOD_IN_STEPS;
   const several = schedule && schedule(from) < to;
-  return (dense ? await probe.inSteps?.(workspace) : undefined) ??
+  return (dense || probe.alwaysInSteps ? await probe.inSteps?.(workspace) : undefined) ??
     betweenSteps(model, probe, several ? await inPiles(probe, workspace) : oneByOne(probe));
 }

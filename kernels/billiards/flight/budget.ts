@@ -9,11 +9,15 @@ const DISPATCH_TURNS = 2 ** 30;
 /** Small GPUs do f64 at a 32nd of their f32 rate, but the very smallest do not have it. */
 const F64_COST = 8;
 /** Bits 3 to 12 of the fate word count, in units of this, the events that a particle has spent getting nowhere. */
-export const STALL_UNIT = 128;
+export const STALL_UNIT = 64;
 /** A straggler holds up the 32 threads beside it, so with one extension for so many particles the work grows by 1/4. */
 const PARTICLES_FOR_AN_EXTENSION = 128;
 /** With fewer turns in a dispatch, the time goes into loading and storing the particles. */
 const FEWEST_TURNS = 16;
+/** On Mesa's software adapter, so many threads share one count of turns, and each may spend its own at another sample. */
+const LANES = 8;
+/** WebGPU promises 16 KiB of workgroup memory, and the sums take the rest. */
+const LIST_BYTES_BESIDE_SUMS = 11_600;
 
 /** The turns that fit a dispatch, over all its particles. Testing one obstacle is about a quarter of a plain turn. */
 function budgetOf({ entries, precision }: Flight): number {
@@ -27,29 +31,44 @@ export function turnsFor(flight: Flight, particles: number, fewest = FEWEST_TURN
 
 export interface Round {
   readonly turns: number;
-  /** How often stragglers may take as many turns again, which spares all the others a round. */
-  readonly extensions: { each: number; all: number };
+  /**
+   * How often stragglers may take as many turns again, which spares all the others a round: each one, those of one
+   * workgroup if there are several samples, and all.
+   */
+  readonly extensions: { each: number; shared: number; all: number };
+  /** Whether the flight kernel can sum samples, and whether it can take several in one dispatch. */
+  readonly sums: boolean;
+  readonly sumsMany: boolean;
+  /** The workgroups of all dispatches. */
+  readonly tiles: number;
   /** The particles of each dispatch. */
   readonly slices: readonly { first: number; groups: number }[];
 }
 
 /** Gives every particle enough turns to tell that it is getting nowhere, in as many dispatches as that takes. */
-export function roundOf(flight: Flight, particles: number): Round {
-  const turns = turnsFor(flight, particles, STALL_UNIT);
+export function roundOf(flight: Flight, count: number, replicas = 1): Round {
+  const { maxTurns } = flight;
+  // A sum takes a whole workgroup, which a smaller replica would leave mostly idle.
+  const sums = count >= THREADS && flight.entries.sharedBytes <= LIST_BYTES_BESIDE_SUMS;
+  const tiles = sums ? replicas * Math.ceil(count / THREADS) : Math.ceil(count * replicas / THREADS);
+  const cap = sums ? Math.max(STALL_UNIT, Math.floor(maxTurns / (2 * LANES))) : Infinity;
+  const turns = Math.min(turnsFor(flight, count * replicas, STALL_UNIT), cap);
   const fitting = budgetOf(flight) / turns;
-  const groups = Math.ceil(particles / THREADS);
   const most = Math.max(1, Math.min(Math.floor(fitting / THREADS), MAX_GROUPS));
-  const count = Math.ceil(groups / most);
-  const start = (slice: number): number => Math.floor(groups * slice / count);
+  const dispatches = Math.ceil(tiles / most);
+  const start = (slice: number): number => Math.floor(tiles * slice / dispatches);
+  const spare = Math.floor(maxTurns / (turns + 2)) - 1;
   return {
     turns,
     extensions: {
       // Obstacles that keep clear of each other leave no short straight legs, and so no stragglers.
-      each: flight.grid.clearance > 0 && !flight.curvature
-        ? 0
-        : Math.max(Math.floor(flight.maxTurns / (turns + 2)) - 1, 0),
+      each: flight.grid.clearance > 0 && !flight.curvature ? 0 : Math.max(spare, 0),
+      shared: Math.max(spare - LANES, 0),
       all: Math.floor(fitting / PARTICLES_FOR_AN_EXTENSION),
     },
-    slices: range(count).map((k) => ({ first: THREADS * start(k), groups: start(k + 1) - start(k) })),
+    sums,
+    sumsMany: sums && spare >= LANES,
+    tiles,
+    slices: range(dispatches).map((k) => ({ first: THREADS * start(k), groups: start(k + 1) - start(k) })),
   };
 }

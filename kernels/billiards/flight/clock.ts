@@ -5,18 +5,30 @@
  * two just above the longest leg. The time to be reached is kept in laps as a 128-bit fixed-point number: sums of
  * steps are then exact, however a run is cut.
  */
-import { type Kernel, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 
 export const CONTROL_BYTES = 48;
 export const CLOCK_BYTES = 16;
+
+/** What the next flight kernel is to do: nothing, start on a new plan, or go on with the particles left behind. */
+export const ROUNDS = { none: 0, first: 1, later: 2 } as const;
+
+/** The most samples in a plan, where each of their terms counts. */
+export const MAX_SAMPLES = 64;
+/** The alignment of bindings rounds it up. */
+export const PLAN_BYTES = 256 + CLOCK_BYTES * MAX_SAMPLES;
+
+/** The times that a table's particles are to reach, "steps" apart. Each bit of "terms" asks for a sum at all of them. */
+export const PLAN: Wgsl = wgsl`
+  struct Plan { steps: u32, samples: u32, terms: u32, @align(256) clocks: array<vec4u, ${uint(MAX_SAMPLES)}> }`;
 
 /** `flag` is the type of the words that many threads write. */
 export function control(access: "read" | "read_write", flag = "u32"): Wgsl {
   return wgsl`
     struct Control {
       step: vec2u,
-      /// Whether the next flight kernel has work, and whether the last one left some undone.
-      go: u32,
+      round: u32,
+      /// Whether the last flight kernel left work undone.
       behind: ${flag},
       /// Set when a step was due while particles were behind. Only the host clears it.
       halted: u32,
@@ -54,19 +66,25 @@ export function readClock(view: DataView, table: number): { whole: number; fract
   return { whole: half(1), fraction: half(0) / 2 ** 64 };
 }
 
-/** What {@linkcode tickKernel} adds for 2^`power` steps, given each table's step in laps. */
-export function stride(power: number, laps: readonly number[]): BigUint64Array<ArrayBuffer> {
-  const scaled = laps.map((step) => BigInt(Math.round(step * 2 ** 64)) << BigInt(power));
-  return new BigUint64Array([2n ** BigInt(power), 0n, ...scaled.flatMap((time) => [time, time >> 64n])]);
+/** What {@linkcode tickKernel} adds for a step, given each table's step in laps. */
+export function strides(laps: readonly number[]): BigUint64Array<ArrayBuffer> {
+  const scaled = laps.map((step) => BigInt(Math.round(step * 2 ** 64)));
+  return new BigUint64Array(scaled.flatMap((time) => [time, time >> 64n]));
 }
 
-/** Moves the time to be reached on by a power of two of steps. */
+/** Makes a new plan, and moves the clock on to its end. It takes a workgroup for each table. */
 export const tickKernel: Kernel = {
   name: "clock",
   code: wgsl`
     ${control("read_write")}
-    struct Stride { steps: u32, times: array<vec4u> }
-    var<storage> stride: Stride;
+    ${PLAN}
+    var<storage> strides: array<vec4u>;
+    var<storage, read_write> plans: array<Plan>;
+    /// The two bytes of the steps between samples.
+    var<uniform> lowSteps: u32;
+    var<uniform> highSteps: u32;
+    var<uniform> samples: u32;
+    var<uniform> terms: u32;
 
     fn addWide(a: vec4u, b: vec4u) -> vec4u {
       var sum = a + b;
@@ -79,16 +97,36 @@ export const tickKernel: Kernel = {
       return sum;
     }
 
-    @compute @workgroup_size(1)
-    fn tick() {
-      control.halted |= control.behind;
-      control.go = 1u - control.halted;
-      if (control.halted != 0u) { return; }
-      control.extensions = 0u;
-      control.step = addWide(vec4u(control.step, 0u, 0u), vec4u(stride.steps, 0u, 0u, 0u)).xy;
-      for (var k = 0u; k < arrayLength(&stride.times); k++) {
-        control.clocks[k] = addWide(control.clocks[k], stride.times[k]);
+    fn timesWide(factor: u32, a: vec4u) -> vec4u {
+      var product = vec4u();
+      for (var bit = firstLeadingBit(i32(factor)); bit >= 0; bit--) {
+        let doubled = (product << vec4u(1u)) | vec4u(0u, product.xyz >> vec3u(31u));
+        product = addWide(doubled, a * ((factor >> u32(bit)) & 1u));
       }
+      return product;
+    }
+
+    @compute @workgroup_size(${uint(MAX_SAMPLES)})
+    fn tick(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) k: u32) {
+      let table = group.x;
+      let halted = control.halted | control.behind;
+      let steps = 256u * highSteps + lowSteps;
+      let clock = addWide(control.clocks[table], timesWide((k + 1u) * steps, strides[table]));
+      storageBarrier();
+      if (halted == 0u) { plans[table].clocks[k] = clock; }
+      if (k + 1u != samples) { return; }
+      if (table == 0u) {
+        control.halted = halted;
+        control.round = select(${uint(ROUNDS.none)}, ${uint(ROUNDS.first)}, halted == 0u);
+      }
+      if (halted != 0u) { return; }
+      plans[table].steps = steps;
+      plans[table].samples = samples;
+      plans[table].terms = terms;
+      control.clocks[table] = clock;
+      if (table != 0u) { return; }
+      control.extensions = 0u;
+      control.step = addWide(vec4u(control.step, 0u, 0u), vec4u(samples * steps, 0u, 0u, 0u)).xy;
     }`,
 };
 
@@ -101,7 +139,7 @@ export const againKernel: Kernel = {
     @compute @workgroup_size(1)
     fn again() {
       if (control.halted != 0u) { return; }
-      control.go = control.behind;
+      control.round = select(${uint(ROUNDS.none)}, ${uint(ROUNDS.later)}, control.behind != 0u);
       control.behind = 0u;
       control.extensions = 0u;
     }`,

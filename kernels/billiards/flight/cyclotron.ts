@@ -50,10 +50,10 @@ export function arctangentSeries(largest: number, precision: Precision): Wgsl {
 }
 
 /** Declares `chordAfter(v, t)`, the same as {@linkcode carried}'s `moved`, for up to so many `revolutions` either way. */
-export function chordCode(curvature: number, precision: Precision, revolutions: number): Wgsl {
+export function chordCode(curvature: number, precision: Precision, revolutions: number, name = "chordAfter"): Wgsl {
   const largest = Math.PI * revolutions;
   return wgsl`
-    fn chordAfter(v: vec, t: real) -> vec {
+    fn ${name}(v: vec, t: real) -> vec {
       let half = ${curvature / 2} * t;
       let square = half * half;
       let sinc = ${sineSeries(1, largest, precision)};

@@ -55,6 +55,8 @@ export class Entries {
   readonly kinds: Body[] = [];
   /** Whether any of them is transparent. */
   readonly refracting: boolean;
+  /** The workgroup memory that the lists take. */
+  readonly sharedBytes: number;
   readonly #kindOf: number[];
   /** Where an entry holds its refractive index. */
   readonly #indexAt: number;
@@ -80,6 +82,7 @@ export class Entries {
     this.#even = grid.owners.length === voxels * grid.longestList;
     const bytes = quadBytes * this.#quads * grid.owners.length + (this.#even ? 0 : 8 * voxels);
     this.#shared = !this.#compiled && bytes <= SHARED_BYTES;
+    this.sharedBytes = this.#shared ? bytes : 0;
   }
 
   /** The hooks that this flight calls. */
@@ -88,8 +91,8 @@ export class Entries {
     return [...times.slice(0, this.refracting ? 2 : 1), "normal", "inside", "turn", "onto", "faces"];
   }
 
-  /** The most turns of a shape's own loops in one search for a hit, and in any other hook. */
-  #loopsOf(body: Body): { search: number; other: number } {
+  /** The most turns of a shape's own loops in one search for a hit, and in any other hook. Or the `usual` ones. */
+  #loopsOf(body: Body, usual = false): { search: number; other: number } {
     const { shape } = body;
     const loops = (hooks: ShapeHook[]): number => {
       const text = hooks.map((hook) => shape[hook] ? link(shape[hook]) : "");
@@ -100,7 +103,8 @@ export class Entries {
     if (this.magnetic) {
       const casts = !shape.magneticTime || (refracts(body) && !shape.magneticExit);
       const casting = CASTING_STEPS * (1 + RAYS_IN_A_STEP * loops(["time", "exit"]));
-      time = Math.max(shape.magneticLoops ?? time, casts ? casting : 0);
+      const stated = usual ? shape.usualMagneticLoops ?? shape.magneticLoops : shape.magneticLoops;
+      time = Math.max(stated ?? time, casts ? casting : 0);
     }
     // An opaque body is asked for "inside" once. A transparent one is asked four times, and twice for its normal.
     return { search: time + (refracts(body) ? 6 : 1) * other, other };
@@ -118,7 +122,7 @@ export class Entries {
 
   /** How many obstacles one search tests at most. Two turns of a shape's own loop count as one more. */
   get tests(): number {
-    const own = Math.max(0, ...this.kinds.map((kind) => this.#loopsOf(kind).search / 2));
+    const own = Math.max(0, ...this.kinds.map((kind) => this.#loopsOf(kind, true).search / 2));
     return this.grid.longestList * (1 + own) * (this.magnetic ? 2 : 1) * (this.refracting ? 3 : 1);
   }
 
@@ -209,11 +213,11 @@ export class Entries {
   }
 
   /** A kernel's first statement, for all threads of a workgroup. Short lists are read far faster from its memory. */
-  load(needed = "true"): Wgsl {
+  load(): Wgsl {
     const copies = this.#lists.map(([name, , length]) =>
       `for (var k = thread; k < ${uint(length)}; k += ${uint(THREADS)}) { ${name}Here[k] = ${name}[k]; }`
     );
-    return wgsl`${this.#shared && [`if (${needed}) {`, copies, "}", "workgroupBarrier();"]}`;
+    return wgsl`${this.#shared && [copies, "workgroupBarrier();"]}`;
   }
 
   /** Statements that `meet` each entry in the list of the voxel `at`. `first` is set where none can have come before. */

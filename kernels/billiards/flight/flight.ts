@@ -17,6 +17,8 @@ const LOOP_LIMIT = 60_000;
 
 /** Where a kernel adds its own code to the loop. Each may `break`. */
 export interface Hooks {
+  /** The loop ends before a leg that would take the phase of `p` beyond this. */
+  readonly until?: string;
   /** Before the particle `p` flies for the time `t`. */
   readonly flight?: Splice;
   /**
@@ -163,14 +165,15 @@ export class Flight {
   /** The body of the loop. The kernel declares `var p: Particle` and `var buried: bool`. */
   turn(hooks: Hooks): Wgsl {
     const { entries, grid } = this;
-    const fly = (length: string): Wgsl => this.#legs.fly(length, hooks.flight);
+    const late = hooks.until && `if (p.phase + t > ${hooks.until}) { break; }`;
+    const fly = (length: string): Wgsl => this.#legs.fly(length, [late, hooks.flight]);
     const absorbs = !hooks.mirrors && entries.has("absorbing");
     const mayEnd = absorbs || grid.scene.periodic.includes(false);
     const stop = "if (p.fate != FLYING) { break; }";
     // A leg that ended just short of a transparent surface would count as having passed it.
     const hits = entries.refracting ? "hit.t - 2.0 * hit.blur <= exit.t" : "hit.t <= exit.t";
     const legs = grid.clearance > 0
-      ? this.#legs.throughVoxel(fly, wgsl`${[this.#collide(hooks), absorbs && stop]}`)
+      ? this.#legs.throughVoxel(fly, wgsl`${[this.#collide(hooks), absorbs && stop]}`, hooks.until)
       : wgsl`
         buried |= hit.buried;
         let exit = nextExit(p.x, p.v);

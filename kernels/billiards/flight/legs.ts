@@ -12,7 +12,7 @@ export interface Legs {
   /** Moves `p` as far as a `Hit` or an `Exit` says. `before` sees the time `t` that this takes. */
   fly(length: string, before: Splice): Wgsl;
   /** A turn of the event loop where obstacles keep clear of the faces, from `hit` and the statements for its parts. */
-  throughVoxel(fly: (length: string) => Wgsl, collide: Wgsl): Wgsl;
+  throughVoxel(fly: (length: string) => Wgsl, collide: Wgsl, until?: string): Wgsl;
 }
 
 /** `weights · name`, without the terms that vanish. */
@@ -39,7 +39,7 @@ export function signs(name: string, precision: Precision): string {
 }
 
 /** Declares `Exit` and `crossFace`, which moves the particle on by the `crossed` voxels along each axis. */
-export function crossingCode({ edges, counts, scene: { dimension, periodic } }: VoxelGrid, crossed: Splice): Wgsl {
+export function crossingCode({ edges, counts, scene: { periodic } }: VoxelGrid, crossed: Splice): Wgsl {
   const shift = edges.map((_, k) => along(edges.map((edge) => edge[k]), "crossed"));
   const closed = periodic.flatMap((isPeriodic, k) => isPeriodic ? [] : [`at[${k}] >= ${counts[k]}u`]);
   return wgsl`
@@ -51,8 +51,7 @@ export function crossingCode({ edges, counts, scene: { dimension, periodic } }: 
       let crossed = ${crossed};
       (*p).x -= ${construct("vec", shift)};
       (*p).moved += crossed;
-      // Adding 1.5 × 2²³ leaves a small integer in the low bits, which is cheaper than converting it.
-      let at = (*p).at + bitcast<vecu>(vec${String(dimension)}f(crossed) + 12582912.0) - 0x4b400000u;
+      let at = (*p).at + bitcast<vecu>(wholeOf(crossed));
       ${closed.length > 0 && `if (${closed.join(" || ")}) { (*p).fate = LOST; }`}
       ${product(counts) > 1 && "(*p).at = min(at, min(at + vecu(COUNTS), at - vecu(COUNTS)));"}
     }`;
@@ -86,9 +85,10 @@ export function straightLegs(grid: VoxelGrid, precision: Precision): Legs {
       }`,
     // A warp pays for both branches, so where a bounce is sure to be followed by a crossing, one turn does both.
     // Such a turn starts well clear of the obstacle and of the faces ahead, so it needs no guards.
-    throughVoxel: (fly, collide) =>
+    // A hit that comes too late is passed over, since the leg to the exit then ends later still.
+    throughVoxel: (fly, collide, until) =>
       wgsl`
-      if (hit.t < LAP) {
+      if (${until ? `p.phase + hit.t <= ${until}` : "hit.t < LAP"}) {
         ${fly("hit.t")}
         ${collide}
       }

@@ -22,7 +22,7 @@ function checkField(grid: VoxelGrid, precision: Precision, curvature: number): v
   const [least, most] = [WEAKEST / grid.scale, 0.1 / lostDepthOf(grid, precision)];
   if (Math.abs(curvature) >= least && Math.abs(curvature) <= most) return;
   refuse(
-    `magnetic must be 0, or from ${brief(least, 2)} to ${brief(most, 2)} in size on this table, got ` +
+    `magnetic must be 0, or from ${brief(least, 2)} to ${brief(most, 4)} in size on this table, got ` +
       `${brief(curvature)}${precision === "f32" && Math.abs(curvature) > most ? ': set precision to "f64"' : ""}`,
   );
 }
@@ -33,6 +33,30 @@ export function magneticLegs(grid: VoxelGrid, precision: Precision, curvature: n
   const longest = Math.min(2 / Math.abs(curvature), diagonal);
   // The leg may have ended with the particle on its way back, so the place says which faces it has passed.
   const passed = wgsl`round(${projected(grid, "(*p).x")} * ${construct("vec", duals.map(norm))} + lead((*p).v))`;
+  // The one voxel of a closed table is left only through a leak, which it is enough to notice at the end of a leg.
+  const enclosed = grid.counts.every((count, k) => count === 1 && !grid.scene.periodic[k]);
+  const left = wgsl`step(${faces(grid, 0)}, abs(${projected(grid, "(*p).x")}))`;
+  const withinBox = wgsl`fn nextExit(x: vec, v: vec) -> Exit { return Exit(LONGEST_LEG, vec(), vec()); }`;
+  const throughFaces = wgsl`
+    /// Along one axis: when the orbit leaves through a face, and through which. It may turn back before the one ahead.
+    fn faceAlong(face: real, x: real, speed: real, sideways: real, ahead: real) -> vec {
+      let room = face - ahead * x;
+      let a = bendFromLine(room, -ahead * sideways);
+      let side = select(-ahead, ahead, speed * speed > 2.0 * max(room, TINY) * a);
+      return vec(orbitToLine(face - side * x, -side * speed, -side * sideways), side);
+    }
+
+    fn nextExit(x: vec, v: vec) -> Exit {
+      let w = leftOf(v);
+      let place = ${projected(grid, "x")};
+      let speed = ${projected(grid, "v")};
+      let sideways = ${projected(grid, "w")};
+      let ahead = ${signs("speed", precision)};
+      let faces = ${faces(grid, clearance)};
+      let first = faceAlong(faces.x, place.x, speed.x, sideways.x, ahead.x);
+      let second = faceAlong(faces.y, place.y, speed.y, sideways.y, ahead.y);
+      return Exit(min(min(first.x, second.x), LONGEST_LEG), vec(first.x, second.x), vec(first.y, second.y));
+    }`;
   return {
     code: wgsl`
       const CURVATURE: real = ${curvature};
@@ -40,7 +64,7 @@ export function magneticLegs(grid: VoxelGrid, precision: Precision, curvature: n
       const SCALE: real = ${scale};
       ${magneticTimes}
       ${chordCode(curvature, precision, 0.26)}
-      ${crossingCode(grid, clearance > 0 ? passed : FACES_REACHED)}
+      ${crossingCode(grid, clearance > 0 ? passed : enclosed ? left : FACES_REACHED)}
 
       /// A particle changes voxels this much before it gets to a face, in voxels.
       fn lead(v: vec) -> vec {
@@ -54,25 +78,7 @@ export function magneticLegs(grid: VoxelGrid, precision: Precision, curvature: n
         return u * ${arctangentSeries(1.03 * Math.abs(curvature) * longest / 2, precision)};
       }
 
-      /// Along one axis: when the orbit leaves through a face, and through which. It may turn back before the one ahead.
-      fn faceAlong(face: real, x: real, speed: real, sideways: real, ahead: real) -> vec {
-        let room = face - ahead * x;
-        let a = bendFromLine(room, -ahead * sideways);
-        let side = select(-ahead, ahead, speed * speed > 2.0 * max(room, TINY) * a);
-        return vec(orbitToLine(face - side * x, -side * speed, -side * sideways), side);
-      }
-
-      fn nextExit(x: vec, v: vec) -> Exit {
-        let w = leftOf(v);
-        let place = ${projected(grid, "x")};
-        let speed = ${projected(grid, "v")};
-        let sideways = ${projected(grid, "w")};
-        let ahead = ${signs("speed", precision)};
-        let faces = ${faces(grid, clearance)};
-        let first = faceAlong(faces.x, place.x, speed.x, sideways.x, ahead.x);
-        let second = faceAlong(faces.y, place.y, speed.y, sideways.y, ahead.y);
-        return Exit(min(min(first.x, second.x), LONGEST_LEG), vec(first.x, second.x), vec(first.y, second.y));
-      }`,
+      ${enclosed ? withinBox : throughFaces}`,
     fly: (length, before) =>
       wgsl`{
         let u = max(${length}, 0.0);

@@ -16,6 +16,9 @@ export const HIT_BASE = 2 ** 23;
 export const FATE_MASK = 7;
 export const HIT_SHIFT = 13;
 
+/** A kernel covers far fewer laps than this bound, which keeps their count exact in f32. */
+const MOST_LAPS = 2 ** 22;
+
 export function sizesOf(precision: Precision): { quad: number; state: number } {
   return { quad: 4 * BYTES[precision], state: 12 * BYTES[precision] };
 }
@@ -71,6 +74,7 @@ export function particleCode(grid: VoxelGrid, precision: Precision): Wgsl {
     const BAND: real = ${16 * epsilon * scale};
     const LOST_DEPTH: real = ${lostDepthOf(grid, precision)};
     const LAP: real = ${lapOf(grid)};
+    const FATE_MASK = ${uint(FATE_MASK)};
     const COUNTS = ${vector("veci", counts)};
     ${Object.entries(FATES).map(([name, code]) => `const ${name.toUpperCase()} = ${uint(code)};`)}
 
@@ -107,10 +111,20 @@ export function particleCode(grid: VoxelGrid, precision: Precision): Wgsl {
       return ${edges.map((edge, k) => wgsl`${k > 0 && "+ "}voxels[${String(k)}] * ${construct("vec", edge)}`)};
     }
 
-    /// A kernel covers far fewer laps than this bound, which keeps the count exact in f32.
     fn lapsUntil(clock: vec4u, state: State) -> real {
-      return real(min(bitcast<i32>(clock.z) - state.counters.w, ${String(2 ** 22)}));
+      return real(min(bitcast<i32>(clock.z) - state.counters.w, ${String(MOST_LAPS)}));
     }
+
+    fn goalOf(clock: vec4u) -> real { return (real(clock.y) + real(clock.x) * ${2 ** -32}) * (${2 ** -32} * LAP); }
+
+    /// Moves the time to be reached on from one clock to another, a few laps later.
+    fn postpone(p: ptr<function, Particle>, before: vec4u, after: vec4u) {
+      (*p).lapsLeft = min((*p).lapsLeft + real(after.z - before.z), ${MOST_LAPS});
+      (*p).goal = goalOf(after);
+    }
+
+    /// Adding 1.5 × 2²³ leaves a small integer in the low bits, which is cheaper than converting it.
+    fn wholeOf(a: vec) -> veci { return bitcast<veci>(vec${d}f(a) + 12582912.0) - 0x4b400000; }
 
     /// "origin" holds the starting position and the number of the starting voxel.
     fn unpack(id: u32, state: State, origin: quad, word: u32, clock: vec4u) -> Particle {
@@ -118,10 +132,9 @@ export function particleCode(grid: VoxelGrid, precision: Precision): Wgsl {
       // Vulkan leaves the remainder of a negative number undefined.
       let travel = state.counters.${axes};
       let at = vecu(first + COUNTS + travel - travel / COUNTS * COUNTS) % vecu(COUNTS);
-      let goal = (real(clock.y) + real(clock.x) * ${2 ** -32}) * (${2 ** -32} * LAP);
       return Particle(
-        toVec(state.place), toVec(state.motion), at, vec(), state.place.w, lapsUntil(clock, state), goal,
-        u32(state.motion.w), word >> ${uint(HIT_SHIFT)}, word & ${uint(FATE_MASK)}, id,
+        toVec(state.place), toVec(state.motion), at, vec(), state.place.w, lapsUntil(clock, state), goalOf(clock),
+        u32(state.motion.w), word >> ${uint(HIT_SHIFT)}, word & FATE_MASK, id,
       );
     }
 
@@ -131,7 +144,7 @@ export function particleCode(grid: VoxelGrid, precision: Precision): Wgsl {
     }
 
     fn pack(p: Particle, before: State, clock: vec4u) -> State {
-      let counted = vec4i(veci(p.moved), ${pad}i32(lapsUntil(clock, before) - p.lapsLeft));
+      let counted = vec4i(wholeOf(p.moved), ${pad}i32(lapsUntil(clock, before) - p.lapsLeft));
       return State(toQuad(p.x, p.phase), toQuad(p.v, real(hitsOf(p).x)), before.counters + counted);
     }
 

@@ -4,13 +4,17 @@ import { checkOptions, positive } from "../../core/options.ts";
 import { type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { beyondNoise, type Estimate } from "../sampling/estimate.ts";
 import { type BilliardRecipe, observer } from "../sampling/recipe.ts";
+import { FLIGHT_TERMS } from "../sampling/sample.ts";
+import type { Point } from "../../shapes/vectors.ts";
 
-function ratio(above: string, below: string): BilliardRecipe<number> {
-  return { average: { terms: [wgsl`return vec4f(f32(${above}), ${below}, 0.0, 0.0);`], result: ([a, b]) => a / b } };
+const { travel, memory, fates } = FLIGHT_TERMS;
+
+function average<T>(term: Wgsl, result: (sums: Point) => T): BilliardRecipe<T> {
+  return { average: { terms: [term], result } };
 }
 
 /** ⟨|x(t) − x(0)|²⟩ over the particles in flight. */
-export const billiardDisplacement: BilliardRecipe<number> = ratio("dot(s.displacement, s.displacement)", "s.flying");
+export const billiardDisplacement: BilliardRecipe<number> = average(travel, ([squares, flying]) => squares / flying);
 
 /**
  * The total time flown since step 0 over the total number of collisions; Infinity before the first. The time of pinned
@@ -25,12 +29,8 @@ export const billiardDisplacement: BilliardRecipe<number> = ratio("dot(s.displac
  * ```
  */
 export function meanFreePath(): Observer<number> {
-  return observer("meanFreePath", {
-    average: {
-      terms: [wgsl`return vec4f(s.flown, s.collisions, 0.0, 0.0);`],
-      result: ([flown, collisions]) => collisions > 0 ? flown / collisions : Infinity,
-    },
-  });
+  const path = ([, , flown, collisions]: Point): number => collisions > 0 ? flown / collisions : Infinity;
+  return observer("meanFreePath", average(travel, path));
 }
 
 /**
@@ -45,13 +45,11 @@ export function meanFreePath(): Observer<number> {
  * ```
  */
 export function collisionCount(): Observer<number> {
-  return observer("collisionCount", {
-    average: { terms: [wgsl`return vec4f(s.collisions);`], result: ([sum]) => sum },
-  });
+  return observer("collisionCount", average(travel, ([, , , collisions]) => collisions));
 }
 
 /** ⟨v(t) · v(0)⟩ over the particles in flight. */
-export const billiardVelocityMemory: BilliardRecipe<number> = ratio("dot(s.v, s.initial)", "s.flying");
+export const billiardVelocityMemory: BilliardRecipe<number> = average(memory, ([overlap, flying]) => overlap / flying);
 
 /**
  * The fraction of the particles that no surface has absorbed.
@@ -65,7 +63,7 @@ export const billiardVelocityMemory: BilliardRecipe<number> = ratio("dot(s.v, s.
  * ```
  */
 export function survival(): Observer<number> {
-  return observer("survival", ratio("s.flying", "s.flying + s.absorbed"));
+  return observer("survival", average(memory, ([, flying, , absorbed]) => flying / (flying + absorbed)));
 }
 
 /**
@@ -80,7 +78,7 @@ export function survival(): Observer<number> {
  * ```
  */
 export function uncollided(): Observer<number> {
-  return observer("uncollided", ratio("s.flying * f32(s.collisions == 0.0)", "s.flying + s.absorbed"));
+  return observer("uncollided", average(memory, ([, flying, unhit, absorbed]) => unhit / (flying + absorbed)));
 }
 
 /**
@@ -95,7 +93,7 @@ export function uncollided(): Observer<number> {
  * ```
  */
 export function pinnedFraction(): Observer<number> {
-  return observer("pinnedFraction", ratio("s.fate == PINNED", "1.0"));
+  return observer("pinnedFraction", average(fates, ([pinned, , , all]) => pinned / all));
 }
 
 /**
@@ -111,12 +109,7 @@ export function pinnedFraction(): Observer<number> {
  * ```
  */
 export function lostParticles(): Observer<{ lost: number; caught: number }> {
-  return observer("lostParticles", {
-    average: {
-      terms: [wgsl`return vec4f(f32(s.fate == LOST), f32(s.fate == CAUGHT), 0.0, 0.0);`],
-      result: ([lost, caught]) => ({ lost, caught }),
-    },
-  });
+  return observer("lostParticles", average(fates, ([, lost, caught]) => ({ lost, caught })));
 }
 
 /**

@@ -10,9 +10,9 @@ import type { Point } from "../../shapes/vectors.ts";
 
 /** Sums over the particles at the sampled time. */
 export interface Average<T> {
-  /** Bodies of functions from `s: Sample` (see sums.ts) to a vec4f. */
+  /** Bodies of functions from `s: Sample` (see sample.ts) to a vec4f. Those of `FLIGHT_TERMS` cost least. */
   readonly terms: readonly Wgsl[];
-  result(sums: Point, time: number): T;
+  result(sums: Point): T;
 }
 
 /** What an observer may know of one table. */

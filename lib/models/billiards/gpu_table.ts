@@ -1,6 +1,7 @@
 /** One table on the GPU, with the particles of all its replicas. A sweep has one for each combination of values. */
 import { advanceKernel } from "../../../kernels/billiards/flight/advance.ts";
-import { roundOf, turnsFor } from "../../../kernels/billiards/flight/budget.ts";
+import { MAX_SAMPLES } from "../../../kernels/billiards/flight/clock.ts";
+import { type Round, roundOf, turnsFor } from "../../../kernels/billiards/flight/budget.ts";
 import { THREADS } from "../../../kernels/billiards/flight/entries.ts";
 import type { Flight } from "../../../kernels/billiards/flight/flight.ts";
 import { lostDepthOf, sizesOf } from "../../../kernels/billiards/flight/particle.ts";
@@ -32,8 +33,9 @@ export interface GpuTable {
   readonly buffers: GpuTableBuffers & { fates: GPUBuffer; control: GPUBuffer };
   /** About how many turns of the event loop a unit of time takes. */
   readonly pace: number;
-  /** The most turns in one dispatch. */
-  readonly turns: number;
+  readonly round: Round;
+  /** What the flight kernel has summed over each of its tiles. */
+  readonly partials: GPUBuffer;
   /** One round of flight for all particles. */
   readonly advance: readonly Dispatch[];
   readonly source: string;
@@ -150,7 +152,7 @@ export async function uploadTable(
   workspace: Workspace,
   flight: Flight,
   { count, replicas, seed, start: { position, direction } }: Population,
-  { control, table }: { control: GPUBuffer; table: number },
+  { control, table, plan }: { control: GPUBuffer; table: number; plan: GPUBufferBinding },
 ): Promise<GpuTable> {
   const { grid, precision, curvature, straight } = flight;
   const total = count * replicas;
@@ -181,8 +183,9 @@ export async function uploadTable(
   if (unplaced > 0) refuseStart(position!, lastUnplaced % count, "on the side of a wall that is not free");
   if (curvature !== 0) await markPinned(workspace, flight, buffers, total);
 
-  const round = roundOf(flight, total);
-  const { turns, slices } = round;
+  const round = roundOf(flight, count, replicas);
+  const { slices, sums, tiles } = round;
+  const partials = await workspace.buffer("partial sums", 16 * tiles * (sums ? MAX_SAMPLES + 1 : 1));
   const program = await compile(workspace.device, advanceKernel(flight, round));
   const setting: TableSetting = {
     grid,
@@ -194,7 +197,7 @@ export async function uploadTable(
   };
   const firsts = await workspace.records("the flight's slices", slices.map(({ first }) => [first]));
   const advance = await Promise.all(
-    slices.map(({ groups }, k) => program.bind({ ...buffers, slice: firsts[k] }, groups)),
+    slices.map(({ groups }, k) => program.bind({ ...buffers, plan, partials, slice: firsts[k] }, groups)),
   );
-  return { flight, setting, replicas, buffers, pace, turns, advance, source: program.source };
+  return { flight, setting, replicas, buffers, pace, round, partials, advance, source: program.source };
 }

@@ -2,14 +2,8 @@
  * The billiard's side of the run loop. The work in a step is not known beforehand: enough rounds of flight are queued
  * for the usual particle, and if one is still behind after them, the model halts and the host queues more.
  */
-import {
-  againKernel,
-  CLOCK_BYTES,
-  CONTROL_BYTES,
-  HALTED_OFFSET,
-  readStatus,
-} from "../../../kernels/billiards/flight/clock.ts";
-import { type Status, stride, tickKernel } from "../../../kernels/billiards/flight/clock.ts";
+import { CONTROL_BYTES, HALTED_OFFSET, MAX_SAMPLES, readStatus } from "../../../kernels/billiards/flight/clock.ts";
+import type { Status } from "../../../kernels/billiards/flight/clock.ts";
 import { MAX_TRAVEL } from "../../../kernels/billiards/flight/advance.ts";
 import type { Flight } from "../../../kernels/billiards/flight/flight.ts";
 import { lapOf } from "../../../kernels/billiards/flight/particle.ts";
@@ -24,10 +18,13 @@ import { userCodeOf } from "../../run/identity.ts";
 import type { Checkpoints, Halt, Model, Probe } from "../../run/model.ts";
 import { type GpuTable, type Population, uploadTable } from "./gpu_table.ts";
 import { billiardCheckpoints } from "./checkpoints.ts";
+import { GpuClock } from "./gpu_clock.ts";
 import { billiardProbe } from "./probe.ts";
 
-/** One flight kernel covers fewer than 2^POWERS steps. */
-const POWERS = 16;
+/** The most steps between two times of a plan. */
+const MAX_STEPS = 2 ** 16 - 1;
+/** What a sample adds to a flight, in turns of the event loop. */
+const SAMPLE_TURNS = 2;
 const MAX_LAPS = 2 ** 30;
 const MAX_ROUNDS = 256;
 const MAX_SPARE_ROUNDS = 16;
@@ -48,6 +45,7 @@ function geometryOf({ setting: { grid: { scene } } }: GpuTable): object {
 export class BilliardModel implements Model {
   readonly status: Model["status"];
   readonly checkpoints: Checkpoints;
+  readonly control: GPUBuffer;
   readonly #flights: Dispatch[];
   /** Turns of the event loop in a step, as a fraction of what one dispatch may do; for the busiest table. */
   #load = 0;
@@ -60,13 +58,12 @@ export class BilliardModel implements Model {
     readonly ensemble: Ensemble,
     readonly dt: Param,
     readonly gpuTables: readonly GpuTable[],
-    readonly control: GPUBuffer,
-    readonly ticks: readonly { stride: GPUBuffer; dispatch: Dispatch }[],
-    readonly again: Dispatch,
+    readonly clock: GpuClock,
     settings: ReturnType<Checkpoints["settings"]>,
   ) {
+    this.control = clock.control;
     this.checkpoints = billiardCheckpoints(this, () => ({ ...settings, ...geometryOf(gpuTables[0]) }));
-    this.status = [{ buffer: control, bytes: CONTROL_BYTES }];
+    this.status = [{ buffer: this.control, bytes: CONTROL_BYTES }];
     this.#flights = gpuTables.flatMap(({ advance }) => advance);
   }
 
@@ -79,25 +76,19 @@ export class BilliardModel implements Model {
     settings: ReturnType<Checkpoints["settings"]>,
   ): Promise<BilliardModel> {
     const tables = ensemble.size / ensemble.replicas;
-    const control = await workspace.buffer("the clocks", CONTROL_BYTES + CLOCK_BYTES * tables);
+    const clock = await GpuClock.create(workspace, tables);
     const gpuTables = [];
-    const ticks = [];
     for (let table = 0; table < tables; table++) {
       const system = table * ensemble.replicas;
       try {
         const seed = ensemble.seedOf(population.seed, system);
-        gpuTables.push(await uploadTable(workspace, flightOf(system), { ...population, seed }, { control, table }));
+        gpuTables.push(await uploadTable(workspace, flightOf(system), { ...population, seed }, clock.of(table)));
       } catch (error) {
         if (error instanceof InputError && tables > 1) error.message += ensemble.describe(system);
         throw error;
       }
     }
-    for (let power = 0; power < POWERS; power++) {
-      const stride = await workspace.buffer("the time step", CLOCK_BYTES * (1 + tables));
-      ticks.push({ stride, dispatch: await workspace.prepare(tickKernel, { control, stride }, 1) });
-    }
-    const again = await workspace.prepare(againKernel, { control }, 1);
-    const model = new BilliardModel(workspace, ensemble, dt, gpuTables, control, ticks, again, settings);
+    const model = new BilliardModel(workspace, ensemble, dt, gpuTables, clock, settings);
     await model.retune();
     return model;
   }
@@ -107,8 +98,8 @@ export class BilliardModel implements Model {
   }
 
   get firstBlock(): number {
-    const [{ turns, setting, replicas }] = this.gpuTables;
-    return Math.min(1e6 / (this.#load * turns * setting.count * replicas * this.gpuTables.length), 2 ** POWERS);
+    const [{ round: { turns }, setting, replicas }] = this.gpuTables;
+    return Math.min(1e6 / (this.#load * turns * setting.count * replicas * this.gpuTables.length), MAX_STEPS);
   }
 
   async retune(): Promise<void> {
@@ -120,8 +111,8 @@ export class BilliardModel implements Model {
       if (dt < least || dt > most) refuse(`dt must be from ${brief(least)} to ${brief(most)} on this table, got ${dt}`);
       return dt / lap;
     });
-    this.#load = Math.max(...this.gpuTables.map(({ pace, turns }, table) => pace * steps[table] / turns));
-    for (const [power, tick] of this.ticks.entries()) await this.workspace.write(tick.stride, stride(power, laps));
+    this.#load = Math.max(...this.gpuTables.map(({ pace, round }, table) => pace * steps[table] / round.turns));
+    await this.clock.setSteps(laps);
   }
 
   get facts(): Model["facts"] {
@@ -134,21 +125,31 @@ export class BilliardModel implements Model {
   }
 
   advance(commands: Commands, from: number, to: number): void {
-    const longest = Math.min(Math.max(Math.floor(0.5 / this.#load), 1), 2 ** POWERS - 1);
-    for (let pieces = Math.ceil((to - from) / longest); pieces > 0; pieces--) {
-      const steps = Math.ceil((to - from) / pieces);
-      commands.dispatch(this.ticks.filter((_, power) => steps >> power & 1).map(({ dispatch }) => dispatch));
-      commands.dispatch(this.#flights);
-      this.#repeat(
-        commands,
-        Math.min(Math.floor(1.9 * steps * this.#load), MAX_ROUNDS) + Math.floor(this.#spareRounds),
-      );
-      from += steps;
+    this.fly(commands, to - from, 1, 0);
+  }
+
+  /** How many samples of so many `terms` one flight can sum, if they are `steps` apart. */
+  samplesInFlight(steps: number, terms: number): number {
+    if (!this.gpuTables.every(({ round }) => round.sumsMany)) return 1;
+    const turns = Math.min(...this.gpuTables.map(({ round }) => round.turns));
+    const fitting = Math.floor(0.5 / (steps * this.#load + SAMPLE_TURNS / turns));
+    return steps > MAX_STEPS ? 1 : Math.max(1, Math.min(fitting, Math.floor(MAX_SAMPLES / terms)));
+  }
+
+  /** Records `samples` times `steps` steps. After each `steps`, the terms whose bits are set in `terms` are summed. */
+  fly(commands: Commands, steps: number, samples: number, terms: number): void {
+    const longest = Math.min(Math.max(Math.floor(0.5 / this.#load), 1), MAX_STEPS);
+    for (let pieces = Math.max(Math.ceil(steps / longest), 1); pieces > 0; pieces--) {
+      const piece = Math.ceil(steps / pieces);
+      commands.dispatch([this.clock.tick(piece, samples, pieces === 1 ? terms : 0), ...this.#flights]);
+      const rounds = Math.min(Math.floor(1.9 * piece * this.#load), MAX_ROUNDS) + Math.floor(this.#spareRounds);
+      if (piece > 0) this.#repeat(commands, rounds);
+      steps -= piece;
     }
   }
 
   #repeat(commands: Commands, rounds: number): void {
-    for (let round = 0; round < rounds; round++) commands.dispatch([this.again, ...this.#flights]);
+    for (let round = 0; round < rounds; round++) commands.dispatch([this.clock.again, ...this.#flights]);
   }
 
   async review(bytes: ArrayBuffer): Promise<Halt | undefined> {
@@ -181,7 +182,7 @@ export class BilliardModel implements Model {
   }
 
   probe(observers: readonly Observer[], workspace: Workspace): Promise<Probe> {
-    return billiardProbe(this.gpuTables, this.control, observers, workspace);
+    return billiardProbe(this, observers, workspace);
   }
 
   state(): ReturnType<Model["state"]> {

@@ -1,11 +1,9 @@
-import { averagesKernel, averageTile } from "../../../kernels/billiards/sampling/sums.ts";
 import { turnsFor } from "../../../kernels/billiards/flight/budget.ts";
 import { readClock, readStatus } from "../../../kernels/billiards/flight/clock.ts";
 import { THREADS } from "../../../kernels/billiards/flight/entries.ts";
 import { copiesOf, copyBytes, lookAheadKernel } from "../../../kernels/billiards/sampling/look_ahead.ts";
 import { lapOf, sizesOf } from "../../../kernels/billiards/flight/particle.ts";
 import type {
-  Average,
   BilliardRecipe,
   LookAhead,
   LookAheadResult,
@@ -19,10 +17,13 @@ import { compile } from "../../gpu/compile.ts";
 import { prepareDrawing } from "../../gpu/draw.ts";
 import { reduceRows } from "../../gpu/reduce.ts";
 import type { Workspace } from "../../gpu/workspace.ts";
-import { type Probe, recipeFor } from "../../run/model.ts";
+import { inPiles } from "../../run/delivery.ts";
+import { type Probe, recipeFor, type SampledRun } from "../../run/model.ts";
+import { betweenSteps, decodeAt } from "../../run/sampled_run.ts";
 import { type GpuTable, realsOf } from "./gpu_table.ts";
 import { arrayReading } from "./arrays.ts";
-import type { TableReading } from "./reading.ts";
+import { averageReadings, FlightSums, type Summing } from "./averages.ts";
+import { floats, type TableReading } from "./reading.ts";
 
 // Beyond the usual number of turns, so that the rare copy in a corridor or along a concave wall gets to the end.
 const EXTRA_TURNS = 20_000;
@@ -30,36 +31,10 @@ const MAX_LOOK_AHEAD_TURNS = 2 ** 22;
 /** Copies that take more than this are flown in slices, one after the other. Every adapter allows such a buffer. */
 const SLICE_BYTES = 2 ** 27;
 
-function floats(view: DataView, from: number, length: number): number[] {
-  return Array.from({ length }, (_, k) => view.getFloat32(4 * (from + k), true));
-}
+/** Averages do not ask for the time. */
+const NO_CLOCK = { whole: NaN, fraction: NaN };
 
-async function averageReadings(
-  gpuTable: GpuTable,
-  averages: Average<unknown>[],
-  workspace: Workspace,
-): Promise<TableReading[]> {
-  if (averages.length === 0) return [];
-  const terms = averages.flatMap(({ terms }) => terms);
-  const tile = averageTile(gpuTable.setting.count);
-  const length = Math.ceil(gpuTable.setting.count / tile);
-  const rows = gpuTable.replicas * terms.length;
-  const partials = await workspace.buffer("partial sums", 16 * rows * length);
-  const kernel = averagesKernel(gpuTable.flight, terms, tile);
-  const first = await workspace.prepare(kernel, { ...gpuTable.buffers, partials }, gpuTable.replicas * length);
-  const { dispatches, output } = await reduceRows(workspace, "sum", { input: partials, rows, length });
-  const record = (commands: Commands): void => commands.dispatch([first, ...dispatches]);
-  let taken = 0;
-  return averages.map(({ result, terms: { length } }) => {
-    const row = taken;
-    taken += length;
-    return {
-      outputs: [output],
-      record,
-      value: ([view], replica, { time }) => result(floats(view, 4 * (replica * terms.length + row), 4 * length), time),
-    };
-  });
-}
+const recipeOf = (observer: Observer): BilliardRecipe => recipeFor<BilliardRecipe>("billiard", observer);
 
 const rowsOf = ({ terms = [] }: LookAhead): number => terms.length + 1;
 
@@ -153,15 +128,11 @@ async function lookAheadReading(
 async function readingsOf(
   gpuTable: GpuTable,
   observers: readonly Observer[],
+  averages: TableReading[],
   workspace: Workspace,
 ): Promise<TableReading[]> {
-  const recipes = observers.map((observer) => recipeFor<BilliardRecipe>("billiard", observer));
+  const recipes = observers.map(recipeOf);
   const readings: TableReading[] = [];
-  const averages = await averageReadings(
-    gpuTable,
-    recipes.flatMap((r) => "average" in r ? [r.average] : []),
-    workspace,
-  );
   for (const [k, recipe] of recipes.entries()) {
     if ("ahead" in recipe) {
       const plan = recipe.ahead(gpuTable.setting);
@@ -180,18 +151,55 @@ async function readingsOf(
 }
 
 export async function billiardProbe(
-  gpuTables: readonly GpuTable[],
-  control: GPUBuffer,
+  model: Summing,
   observers: readonly Observer[],
   workspace: Workspace,
 ): Promise<Probe> {
+  const { gpuTables, control } = model;
+  const averages = observers.map(recipeOf).flatMap((recipe) => "average" in recipe ? [recipe.average] : []);
+  const sums = await FlightSums.create(model, averages, workspace);
   const byTable: TableReading[][] = [];
-  for (const gpuTable of gpuTables) byTable.push(await readingsOf(gpuTable, observers, workspace));
-  const outputs = [...new Set([control, ...byTable.flat().flatMap(({ outputs }) => outputs)])];
-  const places = new Map(outputs.map((output, k) => [output, k]));
-  const recorders = new Set(byTable.flat().map(({ record }) => record));
-  const record = (commands: Commands): void => recorders.forEach((record) => record?.(commands));
-  return {
+  for (const gpuTable of gpuTables) {
+    const averaged = await averageReadings(gpuTable, averages, sums, workspace);
+    byTable.push(await readingsOf(gpuTable, observers, averaged, workspace));
+  }
+  const readings = byTable.flat();
+  const valuesOf = (views: readonly DataView<ArrayBuffer>[], outputs: readonly GPUBuffer[]): unknown[][] => {
+    const viewOf = new Map(outputs.map((output, k) => [output, views[k]]));
+    return observers.map((_, k) =>
+      gpuTables.flatMap(({ flight, replicas }, table) => {
+        const reading = byTable[table][k];
+        const own = reading.outputs.map((output) => viewOf.get(output)!);
+        const { whole, fraction } = viewOf.has(control) ? readClock(viewOf.get(control)!, table) : NO_CLOCK;
+        const moment = { whole, fraction, time: (whole + fraction) * lapOf(flight.grid) };
+        return Array.from({ length: replicas }, (_, replica) => reading.value(own, replica, moment));
+      })
+    );
+  };
+  // Anything but the flight's own sums needs the particles to stand at each sample.
+  if (sums && readings.every(({ outputs }) => outputs[0] === sums.one.buffer)) {
+    const row = sums.one.buffer;
+    const probe: Probe = {
+      outputs: [row],
+      record: (commands) => sums.recordOne(commands, 0),
+      decode: async ([view]) => valuesOf([await sums.completed(view)], [row]),
+    };
+    const run: SampledRun = {
+      bytes: row.size,
+      record: (commands, block) => sums.recordBlock(commands, block),
+      decode: (bytes, offset, step) => decodeAt(probe, bytes, offset, step),
+    };
+    return { ...probe, alwaysInSteps: true, inSteps: () => Promise.resolve(run) };
+  }
+
+  const outputs = [...new Set([control, ...readings.flatMap(({ outputs }) => outputs)])];
+  const recorders = new Set(readings.map(({ record }) => record));
+  const recordOthers = (commands: Commands): void => recorders.forEach((record) => record?.(commands));
+  const record = (commands: Commands): void => {
+    sums?.recordOne(commands, 0);
+    recordOthers(commands);
+  };
+  const probe: Probe = {
     outputs,
     record,
     async decode(views) {
@@ -200,15 +208,15 @@ export async function billiardProbe(
         await workspace.run(record);
         views = await Promise.all(outputs.map(async (output) => new DataView(await workspace.read(output))));
       }
-      return observers.map((_, k) =>
-        gpuTables.flatMap(({ flight, replicas }, table) => {
-          const reading = byTable[table][k];
-          const own = reading.outputs.map((output) => views[places.get(output)!]);
-          const { whole, fraction } = readClock(views[0], table);
-          const moment = { whole, fraction, time: (whole + fraction) * lapOf(flight.grid) };
-          return Array.from({ length: replicas }, (_, replica) => reading.value(own, replica, moment));
-        })
-      );
+      return valuesOf(views, outputs);
     },
+  };
+  if (!sums) return probe;
+  const advance = (commands: Commands, from: number, to: number): void => sums.recordOne(commands, to - from);
+  return {
+    ...probe,
+    alwaysInSteps: true,
+    inSteps: async (scratch) =>
+      betweenSteps({ advance }, { ...probe, record: recordOthers }, await inPiles(probe, scratch)),
   };
 }

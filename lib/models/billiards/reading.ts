@@ -13,3 +13,7 @@ export interface TableReading {
   readonly record?: (commands: Commands) => void;
   value(outputs: readonly DataView<ArrayBuffer>[], replica: number, moment: Moment): unknown;
 }
+
+export function floats(view: DataView, from: number, length: number): number[] {
+  return Array.from({ length }, (_, k) => view.getFloat32(4 * (from + k), true));
+}
