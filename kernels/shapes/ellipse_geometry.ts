@@ -1,6 +1,6 @@
 /** What an ellipse has no closed formula for: its arc length, its distance from a point, and a circle's meeting with it. */
-import { range } from "../core/arrays.ts";
 import { define, type Wgsl, wgsl } from "../core/wgsl.ts";
+import { beforeRoot, BRACKET, Quartic, shifted, stepToRoot } from "./quartic.ts";
 import { dot, norm, type Point } from "./vectors.ts";
 
 /** The integral of √(1 − m sin²) from 0 to `angle`, for |angle| ≤ π/2, by Carlson's duplication (DLMF 19.25, 19.36). */
@@ -76,47 +76,20 @@ export function nearestPoint(dimension: number): Wgsl {
 }
 
 export const QUARTIC_STEPS = 40;
-/** In f32, one parabola is exact across so small a part of a leg. */
-const HALVINGS = 9;
 
-/**
- * A WGSL function for the polynomial f = c0 + 2 b s + c2 s² + c3 s³ + c4 s⁴, which starts at 0 or above. It gives a point
- * less than `window` / 2^HALVINGS before its first root or the window's end, or −1 if it cannot tell.
- */
-const beforeRoot: Wgsl = define(
-  "beforeRoot",
-  wgsl`
-  fn beforeRoot(c0: real, b: real, c2: real, c3: real, c4: real, window: real, rounding: real) -> real {
-    var s: real = 0.0;
-    ${
-    range(HALVINGS).map((k) =>
-      wgsl`{
-        let middle = s + window * ${2 ** -(k + 1)};
-        s = select(s, middle, middle * (2.0 * b + middle * (c2 + middle * (c3 + middle * c4))) > 8.0 * rounding - c0);
-      }`
-    )
-  }
-    // Bisection may have passed a pair of roots. In Bernstein's form, with x + y = 1, f(s x) is
-    // f(0) y⁴ + x y (first y² + second x y + third x²) + f(s) x⁴, so it has not if the bracket stays positive.
-    let first = 4.0 * c0 + s * 2.0 * b;
-    let second = 6.0 * c0 + s * (6.0 * b + s * c2);
-    let third = 4.0 * c0 + s * (6.0 * b + s * (2.0 * c2 + s * c3));
-    let positive = (min(first, third) >= 0.0) & (second * abs(second) > -3.9 * first * third);
-    return select(-1.0, s, positive | (s == 0.0));
-  }`,
-);
-
-const COEFFICIENTS = wgsl`
-  let c0 = dot(signature * p0, p0);
-  let b = dot(signature * p0, p1);
-  let c2 = dot(signature * p1, p1) + 2.0 * dot(signature * p2, p0);
-  let c3 = 2.0 * dot(signature * p2, p1);`;
+const SEEN_FROM_HERE = wgsl`
+  ${Quartic}(
+    dot(signature * p0, p0),
+    dot(signature * p0, p1),
+    dot(signature * p1, p1) + 2.0 * dot(signature * p2, p0),
+    2.0 * dot(signature * p2, p1),
+    dot(signature * p2, p2),
+  )`;
 
 /**
  * When a magnetic orbit (see magnetic.ts) enters an ellipse at the origin along the axes, if `side` is 1, or leaves it.
- * That is a root of the quartic f(u) = |(q D + u v + κ u² w / 2) / radii|² − D², with D = 1 + κ² u² / 4. Each step goes
- * to the root of a parabola that stays below f, so it cannot pass a root, and the steps shrink quadratically. From
- * the inside, bisection nearly always leaves just the last step.
+ * That is a root of the quartic f(u) = |(q D + u v + κ u² w / 2) / radii|² − D², with D = 1 + κ² u² / 4. From the inside,
+ * bisection nearly always leaves just one step to it.
  */
 export const orbitToEllipse: Wgsl = define(
   "orbitToEllipse",
@@ -127,32 +100,31 @@ export const orbitToEllipse: Wgsl = define(
     var p0 = vec3<real>(q / radii, 1.0);
     var p1 = vec3<real>(v / radii, 0.0);
     let p2 = (CURVATURE * CURVATURE / 4.0) * p0 + vec3<real>((CURVATURE / 2.0) * leftOf(v) / radii, 0.0);
-    let c4 = dot(signature * p2, p2);
     let rounding = (2.0 * EPSILON * SCALE) / max(radii.x, radii.y);
     var u: real = 0.0;
     var window = 1.03 * LONGEST_LEG;
     if (side < 0.0) {
-      ${COEFFICIENTS}
-      let s = ${beforeRoot}(c0, b, c2, c3, c4, window, rounding);
-      window = select(window, ${1.25 * 2 ** -HALVINGS} * window, s >= 0.0);
-      u = max(s, 0.0);
-      p0 += u * (p1 + u * p2);
-      p1 += 2.0 * u * p2;
+      let f = ${SEEN_FROM_HERE};
+      let s = ${beforeRoot}(f, window, rounding);
+      if (s >= 0.0) {
+        u = s;
+        window *= ${1.25 * BRACKET};
+        p0 += s * (p1 + s * p2);
+        let step = ${stepToRoot}(${shifted}(f, s, dot(signature * p0, p0)), window, rounding);
+        if (step.arrives || u + step.s > 1.02 * LONGEST_LEG) { return select(NEVER, u + step.s, step.arrives); }
+        p1 += 2.0 * s * p2;
+      }
     }
     for (var tried = 0; tried < ${String(QUARTIC_STEPS)}; tried++) {
-      ${COEFFICIENTS}
-      // f = c0 + 2 b s + (c2 + c3 s + c4 s²) s², and within the window the bracket lies between these.
-      let low = c2 + window * min(c3 + window * min(c4, 0.0), 0.0) - 16.0 * EPSILON * abs(c2);
-      let high = c2 + window * max(c3 + window * max(c4, 0.0), 0.0);
-      let root = max(fallingRoot(low, b, c0, b * b - low * c0, rounding), 0.0);
-      let s = min(root, window);
+      let step = stepToRoot(${SEEN_FROM_HERE}, window, rounding);
+      let s = step.s;
       u += s;
-      if (root <= window && (high - low) * s * s < rounding && b + high * s < 0.0) { break; }
+      if (step.arrives) { break; }
       if (u > 1.02 * LONGEST_LEG) { return NEVER; }
       p0 += s * (p1 + s * p2);
       p1 += 2.0 * s * p2;
       // A narrow window gives a close parabola, and near a root the next step is shorter than this one.
-      window = min(select(4.0 * s, s, root <= window), 1.03 * LONGEST_LEG - u);
+      window = min(select(4.0 * s, s, s < window), 1.03 * LONGEST_LEG - u);
     }
     return u;
   }`,

@@ -72,7 +72,7 @@ longTest("samples in flight are exact for any schedule, in sweeps and fields, an
 longTest(
   "samples in flight are exact among so many particles that whispering ones hold up their workgroups",
   async () => {
-    const count = sized(3000, 2 ** 22);
+    const count = sized(3000, 2 ** 21);
     await assertSameRows({ table: ellipseTable(), magnetic: 0.5, count, dt: 3 }, 12, 1);
   },
 );

@@ -51,8 +51,10 @@ export function roundOf(flight: Flight, count: number, replicas = 1): Round {
   // A sum takes a whole workgroup, which a smaller replica would leave mostly idle.
   const sums = count >= THREADS && flight.entries.sharedBytes <= LIST_BYTES_BESIDE_SUMS;
   const tiles = sums ? replicas * Math.ceil(count / THREADS) : Math.ceil(count * replicas / THREADS);
-  const cap = sums ? Math.max(STALL_UNIT, Math.floor(maxTurns / (2 * LANES))) : Infinity;
-  const turns = Math.min(turnsFor(flight, count * replicas, STALL_UNIT), cap);
+  const cap = sums ? Math.floor(maxTurns / (2 * LANES)) : Infinity;
+  // Long flights are cheaper, but need more dispatches. Each ends with a wait for any orbit that skims a concave wall.
+  const fewest = flight.entries.convex ? 2 * STALL_UNIT : STALL_UNIT;
+  const turns = Math.min(turnsFor(flight, count * replicas, fewest), Math.max(cap, fewest));
   const fitting = budgetOf(flight) / turns;
   const most = Math.max(1, Math.min(Math.floor(fitting / THREADS), MAX_GROUPS));
   const dispatches = Math.ceil(tiles / most);

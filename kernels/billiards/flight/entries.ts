@@ -55,6 +55,8 @@ export class Entries {
   readonly kinds: Body[] = [];
   /** Whether any of them is transparent. */
   readonly refracting: boolean;
+  /** Whether all of them are convex. */
+  readonly convex: boolean;
   /** The workgroup memory that the lists take. */
   readonly sharedBytes: number;
   readonly #kindOf: number[];
@@ -76,6 +78,7 @@ export class Entries {
     });
     const widest = Math.max(0, ...this.kinds.map(({ params }) => Object.values(params).flat().length));
     this.refracting = this.kinds.some(refracts);
+    this.convex = this.kinds.every(({ shape }) => shape.convex);
     this.#indexAt = dimension + widest;
     this.#quads = Math.ceil((this.#indexAt + Number(this.refracting) + Number(this.kinds.length > 1)) / 4);
     this.#compiled = voxels === 1 && grid.owners.length <= MAX_COMPILED;
@@ -112,12 +115,12 @@ export class Entries {
 
   /** How many turns of inner loops one turn of the event loop takes at most. */
   get iterations(): number {
-    const { longestList, clearance } = this.grid;
+    const { longestList } = this.grid;
     const loops = this.kinds.map((kind) => this.#loopsOf(kind));
-    const searches = this.refracting || (this.magnetic && clearance > 0) ? 2 : 1;
+    const searches = this.refracting ? 2 : 1;
     // A bounce calls up to four more hooks.
     return (this.#compiled ? 0 : searches * (longestList + 1)) +
-      sum(loops.map(({ search, other }) => (clearance > 0 ? searches : 1) * longestList * search + 4 * other));
+      sum(loops.map(({ search, other }) => longestList * search + 4 * other));
   }
 
   /** How many obstacles one search tests at most. Two turns of a shape's own loop count as one more. */

@@ -35,15 +35,20 @@ export function magneticLegs(grid: VoxelGrid, precision: Precision, curvature: n
   const passed = wgsl`round(${projected(grid, "(*p).x")} * ${construct("vec", duals.map(norm))} + lead((*p).v))`;
   // The one voxel of a closed table is left only through a leak, which it is enough to notice at the end of a leg.
   const enclosed = grid.counts.every((count, k) => count === 1 && !grid.scene.periodic[k]);
-  const left = wgsl`step(${faces(grid, 0)}, abs(${projected(grid, "(*p).x")}))`;
+  const reached = enclosed ? wgsl`step(${faces(grid, 0)}, abs(${projected(grid, "(*p).x")}))` : FACES_REACHED;
   const withinBox = wgsl`fn nextExit(x: vec, v: vec) -> Exit { return Exit(LONGEST_LEG, vec(), vec()); }`;
   const throughFaces = wgsl`
     /// Along one axis: when the orbit leaves through a face, and through which. It may turn back before the one ahead.
     fn faceAlong(face: real, x: real, speed: real, sideways: real, ahead: real) -> vec {
-      let room = face - ahead * x;
-      let a = bendFromLine(room, -ahead * sideways);
-      let side = select(-ahead, ahead, speed * speed > 2.0 * max(room, TINY) * a);
-      return vec(orbitToLine(face - side * x, -side * speed, -side * sideways), side);
+      // These are the two cases of orbitToLine. A particle that has just come in keeps moving, however slowly it came.
+      let before = max(face - ahead * x, TINY);
+      let behind = max(face + ahead * x, EPSILON * SCALE);
+      let back = bendFromLine(behind, ahead * sideways);
+      let onward = speed * speed - 2.0 * before * bendFromLine(before, -ahead * sideways);
+      let arrives = onward > 0.0;
+      let sum = abs(speed) + sqrt(select(max(speed * speed - 2.0 * behind * back, TINY), onward, arrives));
+      let u = select(sum, 2.0 * before, arrives) / select(max(-back, TINY / SCALE), sum, arrives);
+      return vec(u, select(-ahead, ahead, arrives));
     }
 
     fn nextExit(x: vec, v: vec) -> Exit {
@@ -64,7 +69,7 @@ export function magneticLegs(grid: VoxelGrid, precision: Precision, curvature: n
       const SCALE: real = ${scale};
       ${magneticTimes}
       ${chordCode(curvature, precision, 0.26)}
-      ${crossingCode(grid, clearance > 0 ? passed : enclosed ? left : FACES_REACHED)}
+      ${crossingCode(grid, clearance > 0 ? passed : reached)}
 
       /// A particle changes voxels this much before it gets to a face, in voxels.
       fn lead(v: vec) -> vec {
@@ -89,7 +94,7 @@ export function magneticLegs(grid: VoxelGrid, precision: Precision, curvature: n
         p.v = turnedAlong(p.v, chord);
         p.phase += t;
       }`,
-    // As for straight legs, one turn does a bounce and a crossing, unless the orbit hops back to the obstacle.
+    // As for straight legs, one turn does a bounce and a crossing, unless the orbit may hop back to the obstacle.
     throughVoxel: (fly, collide) =>
       wgsl`
       buried |= hit.buried;
@@ -101,7 +106,8 @@ export function magneticLegs(grid: VoxelGrid, precision: Precision, curvature: n
         ${fly("hit.t")}
         ${collide}
         ahead = NEVER;
-        hops = nextHit(p.x, p.v, p.at, LOST_DEPTH).t < 1.01 * LONGEST_LEG;
+        // The obstacle is convex, so it lies behind its tangent.
+        hops = 2.0 * dot(p.v, n) + 1.01 * LONGEST_LEG * bendFromLine(0.0, dot(leftOf(p.v), n)) < 0.0;
       }
       if (!hops) {
         let exit = nextExit(p.x, p.v);

@@ -13,8 +13,6 @@ import type { SampledBlock } from "../../run/model.ts";
 import type { GpuTable } from "./gpu_table.ts";
 import { floats, type TableReading } from "./reading.ts";
 
-type View = DataView<ArrayBuffer>;
-
 /** What sampling needs of the model. */
 export interface Summing {
   readonly gpuTables: readonly GpuTable[];
@@ -23,7 +21,7 @@ export interface Summing {
   fly(commands: Commands, steps: number, samples: number, terms: number): void;
 }
 
-interface Rows {
+interface SummedRows {
   readonly buffer: GPUBuffer;
   readonly filling: readonly Dispatch[];
 }
@@ -44,8 +42,8 @@ export class FlightSums {
     /** They add up the tiles' sums. */
     readonly reductions: readonly Dispatch[],
     /** One row, and those of a whole flight. */
-    readonly one: Rows,
-    readonly all: Rows,
+    readonly one: SummedRows,
+    readonly all: SummedRows,
   ) {}
 
   /** There are none if no table's flight kernel can sum any of the `averages`. */
@@ -64,7 +62,7 @@ export class FlightSums {
     const width = 1 + tables.length * length;
     const places = await workspace.records("the tables' places", tables.map((_, k) => [1 + k * length, length, width]));
     const program = await compile(workspace.device, arrangeKernel);
-    const rowsFor = async (samples: number): Promise<Rows> => {
+    const rowsFor = async (samples: number): Promise<SummedRows> => {
       const rows = await workspace.buffer("the sums", 16 * width * samples);
       const filling = reduced.map(({ output: sums }, k) =>
         program.bind({ control: model.control, place: places[k], sums, rows }, 1)
@@ -109,7 +107,7 @@ export class FlightSums {
     this.model.fly(commands, steps, samples, bits);
   }
 
-  #fill(commands: Commands, { filling }: Rows, samples: number): void {
+  #fill(commands: Commands, { filling }: SummedRows, samples: number): void {
     const share = samples * this.terms.length / MAX_SAMPLES;
     commands.dispatch(this.reductions.map((dispatch) => ({ ...dispatch, groups: share * dispatch.groups })));
     commands.dispatch(filling.map((dispatch) => ({ ...dispatch, groups: samples })));
@@ -119,7 +117,7 @@ export class FlightSums {
    * The right contents of a row, for each row in turn. If particles were behind, the model halted at the end of that
    * flight. They have caught up since, and it still stands there.
    */
-  async completed(row: View): Promise<View> {
+  async completed(row: DataView<ArrayBuffer>): Promise<DataView<ArrayBuffer>> {
     const [sample, samples, behind] = floats(row, 0, 3);
     if (!behind) return row;
     if (sample === 0) {
