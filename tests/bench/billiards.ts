@@ -1,7 +1,7 @@
 /** Collisions a second, with the mean squared displacement and the mean free path sampled every ten steps. */
 import { ball, billiard, collisionCount, lostParticles, meanFreePath, meanSquaredDisplacement } from "../../mod.ts";
 import { chaosMap, ellipseTable, mushroomTable, randomLorentzGas, squareLorentzGas } from "../../mod.ts";
-import { cubicLorentzGas, stadiumTable, triangularLorentzGas } from "../../mod.ts";
+import { cubicLorentzGas, polygonTable, stadiumTable, triangularLorentzGas } from "../../mod.ts";
 import { secondsPerStep } from "./timing.ts";
 
 /** side³ balls on a regular grid in the unit cube, as in peers/billiard_baseline.cu. */
@@ -49,6 +49,8 @@ const PLANE_TABLES = {
   triangular: triangularLorentzGas,
   stadium: stadiumTable,
   ellipse: ellipseTable,
+  mushroom: mushroomTable,
+  polygon: polygonTable,
 };
 
 const extra = true;

@@ -10,7 +10,7 @@ import {
 } from "../../billiards.ts";
 import { flightDistribution, lostParticles, lyapunovExponents, meanFreePath } from "../../billiards.ts";
 import { cubicLorentzGas, meanSquaredDisplacement, picture, pinnedFraction } from "../../billiards.ts";
-import { poincareSection, squareLorentzGas, sweep, velocityAutocorrelation } from "../../billiards.ts";
+import { ellipseTable, poincareSection, squareLorentzGas, sweep, velocityAutocorrelation } from "../../billiards.ts";
 import { meanAndError } from "../../lib/data/statistics.ts";
 import { Device } from "../../lib/gpu/device.ts";
 import { assert, assertAllClose, assertClose, assertRefuses, assertWithinError } from "../support/assert.ts";
@@ -41,6 +41,18 @@ Deno.test("magnetic orbits meet every shape where the reference does", () =>
 
 Deno.test("magnetic orbits meet a lattice of disks where the reference does", () =>
   assertFollowsTracer(DISK, { period: 1, magnetic: 3 }));
+
+Deno.test("an orbit that would leave an ellipse only for a moment is reflected where it first meets it", async () => {
+  // A unit circle about (0, lift) pokes through the top of x² / 4 + y² = 1, where 3 y² + 2 lift y = 3 + lift².
+  const orbits = [1e-2, 1e-3, 1e-4].flatMap((lift) => [0.3, 0.5, 0.7, 0.9, 1.1, 1.3].map((angle) => ({ lift, angle })));
+  const position = orbits.map(({ lift, angle }) => [Math.sin(angle), lift + Math.cos(angle)]);
+  const direction = orbits.map(({ angle }) => [-Math.cos(angle), Math.sin(angle)]);
+  await using sim = await billiard({ table: ellipseTable(), magnetic: 1, start: { position, direction } });
+  const { log } = await sim.measure({ log: collisionLog({ particles: orbits.length, collisions: 1 }) });
+  const times = orbits.map(({ lift, angle }) => angle - Math.acos((Math.sqrt(9 + 4 * lift ** 2) - 4 * lift) / 3));
+  // The shallowest meet the wall at an angle of 0.012, which magnifies the rounding.
+  assertAllClose(log.toArray().map(([[time]]) => time), times, { absolute: 3e-5 });
+});
 
 longTest("magnetic orbits follow the reference in weak and strong fields, and in f64", async () => {
   for (const magnetic of [1e-4, 9]) await assertFollowsTracer(EVERY_SHAPE, { magnetic });
