@@ -1,4 +1,5 @@
 import { scft } from "../../mod.ts";
+import { solverOnlookers } from "../../lib/run/onlooker.ts";
 import { bottlebrush } from "../polymers/mixtures.ts";
 
 /** bA = 2 bB, with a mean b² of 1. */
@@ -29,7 +30,10 @@ async function solution(phase, precision) {
   return { microseconds: 1e6 * seconds, rate: 1 / seconds, unit: "solutions/s", note };
 }
 
-/** One iteration with a free cell, from the difference between a whole search and one evaluation. */
+/**
+ * One iteration with a free cell. A search goes on from a solution, and so on its mesh, towards a tolerance that it
+ * cannot reach. It is timed for a second between two of its reports, with a full history and with its readbacks.
+ */
 async function brush(precision) {
   const wave = (_x, _y, z) => Math.cos(6 * Math.PI * z);
   const options = {
@@ -41,21 +45,25 @@ async function brush(precision) {
     points: [64],
     precision,
   };
-  const start = { w: { A: wave, B: (...x) => -wave(...x) } };
-  const quickest = async (tolerance) => {
-    const solve = () => timed(() => scft({ ...options, start, tolerance }));
-    return [await solve(), await solve(), await solve()].sort((a, b) => a.seconds - b.seconds)[0];
+  const start = await scft({ ...options, start: { w: { A: wave, B: (...x) => -wave(...x) } }, tolerance: 3e-4 });
+  const stop = new AbortController();
+  const reports = [];
+  const note = ({ iteration }) => {
+    reports.push({ iteration, time: performance.now() / 1000 });
+    if (reports.at(-1).time - reports[0].time > 1) stop.abort();
   };
-  const once = await quickest(1e9);
-  // At this tolerance there is no coarser mesh on the way, so every iteration is on 64³.
-  const whole = await quickest(3e-4);
-  const seconds = (whole.seconds - once.seconds) / (whole.result.iterations - 1);
-  return {
-    microseconds: 1e6 * seconds,
-    rate: 1 / seconds,
-    unit: "iterations/s",
-    note: `${whole.result.iterations} iterations in ${whole.seconds.toFixed(2)} s`,
-  };
+  solverOnlookers.add(note);
+  const endless = { start, cell: start.cellParameters, tolerance: 1e-30, maxIterations: 1e6, signal: stop.signal };
+  await scft({ ...options, ...endless }).catch((error) => {
+    if (!stop.signal.aborted) throw error;
+  });
+  solverOnlookers.delete(note);
+  if (reports.some(({ iteration }, at) => iteration <= reports[at - 1]?.iteration)) {
+    throw new Error("the search for the bottlebrush began anew while it was timed");
+  }
+  const iterations = reports.at(-1).iteration - reports[0].iteration;
+  const seconds = (reports.at(-1).time - reports[0].time) / iterations;
+  return { microseconds: 1e6 * seconds, rate: 1 / seconds, unit: "iterations/s", note: `${iterations} iterations` };
 }
 
 export const workloads = ["f32", "f64"].flatMap((precision) => {
