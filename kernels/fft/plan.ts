@@ -22,6 +22,7 @@ export function renumbered(
 ): PointVisit {
   const moved = (position: Position): Position => ({ ...position, indices: indicesOf(position.indices) });
   return {
+    when: visit.when,
     fetch: visit.fetch && ((point, position) => visit.fetch!(pointOf(point), moved(position))),
     apply: (point, value, fetched, held, position) =>
       visit.apply(pointOf(point), value, fetched, held, moved(position)),

@@ -24,9 +24,11 @@ export function onPart(
   exists?: typeof pointOf,
 ): PointVisit {
   return {
+    when: visit.when,
     fetch: visit.fetch && ((point, position) => visit.fetch!(pointOf(point, position), position)),
     apply(point, value, fetched, held, position) {
-      const work = visit.apply(pointOf(point, position), `${value}.${part}`, fetched, held, position);
+      const own = (register: number): string => `${held(register)}.${part}`;
+      const work = visit.apply(pointOf(point, position), `${value}.${part}`, fetched, own, position);
       return exists ? wgsl`if (${exists(point, position)}) {\n${work}\n} else { ${value}.${part} = 0.0; }` : work;
     },
   };

@@ -15,6 +15,8 @@ export interface Position {
 
 /** Work on each value. `point` is its flat index within the array numbered `batch`, by frequency on transformed axes. */
 export interface PointVisit {
+  /** A condition for the whole workgroup, without which `apply` is left out. It is tested once for all of a thread's points. */
+  readonly when?: Wgsl | string;
   /** An expression for what `apply` needs from memory. Kept apart so that the loads can all be in flight at once. */
   fetch?(point: string, position: Position): Wgsl;
   /**

@@ -99,13 +99,14 @@ function butterflies(tiling: Tiling, tables: Tables, phase: DigitPhase, round: n
       });
     }
     if ("apply" in operation) {
-      return lanes.map(({ point, position, value, each }, lane) =>
+      const work = lanes.map(({ point, position, value, each }, lane) =>
         each((k) => {
           const held = (register: number): string => hold(`held${register}_${round}_${lane}_${k}`);
           const fetched = operation.fetch ? name(operation.fetch(point(k), position(k))) : "";
           return operation.apply(point(k), value(k), fetched, held, position(k));
         })
       );
+      return operation.when ? wgsl`if (${operation.when}) {\n${work}\n}` : work;
     }
     const transform = wgsl`v = ${butterfly(radix, operation.sign)}(v);`;
     const below = product(radices.slice(digit + 1));

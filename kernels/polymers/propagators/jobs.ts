@@ -134,7 +134,7 @@ class JobWriter {
     const [whole, half] = [false, true].map((halved) => this.timetable.rate(link, halved));
     const common = { factor: this.layout.first.factor + link.quarter!, base: 1, beginning: half };
     return [
-      { ...common, input: INPUT.swap, ending: whole, other: spare, into: spare, flags: FLAG.stores, quarters: 1 },
+      { ...common, input: INPUT.swap, ending: whole, other: spare, quarters: 1 },
       { ...common, input: INPUT.arriving, ending: half, quarters: 2 },
     ];
   }

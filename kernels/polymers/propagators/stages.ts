@@ -10,7 +10,7 @@ import { define, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { planCycle } from "../../fft/cycle.ts";
 import { asIncrement, planSeparableCycle } from "../../fft/gaussian.ts";
 import { convolveLine, transformLength } from "../../fft/lines.ts";
-import type { Constants, Launch } from "../../fft/pass.ts";
+import type { Constants, Launch, PointVisit } from "../../fft/pass.ts";
 import type { Turn } from "../../fft/turn.ts";
 import { idle } from "../control.ts";
 import type { CellTable } from "./cells.ts";
@@ -39,77 +39,104 @@ function jobOf(layout: PropagatorLayout): Wgsl {
   return wgsl`${jobs}[${layout.rowOf(`batch / ${lanes}`)} * ${lanes} + batch % ${lanes}]`;
 }
 
-/** The work between two convolutions, on values of `type`. */
-function turn(layout: PropagatorLayout, type: string, back: boolean): Turn {
-  const { continuous, separable, lanes, first, setup: { stressed, increments } } = layout;
+const is = (input: keyof typeof INPUT): string => `job.input == ${uint(INPUT[input])}`;
+const has = (flag: keyof typeof FLAG): string => `(job.flags & ${uint(FLAG[flag])}) != 0u`;
+
+const rescaling = define(
+  "rescaling",
+  wgsl`
+  /// The power of two that a turn applies, given the exponent bits of the peak that came to it.
+  fn rescaling(job: Job, peak: u32) -> i32 {
+    let exponent = i32(peak) - 127;
+    let raised = clamp(${`${PEAK.least}`} - exponent, 0, 32);
+    let rescales = (${has("site")}) & !(${is("begin")}) & (exponent > -127);
+    return select(0, select(raised, -min(exponent, 126), exponent >= ${`${PEAK.most}`}), rescales);
+  }`,
+);
+
+/** The parts of a turn, on values of `type`. A site rescales them by `power`. */
+function visitsOf(layout: PropagatorLayout, type: string, back: boolean, power: Wgsl): PointVisit[] {
+  const { continuous, separable, first, setup: { stressed, increments } } = layout;
   const work = (array: string): Wgsl => layout.work(array, "point", type);
   const kept = (returning: boolean): Wgsl => layout.kept("job.slot", returning, "point", type);
-  const is = (input: keyof typeof INPUT): string => `job.input == ${uint(INPUT[input])}`;
-  const has = (flag: keyof typeof FLAG): string => `(job.flags & ${uint(FLAG[flag])}) != 0u`;
   // On a discrete chain every turn is at a site.
-  const atSite = (code: Wgsl): Wgsl => continuous ? wgsl`if (${has("site")}) {\n${code}\n}` : code;
+  const atSite = continuous ? has("site") : undefined;
   const sent = increments && !separable && work(`${uint(first.sent)} + lane`);
-  // Loads inside branches wait for each other, so a turn makes those that it often needs whether it needs them or not.
-  const loadOther = wgsl`fetched.other = ${work("job.other")};`;
-  const partner = layout.kept("job.slot", false, continuous ? `select(0u, point, ${has("site")})` : "point", type);
-
-  const inward = wgsl`
-    x = select(x * power, ${type}(1.0), ${is("begin")});
-    ${atSite(wgsl`${kept(false)} = x;`)}
-    let value = x * real(job.base) + x * (real(job.linear) * u);`;
-  const outward = wgsl`
-    x = select(x, fetched.other, ${is("begin")});
-    let r = x * real(job.base) + x * (real(job.linear) * u);
-    let weight = real(job.weight) + real(job.weightRest);
-    if (${has("sums")}) { ${work("job.sum")} = fetched.sum + select(x, r, ${has("bead")}) * weight * fetched.partner; }
-    ${stressed && atSite(wgsl`${kept(true)} = r;`)}
-    let value = r * power;`;
-  const fourthOrder = wgsl`
-    let twice = u * (2.0 + u);
-    let whole = x + x * twice;
-    let halves = x + x * u;
-    x = select(x, halves + (halves - fetched.other) / 3.0, ${is("extrapolate")});
-    x = select(x, fetched.other, ${is("swap")});`;
-  const take = define(
-    "takeTurn",
+  // Loads inside branches wait for each other, so a turn makes these whether it needs them or not.
+  const partner = layout.kept("job.slot", false, atSite ? `select(0u, point, ${atSite})` : "point", type);
+  const fetch = define(
+    "fetchTurn",
     wgsl`
-    struct Fetched { factor: ${type}, other: ${type}, partner: ${type}, sum: ${type}, sent: ${type} }
+    struct Fetched { u: ${type}, other: ${type}, partner: ${type}, sum: ${type}, sent: ${type} }
 
     fn fetchTurn(job: Job, system: u32, lane: u32, point: u32) -> Fetched {
       var fetched: Fetched;
-      fetched.factor = ${work("job.factor")};
-      ${continuous ? loadOther : back && wgsl`if (${is("begin")}) { ${loadOther} }`}
+      fetched.u = ${work("job.factor")};
+      ${continuous && wgsl`fetched.other = ${work("job.other")};`}
       ${back && wgsl`fetched.partner = ${partner};\nfetched.sum = ${work("job.sum")};`}
       ${sent && wgsl`fetched.sent = ${sent};`}
       return fetched;
-    }
-
-    fn takeTurn(job: Job, system: u32, lane: u32, power: real, point: u32, arriving: ${type}, fetched: Fetched) -> ${type} {
-      let u = fetched.factor;
-      var x = arriving${sent && " + fetched.sent"};
-      ${continuous && fourthOrder}
-      ${back ? outward : inward}
-      ${
-      (continuous || !back) &&
-      wgsl`if (${has("stores")}) { ${work("job.into")} = ${
-        continuous ? `select(value, whole, ${is("swap")})` : "value"
-      }; }`
-    }
-      let leaving = value${continuous && " + value * select(real(job.quarters) * u, twice, job.quarters == 2.0)"};
-      ${sent && wgsl`${sent} = leaving;`}
-      return leaving;
     }`,
   );
+  /** The `code` may change the value `x`. */
+  const visit = (when: string | undefined, code: Splice): PointVisit => ({
+    when,
+    fetch: (point) => wgsl`${fetch}(job, system, lane, ${point})`,
+    apply: (point, value, fetched) =>
+      wgsl`{
+        let point = ${point};
+        let fetched = ${fetched};
+        let u = fetched.u;
+        var x = ${value};
+        ${code}
+        ${value} = x;
+      }`,
+  });
+  const always = (code: Splice): PointVisit => visit(undefined, code);
 
+  const multiply = "x = x * real(job.base) + x * (real(job.linear) * u);";
+  const fourthOrder = [
+    visit(is("swap"), wgsl`${work("job.other")} = x + x * (u * (2.0 + u));\nx = fetched.other;`),
+    visit(is("extrapolate"), "x += x * u;\nx += (x - fetched.other) / 3.0;"),
+  ];
+  const inward = [
+    visit(is("begin"), `x = ${type}(1.0);`),
+    visit(atSite, [wgsl`x *= ${power};`, wgsl`${kept(false)} = x;`, multiply]),
+  ];
+  const outward = [
+    visit(is("begin"), wgsl`x = ${work("job.other")};`),
+    visit(
+      has("sums"),
+      wgsl`
+      let weight = real(job.weight) + real(job.weightRest);
+      ${work("job.sum")} = fetched.sum + (x + x * (real(${has("bead")}) * u)) * weight * fetched.partner;`,
+    ),
+    visit(atSite, [multiply, stressed && wgsl`${kept(true)} = x;`, wgsl`x *= ${power};`]),
+  ];
+  return [
+    ...sent ? [always("x += fetched.sent;")] : [],
+    ...continuous ? fourthOrder : [],
+    ...back ? outward : inward,
+    ...continuous || !back ? [visit(has("stores"), wgsl`${work("job.into")} = x;`)] : [],
+    always([
+      continuous && "x += x * (u * (real(job.quarters) + real(job.quarters == 2.0) * u));",
+      sent && wgsl`${sent} = x;`,
+      !back && "peak = max(peak, abs(x));",
+    ]),
+  ];
+}
+
+/** The work between two convolutions, on values of `type`. */
+function turn(layout: PropagatorLayout, type: string, back: boolean): Turn {
+  const { lanes } = layout;
   const entry = (name: string): Wgsl => scale(layout, name);
-  const choosePower = wgsl`
-    let exponent = i32(atomicLoad(&${entry("job.scale")}.peak)) - 127;
-    let raised = clamp(${`${PEAK.least}`} - exponent, 0, 32);
-    let rescales = ${has("site")} && !(${is("begin")}) && exponent > -127;
-    let applied = select(0, select(raised, -min(exponent, 126), exponent >= ${`${PEAK.most}`}), rescales);
-    // Loaded at the end, these would keep the next dispatch waiting.
-    let earlier = ${entry("job.before")}.total + ${entry("job.carried")}.total;
+  // These loads are only begun here. Arithmetic on them would hold up the first transform, and later loads the next dispatch.
+  const loadScales = wgsl`
+    let arrivingPeak = atomicLoad(&${entry("job.scale")}.peak);
+    let totalBefore = ${entry("job.before")}.total;
+    let totalCarried = ${entry("job.carried")}.total;
     var peak = ${type}();`;
+  const applied = back ? wgsl`applied` : wgsl`${rescaling}(job, arrivingPeak)`;
   const record = wgsl`
     // All threads look out for large values, and a few are enough to tell that the propagator has become small.
     let highest = ${type === "real" ? "f32(peak)" : "f32(max(peak.x, peak.y))"};
@@ -117,22 +144,16 @@ function turn(layout: PropagatorLayout, type: string, back: boolean): Turn {
       atomicMax(&${entry(`job.scale + ${uint(lanes)}`)}.peak, bitcast<u32>(highest) >> 23u);
     }
     if (thread == 0u && part == 0u) {
-      ${entry("job.scale")}.applied = applied;
-      ${entry("job.scale")}.total = applied + earlier;
+      ${entry("job.scale")}.applied = ${applied};
+      ${entry("job.scale")}.total = ${applied} + totalBefore + totalCarried;
     }`;
   return {
     laterSetup: wgsl`
       let system = batch / ${uint(lanes)};
       let lane = batch % ${uint(lanes)};
       let job = ${jobOf(layout)};
-      ${back ? wgsl`let applied = ${entry("job.scale")}.applied;` : choosePower}
-      let power = ${twoTo}(applied);`,
-    visits: [{
-      fetch: (point) => wgsl`fetchTurn(job, system, lane, ${point})`,
-      apply: (point, value, fetched) =>
-        wgsl`${value} = ${take}(job, system, lane, power, ${point}, ${value}, ${fetched});
-        ${!back && `peak = max(peak, abs(${value}));`}`,
-    }],
+      ${back ? wgsl`let applied = ${entry("job.scale")}.applied;` : loadScales}`,
+    visits: visitsOf(layout, type, back, wgsl`${twoTo}(${applied})`),
     finish: !back && record,
   };
 }
