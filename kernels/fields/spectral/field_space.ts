@@ -40,12 +40,12 @@ export class FieldSpace {
     return this.stages.slice(0, count).some(({ into }) => into === name);
   }
 
-  /** A field at `point` of `system`, after `steps` steps. */
-  stored(name: string, steps: Splice): Wgsl {
-    const values = define("values", wgsl`var<storage, read_write> values: array<real>;`);
+  /** A field at `point` of `system`, after `steps` steps. As a "complex", it is two neighbours. */
+  stored(name: string, steps: Splice, type = "real"): Wgsl {
+    const values = define("values", wgsl`var<storage, read_write> values: array<${type}>;`);
     const copy = this.isWritten(name) && wgsl` + (${steps}) % 2u`;
     const array = wgsl`system * ${uint(this.arrays)} + ${uint(this.slots.get(name)!)}${copy}`;
-    return wgsl`${values}[(${array}) * ${uint(this.mesh.size)} + point]`;
+    return wgsl`${values}[(${array}) * ${uint(Math.floor(this.mesh.size / (type === "real" ? 1 : 2)))} + point]`;
   }
 
   /** The type of `fields`, in which a shader holds all fields at one point. */

@@ -6,23 +6,18 @@ import { isSeparable, planGaussianCycle } from "../../fft/gaussian.ts";
 import { type Launch, needing, type PointVisit } from "../../fft/pass.ts";
 import { planTransform } from "../../fft/plan.ts";
 import { listOf } from "../../fft/pointwise.ts";
-import type { Target } from "../../fft/tile.ts";
-import { type Cycle, onPart } from "../../fft/turn.ts";
+import type { Target, ValueType } from "../../fft/tile.ts";
+import type { Cycle, Turn } from "../../fft/turn.ts";
 import { before, endOfStep, following } from "../clock.ts";
 import type { FieldSpace } from "./field_space.ts";
 import { jointPasses } from "./joint_passes.ts";
 import { type StageCode, stageCode } from "./stage_code.ts";
-import { turnOf, type TurnSpan } from "./turn.ts";
+import { turnOf, type TurnSpan, turnVisits } from "./turn.ts";
 
 function cycleOf(space: FieldSpace, code: readonly StageCode[], span: TurnSpan): Cycle {
-  const { fetch, work } = turnOf(space, code, span);
-  const visit: PointVisit = {
-    fetch: (point) => wgsl`${fetch}(batch, ${point})`,
-    apply: (point, value, fetched) =>
-      wgsl`${value} = ${work}(batch, ${point}, ${listOf("real", [value])}, ${fetched})[0];`,
-  };
+  const turn = (values: ValueType): Turn => ({ visits: turnVisits(space, code, span, values), finish: endOfStep });
   const shape = [space.ensemble.size, ...space.mesh.points];
-  return { name: "spectralStep", shape, turn: { visits: [visit], finish: endOfStep } };
+  return { name: "spectralStep", shape, turn: turn("real"), wideTurn: turn("complex") };
 }
 
 /** The passes of an even and of an odd step. */
@@ -31,13 +26,13 @@ export function stepPasses(target: Target, space: FieldSpace): Launch[][] {
   const code = range(length).map((index) => stageCode(space, index));
   const transforms = range(length).filter((index) => code[index].factor);
   if (transforms.length === 0) {
-    const { name, shape, turn: { visits: [visit], finish } } = cycleOf(space, code, {
-      first: 0,
-      end: length,
-      next: 0,
-      inputs: [],
-    });
-    const job = { name, shape, finish, axes: [], load: () => wgsl`complex()`, store: onPart(visit, "x") };
+    const { fetch, work } = turnOf(space, code, { first: 0, end: length, next: 0, inputs: [] });
+    const store: PointVisit = {
+      fetch: (point) => wgsl`${fetch}(batch, ${point})`,
+      apply: (point, _value, fetched) => wgsl`${work}(batch, ${point}, ${listOf("real", [])}, ${fetched});`,
+    };
+    const shape = [space.ensemble.size, ...mesh.points];
+    const job = { name: "spectralStep", shape, finish: endOfStep, axes: [], load: () => wgsl`complex()`, store };
     return Array(2).fill(planTransform(target, job, 1));
   }
   const gaussian = isSeparable(target, mesh.points) && transforms.every((index) => code[index].factor!.rate);
