@@ -101,7 +101,7 @@ export interface Probe {
   renew?(): Promise<boolean>;
   record(commands: Commands, step: number): void;
   /** For samples at nearly every step: steps that take them as they go, if the model has any for these observers. */
-  inSteps?(workspace: Workspace): Promise<SampledRun | undefined>;
+  inSteps?(workspace: Workspace, from: number): Promise<SampledRun | undefined>;
   /** Whether those steps need no kernel of their own, and so pay however far apart the samples are. */
   readonly alwaysInSteps?: boolean;
   /** The values, by observer and then by system, from a copy of each output. Array data becomes an `NdArray`. */

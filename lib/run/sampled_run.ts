@@ -45,6 +45,6 @@ export async function sampledRun(
   const { probe = NO_PROBE, schedule } = sampling ?? {};
   const dense = (schedule?.period ?? Infinity) <= LONGEST_PERIOD_IN_STEPS;
   const several = schedule && schedule(from) < to;
-  return (dense || probe.alwaysInSteps ? await probe.inSteps?.(workspace) : undefined) ??
+  return (dense || probe.alwaysInSteps ? await probe.inSteps?.(workspace, from) : undefined) ??
     betweenSteps(model, probe, several ? await inPiles(probe, workspace) : oneByOne(probe));
 }

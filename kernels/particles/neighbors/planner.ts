@@ -47,7 +47,7 @@ const LEFT_BY_A_LEAD = 0.55;
  * skin. In a small system that is no gain, since its step waits for every particle that walks the cells.
  */
 function skinShare({ population, state }: System, particles: number): number {
-  return population?.divides && !state.has("velocity") && particles > THREADS_TO_FILL ? 0.83 : 1;
+  return population?.divides && !state.has("velocity") && particles > THREADS_TO_FILL ? 0.78 : 1;
 }
 
 /** The volume from which a particle's list is drawn, on average. */

@@ -1,7 +1,8 @@
 /**
  * Samples that a step takes as it goes, from the forces that it has anyway. The run must be the same to the bit as
  * with the plain step, and a compiler may round a product differently once it has a second use. So a sample only uses
- * what the step has finished adding up: the velocity, and the running force before and after each pair.
+ * what the step has finished adding up: the velocity, and the running force before and after each pair. No compiler
+ * promises that this is enough, so the host tries the two kernels side by side before it relies on this one.
  */
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { Recipe } from "./recipe.ts";
@@ -44,13 +45,23 @@ export interface StepSample {
 export function stepSample(system: System, recipes: readonly Recipe[]): StepSample {
   const sums = recipes.flatMap(({ sums }) => sums!);
   const taken = sums.map((_, at) => `_sampled${at}`);
+  // A thermostat has the same products as the kinetic energy, which the compiler must not notice.
+  const disguised = [["mass", "f32", "u32"], ...system.state.has("velocity") ? [["velocity", "vec", "uvec"]] : []];
   return {
     virial: mentionedIn(recipes).has("virial"),
     declarations: wgsl`
-      struct Sampling { slot: u32, steps: u32 }
+      struct Sampling { slot: u32, steps: u32, zero: u32 }
       var<uniform> sampling: Sampling;
       var<storage, read_write> partials: array<vec4f>;`,
-    take: wgsl`${sums.map((sum, at) => wgsl`let ${taken[at]} = f32(${sum});`)}`,
+    take: wgsl`
+      let unsampled = p;
+      ${
+      disguised.map(([name, type, bits]) =>
+        `p.${name} = bitcast<${type}>(bitcast<${bits}>(p.${name}) ^ ${bits}(sampling.zero));`
+      )
+    }
+      ${sums.map((sum, at) => wgsl`let ${taken[at]} = f32(${sum});`)}
+      p = unsampled;`,
     share: shareSums(system, taken, "group", `(sampling.slot * ${uint(system.ensemble.size)} + system)`),
   };
 }

@@ -189,17 +189,17 @@ export class ParticleModel implements Model {
       const build = (...more: Recipe[]): Promise<Probe> =>
         particleProbe(this.#stepper.preparation, [...recipes, ...more], own);
       if (this.probesAlways) return await this.counts.probe(build);
-      return { ...await build(), inSteps: (scratch) => this.#samplingSteps(recipes, scratch) };
+      return { ...await build(), inSteps: (scratch, now) => this.#samplingSteps(recipes, now, scratch) };
     });
   }
 
-  async #samplingSteps(recipes: readonly Recipe[], workspace: Workspace): Promise<SampledRun | undefined> {
+  async #samplingSteps(recipes: readonly Recipe[], now: number, workspace: Workspace): Promise<SampledRun | undefined> {
     const { system } = this;
     if (!stepCanSample(system, recipes) || !recipes.some((recipe) => needsForces(system, recipe))) return;
     const kernel = advanceKernel(system, "step", stepSample(system, recipes));
     if (system.search.fewBuffers && !bindsFewBuffers(kernel)) return;
     const program = await compile(workspace.device, kernel);
-    return await samplingSteps(this.#stepper, this.#stretch, { program, recipes }, workspace);
+    return await samplingSteps(this.#stepper, this.#stretch, { program, recipes, now }, workspace);
   }
 
   async review(status: ArrayBuffer, expectedStep: number): Promise<Halt | undefined> {

@@ -19,6 +19,9 @@ import { crowded } from "../step/failures.ts";
 /** Gives the values by recipe, then by system. `system` has the box as it is set now. */
 export type Decoder = (system: System, results: DataView<ArrayBuffer>, sums: DataView, step: number) => unknown[][];
 
+const NO_WORDS = new Uint32Array();
+const NO_COUNTERS = new Float64Array();
+
 function placeOf({ ensemble }: System, notes: Uint32Array, step: number): string {
   return `at step ${step}${ensemble.describe(notes[NOTES.system])}`;
 }
@@ -74,9 +77,10 @@ export function decoder(compiled: System, recipes: readonly Recipe[]): Decoder {
         const complaint = pair && beyondReach(pair, space);
         if (complaint) throw new RunError(`at step ${step}${ensemble.describe(index)}, ${complaint}`);
         const sums = sumPlaces[at].map((place) => totals.getFloat32(4 * (sumsInASystem * index + place), true));
-        const words = all.subarray(places.words[at] + index * length, places.words[at] + (index + 1) * length);
+        const firstWord = places.words[at] + index * length;
+        const words = length > 0 ? all.subarray(firstWord, firstWord + length) : NO_WORDS;
         const firstCounter = index * places.firstCounters.at(-1)! + places.firstCounters[at];
-        const counters = readCounters(all, places.counters + 2 * firstCounter, counted);
+        const counters = counted > 0 ? readCounters(all, places.counters + 2 * firstCounter, counted) : NO_COUNTERS;
         const { count, tallies, ids, rows } = particles[index];
         const { time, valueOf } = momentOf(system, index, step);
         const value = finished(recipe, {

@@ -23,7 +23,7 @@ export async function lastingProbe(
       return true;
     },
     record: (commands, step) => probe.record(commands, step),
-    inSteps: async (workspace) => await probe.inSteps?.(workspace),
+    inSteps: async (workspace, step) => await probe.inSteps?.(workspace, step),
     decode: (outputs, step) => probe.decode(outputs, step),
   };
 }

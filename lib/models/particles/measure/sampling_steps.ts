@@ -9,8 +9,12 @@ import type { Workspace } from "../../../gpu/workspace.ts";
 import type { SampledRun } from "../../../run/model.ts";
 import type { Stepper } from "../step/stepper.ts";
 import { decoder } from "./decode.ts";
+import { stepsAlike } from "./step_trial.ts";
 
 const PILE = { bytes: 2 ** 24, samples: 128 };
+
+/** Whether a kernel's steps are the plain ones to the bit. If not, it only takes the samples, which come out the same. */
+const verdicts = new WeakMap<Program, boolean>();
 
 /**
  * Records a stretch of steps from `from` on, with what is due before and after it, and says where it ends: at `to`, or
@@ -18,11 +22,11 @@ const PILE = { bytes: 2 ** 24, samples: 128 };
  */
 export type Stretch = (commands: Commands, from: number, to: number, takeSteps: (to: number) => void) => number;
 
-/** `program` is the step that takes the samples of `recipes`. */
+/** `program` is the step that takes the samples of `recipes`. The simulation stands at `now`. */
 export async function samplingSteps(
   stepper: Stepper,
   stretch: Stretch,
-  { program, recipes }: { program: Program; recipes: readonly Recipe[] },
+  { program, recipes, now }: { program: Program; recipes: readonly Recipe[]; now: number },
   workspace: Workspace,
 ): Promise<SampledRun> {
   const { storage: { system }, slabs, bindings } = stepper.preparation.memory;
@@ -40,6 +44,12 @@ export async function samplingSteps(
     bound[key] ??= slabs.over(program, { ...bindings[step % 2], partials, sampling: modes[mode] });
     return bound[key]();
   };
+  const stepAndSample = (commands: Commands, step: number, slot = 0): void => {
+    commands.dispatch(dispatches(step, slot, 1));
+    stepper.conclude(commands, step);
+  };
+  if (!verdicts.has(program)) verdicts.set(program, await stepsAlike(stepper, stepAndSample, now, workspace));
+  const mayStep = verdicts.get(program)!;
   const decode = decoder(system, recipes);
   // What a sample would note as a fault makes these steps halt.
   const noNotes = new DataView(new ArrayBuffer(4 * resultPlaces(system, recipes).length));
@@ -48,10 +58,10 @@ export async function samplingSteps(
     bytes,
     record(commands, { from, to, sampled, staging, first }) {
       let taken = 0;
-      const sample = (step: number, steps: 0 | 1): void => {
+      const sample = (step: number, steps: boolean): void => {
         const slot = taken++ % slots;
-        commands.dispatch(dispatches(step, slot, steps));
-        if (steps === 1) stepper.conclude(commands, step);
+        if (steps) stepAndSample(commands, step, slot);
+        else commands.dispatch(dispatches(step, slot, 0));
         if (slot < slots - 1 && taken < sampled.length) return;
         commands.dispatch(totals.dispatches);
         commands.copy(totals.output, staging, { to: first + (taken - slot - 1) * bytes, bytes: (slot + 1) * bytes });
@@ -61,11 +71,12 @@ export async function samplingSteps(
       for (let reached = from; reached < to;) {
         reached = stretch(commands, reached, to, (end) => {
           for (let step = reached; step < end; step++) {
-            if (step === sampled[taken]) sample(step, 1);
-            else stepper.advance(commands, step, step + 1);
+            const due = step === sampled[taken];
+            if (due) sample(step, mayStep);
+            if (!due || !mayStep) stepper.advance(commands, step, step + 1);
           }
         });
-        if (reached === sampled[taken]) sample(reached, 0);
+        if (reached === sampled[taken]) sample(reached, false);
       }
     },
     decode: (sums, offset, step) => decode(system, noNotes, new DataView(sums, offset, bytes), step),
