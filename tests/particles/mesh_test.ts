@@ -84,6 +84,14 @@ Deno.test("a cell holds any number of particles of either sign, and a lone parti
   assertAllClose(alone.slice(-2), [0, 0], { absolute: 1e-6 * Math.hypot(...pair) });
 });
 
+longTest("a mesh that is one point thick holds a crowd, whose field is that of a sheet", async () => {
+  const position = [...Array(200).fill([2, 4]), [5, 1]];
+  const stages = [kd.meshForce({ points: [64, 1], fourier: "-exp(-k2 / 10) / k2" })];
+  await using sim = await kd.particles({ start: { box: [8, 8], position }, stages, integrator });
+  // The sheet pulls with half its density, and the background takes back 2 x / L of that.
+  assertAllClose((await sim.read("force")).data.slice(-2), [-200 / 8 / 2 * (1 - 6 / 8), 0], { absolute: 1e-3 });
+});
+
 longTest("swimmers on two meshes run bit for bit the same, however they are cut, observed or resumed", async () => {
   const field = { points: [6, 5], order: 2, fourier: "q / (k2 + 0.1)" };
   const options = {

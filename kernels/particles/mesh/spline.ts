@@ -3,7 +3,7 @@
  * fraction t of the way through it, shares its weight among the nodes c to c + order − 1 of each axis. That puts every
  * particle off its nodes' centre by the same amount, which cancels between deposit and gather.
  */
-import { range, sum } from "../../core/arrays.ts";
+import { product, range, sum } from "../../core/arrays.ts";
 import { construct, type Splice, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { StageMesh } from "../stage/contract.ts";
 import { AXES, type Space } from "../system/space.ts";
@@ -111,8 +111,9 @@ export function flatIndex({ points: [nx, ny, nz] }: MeshGrid, indices: Splice): 
   return wgsl`dot(${indices}, ${construct("uvec", [1, nx, ...nz ? [nx * ny] : []].map(uint))})`;
 }
 
-/** The most of a particle's weight that one node can get. */
-export const largestShare = ({ points, order }: MeshGrid): number => spline(order, order / 2) ** points.length;
+/** The most of a particle's weight that one node can get. Along a short axis, the stencil wraps onto itself. */
+export const largestShare = ({ points, order }: MeshGrid): number =>
+  product(points.map((n) => n < order ? 1 : spline(order, order / 2)));
 
 function spline(order: number, x: number): number {
   if (order === 1) return Number(x >= 0 && x < 1);

@@ -106,6 +106,7 @@ export type BestScreening = (cutoff: number, spacing: number) => { screening: Sc
 export function bestScreenings(dimension: number, degree: number): (order: number) => BestScreening {
   const missed = missedForces(dimension, degree);
   const ofPairs = products(missed, missed.map(() => 1));
+  // Wave numbers from 0.2 to 46 over the cutoff hold all the error.
   const powers = range(90).map((at) => STRIDE * (at - 25));
   const modes = powers.map((power) => modeForces(power, dimension));
   const whole = products(modes, modes.map(() => ROUNDING ** 2));
