@@ -10,7 +10,7 @@ import { define, type Splice, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { factorise, type Sign } from "./butterflies.ts";
 import { transformLength } from "./lines.ts";
 import { packedPlanes } from "./packed_planes.ts";
-import { type BandArray, Depot, type Packing } from "./packing.ts";
+import { type BandArray, Depot, type Packing, scratchFor } from "./packing.ts";
 import { pairedLines } from "./paired_lines.ts";
 import { type Launch, needing } from "./pass.ts";
 import { planTransform } from "./plan.ts";
@@ -94,7 +94,7 @@ export class Band {
         return ${listOf("complex", range(outputs).map((array) => `complex(first[${array}], second[${array}])`))};
       }`,
     );
-    const scratch = { ...toPoints.scratch(this.systems * inputs), ...toModes.scratch(this.systems * outputs) };
+    const scratch = scratchFor([[toPoints, this.systems * inputs], [toModes, this.systems * outputs]]);
     return planPointwise(this.target, {
       ...{ name, inputs, outputs, axes, finish },
       shape: [this.systems, ...shape],
@@ -167,12 +167,9 @@ export class Band {
       work: (indices, values, fetched) => wgsl`${inBand}(batch, ${frequencies(indices)}, ${values}, ${fetched})`,
       fused: held <= MOST_HELD,
     });
-    const scratch = Object.assign(
-      {},
-      ...[packing, planes].flatMap((depots) => [
-        depots?.toModes.scratch(systems * inputs),
-        depots?.toPoints.scratch(systems * outputs),
-      ]),
+    const depots = planes ? [packing, planes] : [packing];
+    const scratch = scratchFor(
+      depots.flatMap(({ toModes, toPoints }) => [[toModes, systems * inputs], [toPoints, systems * outputs]]),
     );
     return [...this.#alongMiddle(name, inputs, -1), ...launches, ...this.#alongMiddle(name, outputs, 1)]
       .map((launch) => needing(launch, { scratch, constants: packing.constants }));

@@ -14,8 +14,10 @@ import { type RealSpectrum, signed, wrapped } from "./spectrum.ts";
 export function packedPlanes({ points, highest, kept, width, columns }: RealSpectrum): Packing {
   const [first, m, n] = points;
   const h = n / 2;
-  const toPoints = new Depot("planesToPoints", first * columns);
-  const toModes = new Depot("planesToModes", first * m * h);
+  // They share a buffer, since the work on modes has all the others that WebGPU promises a kernel.
+  const length = first * (columns + m * h);
+  const toPoints = new Depot("packedPlanes", length);
+  const toModes = new Depot("packedPlanes", length, first * columns);
   const { at, constants } = rotations("halfRotations", n, h + 1, 2);
   const rotation = (k: string): Wgsl => at(`${uint(h + 1)} + ${k}`);
   const opposite = (q: string): string => `select(${uint(m)} - ${q}, 0u, ${q} == 0u)`;

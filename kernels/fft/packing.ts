@@ -12,23 +12,25 @@ export interface BandArray {
 
 const numberOf = ({ count, system, array }: BandArray): string => `(${system} * ${uint(count)} + ${array})`;
 
-/** A scratch buffer with `length` complex numbers for each array. */
+/** A scratch buffer with `length` complex numbers for each array, of which this depot has those from `first` on. */
 export class Depot {
-  constructor(readonly name: string, readonly length: number) {}
+  constructor(readonly name: string, readonly length: number, readonly first = 0) {}
 
   at(array: BandArray, index: string): Wgsl {
-    return wgsl`${scratchArray(this.name)}[${numberOf(array)} * ${uint(this.length)} + ${index}]`;
+    return wgsl`${scratchArray(this.name)}[${numberOf(array)} * ${uint(this.length)} + ${uint(this.first)} + ${index}]`;
   }
 
   /** The entries 2 × `index` and the next, as a vec4, for a kernel that only reads the buffer. */
   twoAt(array: BandArray, index: string): Wgsl {
     const buffer = define(this.name, wgsl`var<storage> ${this.name}: array<vec4<real>>;`);
-    return wgsl`${buffer}[${numberOf(array)} * ${uint(this.length / 2)} + ${index}]`;
+    return wgsl`${buffer}[${numberOf(array)} * ${uint(this.length / 2)} + ${uint(this.first / 2)} + ${index}]`;
   }
+}
 
-  scratch(arrays: number): Needs["scratch"] {
-    return arrays > 0 ? { [this.name]: arrays * this.length } : {};
-  }
+/** The scratch buffers for depots with so many arrays each. */
+export function scratchFor(depots: readonly (readonly [Depot, number])[]): Needs["scratch"] {
+  const sizes = depots.map(([{ name, length }, arrays]) => [name, arrays * length] as const);
+  return Object.fromEntries(sizes.filter(([, size]) => size > 0).sort((a, b) => a[1] - b[1]));
 }
 
 /** Two real points make one complex value. The pass with the work on points transforms an array of those. */

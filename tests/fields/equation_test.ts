@@ -48,6 +48,14 @@ for (const points of [[10_007], [4096, 24], [24, 4096], [16, 2500, 16]]) {
   Deno.test(name, { ignore: software }, async () => checkColeHopf(points, { device: await plainDevice() }));
 }
 
+longTest("a swept equation in three dimensions needs no more buffers than WebGPU's default limit", async () => {
+  const options = { points: [2, 2, 8], state: { u: "cos(z)" }, dt: 0.01, device: await plainDevice() };
+  await using sim = await solving(options, { rates: { u: "a * dz(u^2)" }, params: { a: sweep([1, 2]) }, order: 2 });
+  for (const { a, wave } of await sim.run(1, { observe: { wave: meshAverage("2 * u * sin(2 * z)") } })) {
+    assertClose(wave, -0.01 * a, { relative: 1e-3 });
+  }
+});
+
 longTest("a product of two or three waves leaves no alias, unless dealiasing is off", async () => {
   const lowest = async (rate, n, dealias) => {
     await using sim = await solving({ points: [16], state: { u: (x) => Math.cos(n * x) }, dt: 0.01 }, {
