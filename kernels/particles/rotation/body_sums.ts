@@ -4,7 +4,7 @@
  * were the whole body, and takes its place in it. All do the same arithmetic, so they agree to the last bit.
  */
 import { range } from "../../core/arrays.ts";
-import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { construct, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { structMembers } from "../codegen/layout.ts";
 import type { System } from "../system/system.ts";
 import { armOf, bodyMass } from "./kinematics.ts";
@@ -21,7 +21,7 @@ function firstSlot({ count, rotors }: System): string {
 export const virialFields = (dimension: number) =>
   range(dimension).map((k) => ({ name: `_virial${k}`, type: "vec" as const }));
 
-/** Statements that store the sums of `p` in its slot, with the torque about the body's center. */
+/** Statements that store the sums of `p` in its slot, with any torque taken about the body's center. */
 export function storeBodySums(system: System): Wgsl {
   const { bodySums, dimension } = system;
   const { fields } = bodySums!;
@@ -35,11 +35,40 @@ export function storeBodySums(system: System): Wgsl {
   }`;
 }
 
+/** Statements that add up the slots of the body. If they hold no torque, it follows from the template's arms. */
+function addSlots(system: System): Wgsl {
+  const { bodySums, dimension, rotors } = system;
+  const { fields } = bodySums!;
+  const { typical, template } = rotors!.bodies!;
+  const add = (k: string): Wgsl =>
+    wgsl`var share: BodySums;
+      ${bodySums!.load("share", fields, `${firstSlot(system)} + ${k}`)}
+      ${fields.map(({ name }) => `${memberOf(name)} += share.${name};`)}`;
+  if (bodySums!.find("torque")) {
+    return wgsl`for (var k = 0u; k < ${typical ? uint(typical.members.length) : "(p._member >> 16u)"}; k++) {
+        ${add("k")}
+      }`;
+  }
+  const axis = (a: number): Wgsl =>
+    wgsl`${toSpace}(p.orientation, ${construct("vec3f", range(3).map((b) => Number(a === b)))})`;
+  const members = template!.map((offset, k) =>
+    wgsl`{
+      ${add(uint(k))}
+      ${offset.map((x, a) => wgsl`moments[${uint(a)}] += ${x} * ${inSpace(dimension, "share.force")};`)}
+    }`
+  );
+  return wgsl`
+    // For each of the body's axes, the forces times their places along it.
+    var moments = mat3x3f();
+    ${members}
+    ${range(3).map((a) => wgsl`p.torque += cross(${axis(a)}, moments[${uint(a)}]);`)}`;
+}
+
 /** Declares `enterBody()`, after which `p` is the body, and `leaveBody()`, which gives it back what is its own. */
 export function bodyDeclarations(system: System): Wgsl {
   const { bodySums, dimension, types } = system;
   const { fields } = bodySums!;
-  const { typical } = system.rotors!.bodies!;
+  const sums = bodySums!.find("torque") ? fields : [...fields, { name: "torque", type: "vec3f" }];
   const own = ["fixed", "position", "headroom", "id", "kind", "mass"];
   return wgsl`
     struct BodySums { ${structMembers(fields)} }
@@ -47,12 +76,8 @@ export function bodyDeclarations(system: System): Wgsl {
 
     fn enterBody() {
       bead = p;
-      ${fields.map(({ name, type }) => `${memberOf(name)} = ${type}();`)}
-      for (var k = 0u; k < ${typical ? uint(typical.members.length) : "(p._member >> 16u)"}; k++) {
-        var share: BodySums;
-        ${bodySums!.load("share", fields, `${firstSlot(system)} + k`)}
-        ${fields.map(({ name }) => `${memberOf(name)} += share.${name};`)}
-      }
+      ${sums.map(({ name, type }) => `${memberOf(name)} = ${type}();`)}
+      ${addSlots(system)}
       p.fixed = p._center;
       placeParticle();
       p.id = p._body;
@@ -67,7 +92,7 @@ export function bodyDeclarations(system: System): Wgsl {
 
     /// For observers, which see the forces on the particle itself.
     fn showOwnSums() {
-      ${fields.map(({ name }) => `${memberOf(name)} = bead${memberOf(name).slice(1)};`)}
+      ${sums.map(({ name }) => `${memberOf(name)} = bead${memberOf(name).slice(1)};`)}
     }
 
     fn arm() -> vec { return ${inBox(dimension, armOf())}; }

@@ -132,8 +132,10 @@ function bodySumsOf(
   if (!rotors?.bodies) return;
   const read = (name: string): boolean => schedule.step.phases.some(({ reads }) => reads.includes(name));
   const optional = [["energy", "f32"] as const, ...sums].filter(([name]) => read(name));
+  // Where a kernel knows every arm, the forces alone give the torque, and a slot is half as large.
+  const hasTorque = !rotors.bodies.template || schedule.phases.some(({ writes }) => writes.includes("torque"));
   const fields = [
-    ...fieldsOf([["force", "vec"], ["torque", "vec3f"], ...optional]),
+    ...fieldsOf([["force", "vec"], ...hasTorque ? [["torque", "vec3f"] as const] : [], ...optional]),
     ...read("virial") ? virialFields(space.dimension) : [],
   ];
   return new InterleavedLayout(fields, space.dimension, start.count * ensemble.size, first + first % 2);
