@@ -165,6 +165,10 @@ longTest("ids and founders stay with their particles through sorts, and when a s
       assert.equal(new Set((await sim.read("id")).data).size, sim.count);
     }
     assert.deepEqual(await streamed.read("id"), await whole.read("id"));
+    // An observer of pairs sorts a copy.
+    await streamed.restore(await whole.checkpoint());
+    const order = { psi: kd.psi6({ perParticle: true }) };
+    assert.deepEqual(await whole.measure(order), await streamed.measure(order));
   }
 });
 

@@ -75,7 +75,7 @@ function moving(system: System, persistent: boolean): Wgsl {
 
 /** Declares `takeStep(group, thread)`, which needs `clock` and the particle loaded. */
 export function stepFunction(system: System, task: "step" | "launch" | "settle", sample?: StepSample): Wgsl {
-  const { layout, search, form, totals, count } = system;
+  const { search, form, totals, count } = system;
   const steps = task !== "settle";
   const controls = steps && system.controlled && totals.columns === 0;
   const persistent = task === "launch";
@@ -87,8 +87,10 @@ export function stepFunction(system: System, task: "step" | "launch" | "settle",
     followBody(false)
   }\nlet before = p.fixed;\np.fixed = displaced(before, p.shift);\n${countMove(system, "before")} }`;
   const turnover = system.population?.turnover;
-  const store = turnover ? storeParticle(system) : layout.store("p", "me");
-  const keepVacant = wgsl`${askIfIdCopied}\nif (lane == 0u && !${isHeld("p._family")}) { ${store} }`;
+  const store = storeParticle(system);
+  const keepVacant = wgsl`${askIfIdCopied("p._family", "clock")}\nif (lane == 0u && !${
+    isHeld("p._family")
+  }) { ${store} }`;
   const onOverstretch = steps ? wgsl`if (clock.halt == 0u) { ${blowUp(system, "true")} }` : wgsl``;
   const onCrowding = wgsl`raiseHalt(${haltWord("crowded")});`;
   const ifStepping = sample ? "sampling.steps == 1u && " : "";

@@ -10,6 +10,7 @@ import type { System } from "../system/system.ts";
 import { cellOf, rebuildPositions, starts, takeOwnGrid } from "./grid.ts";
 import { addLead, concludeLeads, leads } from "./lead.ts";
 import { plan } from "./plan.ts";
+import { askIfIdCopied, holdsOnlyIds } from "../population/store.ts";
 import { FAMILY, isPresent } from "../population/tallies.ts";
 
 export const BINNING_THREADS = 256;
@@ -58,6 +59,14 @@ function copy({ layout }: System, source: string, target: string, place: string)
   );
 }
 
+function copyToIdleState(system: System): Wgsl {
+  const { layout } = system;
+  const family = layout.find("_family");
+  const copies = copy(system, "current", "next", "i");
+  return wgsl`${family && askIfIdCopied(layout.word(family, 0, "i"), "current.clock")}
+    ${copies.map((own, column) => holdsOnlyIds(system, column) ? `if (!idCopied) { ${own} }` : own)}`;
+}
+
 /** Notes each particle's new rebuild position and id in `unsorted`, and copies it to the idle state buffer. */
 export function countKernel(system: System): Kernel {
   const { dimension, count, population } = system;
@@ -74,7 +83,7 @@ export function countKernel(system: System): Kernel {
     let id = ${rebuildPositions}[i].w;
     let last = rebuildPositions[i].${axes};
     var fixed = upright(current.columns[i].${axes}, boxShape);
-    ${copy(system, "current", "next", "i")}
+    ${copyToIdleState(system)}
     ${leads(system) && addLead(system)}
     unsorted[i] = vec4u(fixed, ${dimension === 2 && "0u, "}id);
     ${findCell(system, "current", "fixed")}

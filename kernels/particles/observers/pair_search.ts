@@ -49,9 +49,13 @@ export function pairSearch(system: System, { range, code, search, unordered }: P
 /** Lets a copy of the state be binned, unless it comes from behind a halt, where it may hold anything. */
 export const openGateKernel: Kernel = {
   name: "open gate",
-  code: wgsl`${reading()}
+  code: wgsl`${reading("read_write")}
     var<storage, read_write> gate: u32;
 
     @compute @workgroup_size(1)
-    fn open() { gate = u32(current.clock.halt == 0u); }`,
+    fn open() {
+      gate = u32(current.clock.halt == 0u);
+      // This is a copy, whose idle state holds nothing.
+      current.clock.idsCopied = 0u;
+    }`,
 };

@@ -10,15 +10,19 @@ import { FAMILY } from "./tallies.ts";
 
 const CONSTANT = [ID_FIELD.name, FOUNDER_FIELD.name];
 
-/** A statement for before the particle moves, which `storeParticle` needs. */
-export const askIfIdCopied = `let idCopied = clock.idsCopied == 1u && (p._family & ${uint(FAMILY.newborn)}) == 0u;`;
+/** A statement that declares `idCopied` for a particle, given its `_family` and the current state's `clock`. */
+export const askIfIdCopied = (family: string, clock: string): string =>
+  `let idCopied = ${clock}.idsCopied == 1u && (${family} & ${uint(FAMILY.newborn)}) == 0u;`;
 
-export function storeParticle({ layout }: System): Wgsl {
-  return layout.store(
+export const holdsOnlyIds = ({ layout, population }: System, column: number): boolean =>
+  Boolean(population?.turnover) && layout.fieldsIn(column).every(({ name }) => CONSTANT.includes(name));
+
+export function storeParticle(system: System): Wgsl {
+  return system.layout.store(
     "p",
     "me",
     (place, words, column) =>
-      layout.fieldsIn(column).every(({ name }) => CONSTANT.includes(name))
+      holdsOnlyIds(system, column)
         ? wgsl`if (!idCopied) { setNextVec4(${place}, currentVec4(${place})); }`
         : wgsl`setNextVec4(${place}, ${words});`,
   );
