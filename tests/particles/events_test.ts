@@ -150,7 +150,8 @@ longTest("ids and founders stay with their particles through sorts, and when a s
   // With one word that neighbors read, the id and the founder have a column to themselves, which steps seldom store.
   const marked = kd.stage({ name: "marked", state: { mark: "f32" }, reads: ["mark"] });
   for (const neighbors of [kd.verletList(), kd.allPairs()]) {
-    const { start, stages, integrator } = tissue(1, 1);
+    // There are so many births that rows are used again, out of the order of the ids.
+    const { start, stages, integrator } = tissue(4, 4);
     const mark = Array.from({ length: start.count }, (_, id) => id);
     const options = { start: { ...start, mark }, stages: [...stages, marked], integrator, neighbors };
     await using whole = await kd.particles(options);
@@ -167,8 +168,9 @@ longTest("ids and founders stay with their particles through sorts, and when a s
     assert.deepEqual(await streamed.read("id"), await whole.read("id"));
     // An observer of pairs sorts a copy.
     await streamed.restore(await whole.checkpoint());
-    const order = { psi: kd.psi6({ perParticle: true }) };
-    assert.deepEqual(await whole.measure(order), await streamed.measure(order));
+    const order = { psi: kd.psi6({ perParticle: true, distance: 2 }) };
+    const [got, expected] = [await whole.measure(order), await streamed.measure(order)];
+    assert.deepEqual([...got.psi.data], [...expected.psi.data]);
   }
 });
 
