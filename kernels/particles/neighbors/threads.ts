@@ -13,8 +13,9 @@ export function placement(system: System, extent: string = extentName(system)): 
   const { count, population, search: { particles, groups } } = system;
   const end = population ? storedTally(system, extent) : uint(count);
   const last = population ? `max(${end}, 1u) - 1u` : uint(count - 1);
-  // The addresses of a lone system's parameters are then constants.
-  const alone = system.ensemble.size === 1;
+  // The addresses of a lone system's parameters are then constants. But with that, NVIDIA's compiler makes a persistent
+  // kernel with a moving box 9% slower.
+  const alone = system.ensemble.size === 1 && !(system.search.persistent && system.form.moving);
   return wgsl`
     /// The first workgroup of this dispatch. Large systems take several, each with its own piece of the lists.
     var<uniform> slab: u32;
