@@ -5,14 +5,22 @@
 import { product, range } from "../core/arrays.ts";
 import { construct, define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { accumulate } from "./accumulate.ts";
+import type { FftPass } from "./codegen/operations.ts";
 import { type Grid, squaredWavenumbers } from "./grid.ts";
-import { convolveLine, fitsTile, lineFactors } from "./lines.ts";
-import { generatePass, type Launch, needing, type Operation, type PassFrame, type PointVisit } from "./pass.ts";
+import { convolveLine, fitsTile, lineFactors, transformLength } from "./lines.ts";
+import { generatePass, type Launch, needing, type Operation, type PointVisit } from "./pass.ts";
 import { BUSY_GROUPS, fitsPlane, type Target, type ValueType } from "./tile.ts";
 import { type Cycle, wideTurnOf } from "./turn.ts";
 
-// A workgroup takes longer over a larger plane than two dispatches of lines do, unless all planes are taken at once.
+// A workgroup takes longer over a larger plane than two dispatches of lines do, unless all planes are taken at once or
+// in two full waves.
 const LARGEST_PLANE = 5600;
+
+// The complex f32 values that fill the registers of a multiprocessor.
+const FULL_TILE = 4096;
+
+// On a mesh that is small enough for planes, a pass of lines leaves multiprocessors idle unless its tiles are this small.
+const SMALL_TILE = 700;
 
 /** Whether the mesh has axes, and a workgroup can convolve each of them. */
 export const isSeparable = (target: Target, points: readonly number[]): boolean =>
@@ -32,7 +40,9 @@ function routeOf(target: Target, shape: readonly number[], odd: boolean, values:
   if (!z) return around(odd ? y : x);
   const [narrow, broad] = shape[x] < shape[y] ? [x, y] : [y, x];
   const plane = [shape[narrow], shape[z]];
-  const quick = product(plane) <= LARGEST_PLANE || shape[0] * shape[broad] <= BUSY_GROUPS / 2;
+  const planes = shape[0] * shape[broad];
+  const quick = product(plane) <= LARGEST_PLANE || planes <= BUSY_GROUPS / 2 ||
+    planes === BUSY_GROUPS && product(plane) <= 2 * FULL_TILE;
   if (!quick || !fitsPlane(target, values, plane)) return { ...around(odd ? y : x), apart: z };
   // The smaller planes take on the last axis for two steps.
   return odd ? around(z, narrow) : around(broad);
@@ -51,6 +61,18 @@ export function asIncrement(
 }
 
 /**
+ * Passes with increments need so many registers that a 2D mesh of about a million points takes two waves of small
+ * workgroups. One large workgroup for each multiprocessor takes it in one.
+ */
+function inOneWave(target: Target, shape: readonly number[]): Target {
+  const [n, ...others] = shape.slice(1).filter((length) => length > 1).reverse();
+  const lines = Math.ceil(shape[0] * product(others) / BUSY_GROUPS);
+  const filled = lines * transformLength(n) / FULL_TILE;
+  const suits = target.precision === "f32" && others.length === 1 && filled > 0.75 && filled <= 1;
+  return suits ? { ...target, lines } : target;
+}
+
+/**
  * Like `planCycle`, between steps with these two rates. Cycles must be `odd` and even in turn. With the `step` number,
  * each convolution gives only the change of the values, which keeps slow modes and the mean right in f32.
  */
@@ -63,7 +85,8 @@ export function planGaussianCycle(
   step?: Wgsl,
 ): Launch[] {
   const gain = step ? Math.expm1 : Math.exp;
-  return planSeparableCycle(target, cycle, odd, "real", (axis, beginning, wide) => {
+  const [tiled, holding] = step ? [inOneWave(target, cycle.shape), { ...cycle, held: 1 }] : [target, cycle];
+  return planSeparableCycle(tiled, holding, odd, "real", (axis, beginning, wide) => {
     const [n, edge, rate] = [cycle.shape[axis], box[axis - 1], rates[Number(beginning)]];
     const values = (): Float64Array => lineFactors(squaredWavenumbers(n, edge).map((k2) => gain(-rate * k2)));
     const convolution = convolveLine(axis, n, { key: `Gaussian ${gain.name} ${rate} ${n} ${edge}`, values });
@@ -85,14 +108,17 @@ export function planGaussianCycle(
  */
 export function planSeparableCycle(
   target: Target,
-  cycle: Cycle & Pick<PassFrame, "setup">,
+  cycle: Cycle & Pick<FftPass, "setup" | "held">,
   odd: boolean,
   arrays: ValueType,
   convolveAxis: (axis: number, beginning: boolean, wide: boolean) => Operation[],
 ): Launch[] {
-  const { name, shape, skip, setup } = cycle;
+  const { name, shape, skip, setup, held } = cycle;
   const last = shape.findLastIndex((n) => n > 1);
   const size = product(shape.slice(1));
+  const { before, after, apart } = routeOf(target, shape, odd, arrays);
+  const hasPlanes = routeOf(target, shape, true, arrays).after.length > 1;
+  const tiled = hasPlanes ? { ...target, fewestValues: SMALL_TILE } : target;
   const pass = (before: readonly number[], after: readonly number[], turning: boolean): Launch => {
     // Where the last axis is left alone, neighbours along it pair up.
     const wide = arrays === "real" && !after.includes(last) && shape[last] % 2 === 0;
@@ -101,8 +127,8 @@ export function planSeparableCycle(
     const { visits, ...frame } = turning ? turn : { visits: [], backwards: true };
     const travelling = define("travelling", wgsl`var<storage, read_write> travelling: array<${values}>;`);
     const load = (point: string): Wgsl => wgsl`${travelling}[batch * ${uint(wide ? size / 2 : size)} + ${point}]`;
-    const launch = generatePass(target, {
-      ...{ name, setup, skip, values, load, ...frame },
+    const launch = generatePass(tiled, {
+      ...{ name, setup, skip, held, values, load, ...frame },
       shape: wide ? shape.with(last, shape[last] / 2) : shape,
       operations: [
         ...before.flatMap((axis) => convolveAxis(axis, false, wide)),
@@ -113,6 +139,5 @@ export function planSeparableCycle(
     });
     return needing(launch, { scratch: { travelling: Math.ceil(product(shape) / (arrays === "real" ? 2 : 1)) } });
   };
-  const { before, after, apart } = routeOf(target, shape, odd, arrays);
   return [pass(before, after, true), ...apart ? [pass([], [apart], false)] : []];
 }

@@ -30,6 +30,10 @@ export interface Target {
   readonly binding: number;
   /** The most points in a butterfly of one axis, where passes need their registers for something else. */
   readonly radix?: number;
+  /** The complex lines in a tile along the last axis, where passes need larger workgroups than usual. */
+  readonly lines?: number;
+  /** The fewest values in a tile, where passes do so much with each that smaller tiles than usual pay. */
+  readonly fewestValues?: number;
 }
 
 /** Real lines travel in pairs, as the two parts of a complex line. That suits convolutions with even kernels only. */
@@ -90,10 +94,10 @@ export function chooseTile(
     const pack = values === "real" ? 2 : 1;
     const across = axis === 0 ? 1 : shape[axis];
     // Enough lines to read whole memory sectors, and beyond that few enough to give every multiprocessor a tile.
-    const share = Math.max(FEWEST_VALUES, product(shape.with(along, n)) / pack / BUSY_GROUPS);
+    const share = Math.max(target.fewestValues ?? FEWEST_VALUES, product(shape.with(along, n)) / pack / BUSY_GROUPS);
     const wanted = axis > along
       ? Math.max(SECTOR_VALUES, Math.min(TILE_VALUES.sideBySide, share) / n)
-      : Math.max(1, Math.min(TILE_VALUES.endToEnd, share) / n);
+      : target.lines ?? Math.max(1, Math.min(TILE_VALUES.endToEnd, share) / n);
     const most = Math.min(across, pack * Math.floor(Math.min(wanted, linesThatFit(target, n), 256)));
     const dividing = range(most + 1).findLast((extent) =>
       across % extent === 0 && extent % (SECTOR_VALUES * pack) === 0
