@@ -1,4 +1,8 @@
-import { readStatistics } from "../../kernels/particles/neighbors/plan.ts";
+import { Random } from "../../kernels/core/host_random.ts";
+import { encodePlan, readStatistics } from "../../kernels/particles/neighbors/plan.ts";
+import { roughPositionOf, roughTest, windowsFor } from "../../kernels/particles/neighbors/rough.ts";
+import { Device } from "../../lib/gpu/device.ts";
+import { Workspace } from "../../lib/gpu/workspace.ts";
 import * as kd from "../../mod.ts";
 import { assert, assertRefuses } from "../support/assert.ts";
 import { longTest } from "../support/long.ts";
@@ -217,4 +221,92 @@ Deno.test("particles are binned half their free flight ahead, and hardly at all 
     const { lead } = readStatistics(Uint32Array.from(books).buffer, 0);
     assert(lead >= least && lead <= most, `the lead is ${lead}`);
   }
+});
+
+Deno.test("the rough test lets every pair within reach through, and few that lie 4% farther", async () => {
+  using workspace = new Workspace(await Device.open());
+  const random = new Random(3);
+  const count = 2 ** 15;
+  for (const periods of [[30, 30, 30], [9.1, 60, 18.3]]) {
+    const { windows } = windowsFor({ periods }, 1);
+    const pairs = new Uint32Array(8 * count);
+    for (let pair = 0; pair < count; pair++) {
+      const direction = periods.map(() => random.uniform() - 0.5);
+      const distance = pair % 2 ? 1.04 : 0.9999;
+      periods.forEach((period, axis) => {
+        const apart = direction[axis] * distance / Math.hypot(...direction) / period;
+        pairs[8 * pair + axis] = random.uniform() * 2 ** 32;
+        pairs[8 * pair + 4 + axis] = pairs[8 * pair + axis] + apart * 2 ** 32;
+      });
+    }
+    const code = wgsl`alias vec = vec3f; alias ivec = vec3i; alias uvec = vec3u;
+      var<storage> pairs: array<vec4u>;
+      var<storage, read_write> near: array<u32>;
+      ${roughTest}
+      @compute @workgroup_size(64) fn test(@builtin(global_invocation_id) id: vec3u) {
+        prepareRoughTest(pairs[2 * id.x].xyz, 1, vec(${periods.join(", ")}));
+        near[id.x] = testedRoughly(0u, ${roughPositionOf("pairs[2 * id.x + 1].xyz")});
+      }`;
+    const words = encodePlan({});
+    words.set(windows, 12);
+    const buffers = {
+      plan: await workspace.buffer("a plan", words),
+      pairs: await workspace.buffer("pairs", pairs),
+      near: await workspace.buffer("outcomes", 4 * count),
+    };
+    const test = await workspace.prepare({ name: "test", code }, buffers, count / 64);
+    await workspace.run((commands) => commands.dispatch([test]));
+    const near = new Uint32Array(await workspace.read(buffers.near));
+    assert(near.every((passed, pair) => pair % 2 || passed));
+    assert(near.filter((passed, pair) => pair % 2 && passed).length < 0.1 * count / 2);
+  }
+});
+
+for (const lanes of [1, 4]) {
+  Deno.test(`lists from rough positions lose no pair, and come back with a checkpoint (${lanes} lanes)`, async () => {
+    const box = [8.2, 12.3, 8.2];
+    await using sim = await kd.particles({
+      start: kd.scattered({ count: 2000, box, kT: 50 }),
+      stages: [census(1)],
+      integrator: kd.velocityVerlet({ dt: 0.005 }),
+      neighbors: kd.verletList({ lanes, skin: 0.3 }),
+    });
+    await sim.run(10);
+    const saved = await sim.checkpoint();
+    assert.deepEqual(saved.description.values.lists.plan.windows, [2, 3, 2]);
+    await sim.restore(saved);
+    for (const row of await sim.run(12, { every: 3, initial: true, observe })) assertEveryPair(row, box, 1);
+  });
+}
+
+Deno.test("a flock that crowds and scatters again loses no pair, and is the same when cut or restored", async () => {
+  const box = [60, 60];
+  const gather = kd.stage({
+    name: "gather",
+    range: 1.5,
+    state: { met: "u32" },
+    sums: { pull: "vec" },
+    pair: wgsl`p.pull -= separation;`,
+    move: wgsl`p.shift += select(-0.07, 0.07, stepNumber >= 32) * (p.position - box / 2) + 1e-5 * p.pull;
+      p.met = p.near;`,
+  });
+  const setup = {
+    start: kd.scattered({ count: 2100, box }),
+    stages: [census(1.5), gather],
+    integrator: kd.brownian({ dt: 1 }),
+  };
+  const isCrowded = (saved) => saved.description.values.lists.plan.crowded === true;
+  await using sim = await kd.particles(setup);
+  await sim.run(32);
+  const saved = await sim.checkpoint();
+  assert(isCrowded(saved));
+  const { rows } = await sim.run(30, { every: 1, observe: { ...observe, met: kd.perParticle("met") } });
+  rows.slice(1).forEach((row, at) => assert.deepEqual(row.met.data, rows[at].near.data));
+  assertEveryPair(rows[0], box, 1.5);
+  assert(!isCrowded(await sim.checkpoint()));
+
+  await using other = await kd.particles(setup);
+  await other.restore(saved);
+  await other.run(30);
+  assert.deepEqual((await other.read("position")).data, rows.at(-1).x.data);
 });

@@ -21,6 +21,9 @@ import { range } from "../../core/arrays.ts";
 import { askIfIdCopied, storeParticle } from "../population/store.ts";
 import { hasKin } from "../population/kin.ts";
 
+/** What a large GPU keeps in its far cache from one step to the next. */
+const CACHE_BYTES = 4e7;
+
 const blowUp = (system: System, finite: string): Wgsl =>
   wgsl`raiseHalt(${haltWord("blowUp")}); blame(system * ${uint(system.count)} + ${rowOf(system)}, ${finite});`;
 
@@ -161,10 +164,12 @@ function groupOfPopulation(system: System): Wgsl {
  * before a knob is turned or the box is set.
  */
 export function advanceKernel(system: System, task: "step" | "settle", sample?: StepSample): Kernel {
-  const { search, population } = system;
-  const chooseGroup = population ? groupOfPopulation(system) : wgsl`loadClock();
-      // Odd steps go backwards, and so begin with what the step before has left in the cache.
-      let own = select(group.x, groups.x - 1u - group.x, clock.step.x % 2u == 1u);`;
+  const { search, population, total, layout } = system;
+  // Odd steps go backwards, and so begin with what the step before has left in the cache. If all fits there, the wait
+  // for the step's number costs more.
+  const cached = total * (4 * search.listed + 32 * layout.columns + 16) <= CACHE_BYTES;
+  const own = cached ? "group.x" : "select(group.x, groups.x - 1u - group.x, clock.step.x % 2u == 1u)";
+  const chooseGroup = population ? groupOfPopulation(system) : wgsl`loadClock();\nlet own = ${own};`;
   const code = wgsl`${stepping}
     ${stepFunction(system, task, sample)}
 

@@ -7,10 +7,12 @@ import { binnedBoxFields } from "../codegen/box.ts";
 import { haltWord, reading, State } from "../codegen/clock.ts";
 import { globalDeclarations } from "../codegen/particle.ts";
 import type { System } from "../system/system.ts";
+import { mayCrowd } from "./crowding.ts";
 import { cellOf, rebuildPositions, starts, takeOwnGrid } from "./grid.ts";
 import { addLead, concludeLeads, leads } from "./lead.ts";
-import { plan } from "./plan.ts";
 import { askIfIdCopied, holdsOnlyIds } from "../population/store.ts";
+import { plan, samplingStride, statistics } from "./plan.ts";
+import { hasRoughPositions, roughPositionOf } from "./rough.ts";
 import { FAMILY, isPresent } from "../population/tallies.ts";
 
 export const BINNING_THREADS = 256;
@@ -101,6 +103,9 @@ export function scatterKernel(system: System): Kernel {
     var<storage> unsorted: array<vec4u>;
     var<storage, read_write> counts: array<atomic<u32>>;
     var<storage, read_write> ids: array<u32>;`;
+  const sampleCell = wgsl`if (i % ${uint(samplingStride(system))} == 0u) {
+      atomicAdd(&${statistics}.sampledCellmates, starts[cell + 1u] - starts[cell]);
+    }`;
   const body = wgsl`
     if (i == 0u) {
       var squaredDisplacement = ${plan}.displacementFloor;
@@ -111,7 +116,8 @@ export function scatterKernel(system: System): Kernel {
     let own = unsorted[i];
     if (own.w == ${ABSENT}) { return; }
     ${findCell(system, "current", "own")}
-    ids[${starts}[cell] + atomicSub(&counts[cell], 1u) - 1u] = own.w;`;
+    ids[${starts}[cell] + atomicSub(&counts[cell], 1u) - 1u] = own.w;
+    ${mayCrowd(system) && sampleCell}`;
   return overPlaces("scatter", system, buffers, body);
 }
 
@@ -135,6 +141,7 @@ export function orderKernel(system: System): Kernel {
     var<storage> unsorted: array<vec4u>;
     var<storage> ids: array<u32>;
     var<storage, read_write> rebuildPositions: array<vec4u>;
+    ${hasRoughPositions(system) && "var<storage, read_write> roughPositions: array<u32>;"}
     ${system.links && "var<storage, read_write> places: array<u32>;"}`;
   const body = wgsl`
     ${(form.moving || turnover) && wgsl`if (i % ${uint(count)} == 0u) { ${[keepBox, closeGaps]} }`}
@@ -146,6 +153,7 @@ export function orderKernel(system: System): Kernel {
     for (var j = starts[cell]; j < end; j++) { slot += u32(ids[j] < own.w); }
     ${[copy(system, "next", "current", "slot"), unlink]}
     rebuildPositions[slot] = own;
+    ${hasRoughPositions(system) && wgsl`roughPositions[slot] = ${roughPositionOf("own.xyz")};`}
     ${system.links && `places[i - i % ${uint(count)} + own.w] = slot;`}`;
   return overPlaces("order", system, buffers, body);
 }

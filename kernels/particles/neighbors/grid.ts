@@ -135,10 +135,12 @@ export function rangeVisitor(lanes: number): Wgsl {
     }`;
 }
 
-/** Statements to run at the end of each row or layer of cells. */
-export interface AfterCells {
-  readonly row?: string;
-  readonly layer?: string;
+export interface WalkOptions {
+  /** Statements to run at the end of each row or layer of cells. */
+  readonly afterRow?: string;
+  readonly afterLayer?: string;
+  /** Whether `offset` and `stride` count rows in 3D too. */
+  readonly byRows?: boolean;
 }
 
 /**
@@ -148,33 +150,49 @@ export interface AfterCells {
  */
 export function cellWalk(
   { dimension, form }: System,
-  after: AfterCells = {},
+  { afterRow, afterLayer, byRows }: WalkOptions = {},
   names = { walk: "walkCells", visit: "visitRange" },
 ): Wgsl {
-  const rows = (z: Wgsl | string, radius2: string): Wgsl =>
-    wgsl`let ys = cellsWithin(at, ${radius2}, 1u);
-      for (var y = ys.x${dimension === 2 && " + offset"}; y <= ys.y; y += ${dimension === 2 ? "stride" : "1"}) {
-        let inRow = ${radius2} - squaredGap(at, y, 1u);
-        if (inRow < 0) { continue; }
-        let row = system * plan.cellsInSystem + ${grid}.firstCell + (wrapped(y, 1u)${z}) * ${grid}.cells.x;
-        let xs = cellsWithin(at, inRow, 0u);
-        // A stretch that crosses the boundary is two ranges.
-        var first = wrapped(xs.x, 0u);
-        var left = u32(xs.y - xs.x + 1);
-        while (left > 0u) {
-          let cells = min(left, ${grid}.cells.x - first);
-          ${names.visit}(${starts}[row + first], starts[row + first + cells]);
-          left -= cells;
-          first = 0u;
-        }
-        ${after.row}
+  const layered = dimension === 3;
+  const visitRow = wgsl`
+    let inRow = inLayer - squaredGap(at, y, 1u);
+    if (inRow < 0) { continue; }
+    let across = wrapped(y, 1u)${layered && wgsl` + wrapped(z, 2u) * ${grid}.cells.y`};
+    let row = system * plan.cellsInSystem + ${grid}.firstCell + across * ${grid}.cells.x;
+    let xs = cellsWithin(at, inRow, 0u);
+    // A stretch that crosses the boundary is two ranges.
+    var first = wrapped(xs.x, 0u);
+    var left = u32(xs.y - xs.x + 1);
+    while (left > 0u) {
+      let cells = min(left, ${grid}.cells.x - first);
+      ${names.visit}(${starts}[row + first], starts[row + first + cells]);
+      left -= cells;
+      first = 0u;
+    }
+    ${afterRow}`;
+  const rows = (offset: string, stride: string): Wgsl =>
+    wgsl`let ys = cellsWithin(at, inLayer, 1u);
+      for (var y = ys.x + ${offset}; y <= ys.y; y += ${stride}) {
+        ${visitRow}
       }`;
   const layers = wgsl`let zs = cellsWithin(at, radius2, 2u);
     for (var z = zs.x + offset; z <= zs.y; z += stride) {
       let inLayer = max(radius2 - squaredGap(at, z, 2u), 0);
-      ${rows(wgsl` + wrapped(z, 2u) * ${grid}.cells.y`, "inLayer")}
-      ${after.layer}
+      ${rows("0", "1")}
+      ${afterLayer}
     }`;
+  // One loop for all layers, so that threads with different offsets keep in step.
+  const rowsOfAllLayers = wgsl`let ys = cellsWithin(at, radius2, 1u);
+    let zs = cellsWithin(at, radius2, 2u);
+    let rows = ys.y - ys.x + 1;
+    for (var k = offset; k < rows * (zs.y - zs.x + 1); k += stride) {
+      let y = ys.x + k % rows;
+      let z = zs.x + k / rows;
+      let inLayer = radius2 - squaredGap(at, z, 2u);
+      ${visitRow}
+    }`;
+  const deep = byRows ? rowsOfAllLayers : layers;
+  const flat = wgsl`let inLayer = radius2;\n${rows("offset", "stride")}`;
   const helpers = wgsl`
     fn cellWidth(axis: u32) -> f32 { return ${binnedShape(form)}.periods[axis] * ${grid}.share[axis]; }
 
@@ -205,6 +223,6 @@ export function cellWalk(
       let at = ${gridPoint(dimension)}(center);
       let reach = radius * untilting(${binnedShape(form)});
       let radius2 = reach * reach * 1.00001;
-      ${dimension === 3 ? layers : rows("", "radius2")}
+      ${layered ? deep : flat}
     }`;
 }

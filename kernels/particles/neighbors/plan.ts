@@ -9,6 +9,7 @@ import { define, type Kernel, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import type { BoxForm } from "../codegen/box.ts";
 import { haltWord, State } from "../codegen/clock.ts";
 import type { System } from "../system/system.ts";
+import { cellmateLimits, mayCrowd } from "./crowding.ts";
 import { MOST_SIZES, type Ranges } from "./sizes.ts";
 
 export interface CellGrid {
@@ -38,6 +39,10 @@ export interface Plan {
   readonly window: number;
   /** How long the lists are expected to last [time], for the lead; zero for no lead. */
   readonly lifetime: number;
+  /** Along each axis, if the lists are made from rough positions. */
+  readonly windows?: readonly number[];
+  /** Whether steps give each particle more threads than usual. */
+  readonly crowded?: boolean;
 }
 
 export const plan: Wgsl = define(
@@ -64,6 +69,8 @@ export const plan: Wgsl = define(
     overflowLimit: u32,
     two: u32,
     lifetime: f32,
+    windows: vec3u, // zero for exact tests
+    cellmates: vec2f, // the range of their sum that this plan suits
     sizes: array<SizePlan, ${`${MOST_SIZES}`}>,
   }
   var<uniform> plan: Plan;`,
@@ -80,7 +87,7 @@ export function encodePlan(
   capacities: readonly number[] = [],
 ): Uint32Array<ArrayBuffer> {
   const { total, range } = system;
-  const words = new Uint32Array(12 + 16 * MOST_SIZES);
+  const words = new Uint32Array(20 + 16 * MOST_SIZES);
   const floats = new Float32Array(words.buffer);
   floats[0] = range;
   words[10] = 2;
@@ -97,8 +104,10 @@ export function encodePlan(
   ], 1);
   words.set([period, window, cellsInSystem(system, capacities), mayGrow ? total >> 14 : total], 6);
   floats[11] = chosen.lifetime;
+  floats.set(cellmateLimits(system, chosen.crowded).map((mean) => mean * samplesOf(system)), 16);
+  words.set(chosen.windows ?? [], 12);
   for (const [size, { cells, folds }] of grids.entries()) {
-    const at = 12 + 16 * size;
+    const at = 20 + 16 * size;
     words.set(cells, at);
     words[at + 3] = sum(capacities.slice(0, size));
     words.set(folds, at + 4);
@@ -115,6 +124,13 @@ export function skinUsed({ moving }: BoxForm, header = "clock"): Wgsl {
   return wgsl`(sqrt(bitcast<f32>(${header}.maxDisplacement))${strained})`;
 }
 
+/** One particle in this many adds to the statistics. */
+export function samplingStride({ total }: System): number {
+  return Math.ceil(total / 1024);
+}
+
+const samplesOf = (system: System): number => Math.ceil(system.total / samplingStride(system));
+
 export const statistics: Wgsl = define(
   "statistics",
   wgsl`
@@ -130,11 +146,13 @@ export const statistics: Wgsl = define(
     // Zero except during a binning:
     wayAlongFlight: atomic<i32>,
     squaredFlight: atomic<i32>,
+    /// The numbers in some particles' own cells, if the system may crowd.
+    sampledCellmates: atomic<u32>,
   }
   var<storage, read_write> statistics: Statistics;`,
 );
 
-export const STATISTICS_BYTES = 36;
+export const STATISTICS_BYTES = 40;
 
 export interface Statistics {
   /** The low word of the step. */
@@ -147,10 +165,12 @@ export interface Statistics {
   readonly overflow: number;
   /** The λ of `lead.ts`. */
   readonly lead: number;
+  readonly sampledCellmates: number;
 }
 
 export function readStatistics(bytes: ArrayBuffer, offset: number): Statistics {
-  const [binnedAt, binnings, , sampledNeighbors] = new Uint32Array(bytes, offset, 4);
+  const words = new Uint32Array(bytes, offset, STATISTICS_BYTES / 4);
+  const [binnedAt, binnings, , sampledNeighbors] = words;
   const floats = new Float32Array(bytes, offset, 7);
   return {
     binnedAt,
@@ -158,7 +178,14 @@ export function readStatistics(bytes: ArrayBuffer, offset: number): Statistics {
     sampledNeighbors,
     overflow: floats[5],
     lead: floats[6],
+    sampledCellmates: words[9],
   };
+}
+
+/** Whether the system is crowded, by the same test that halts the GPU under the `last` plan. */
+export function isCrowded(system: System, last: Plan, { sampledCellmates }: Statistics): boolean {
+  const [least, most] = cellmateLimits(system, last.crowded).map((mean) => Math.fround(mean * samplesOf(system)));
+  return last.crowded ? mayCrowd(system) && sampledCellmates >= least : sampledCellmates > most;
 }
 
 /** The statistics at the start of a plan. */
@@ -190,7 +217,9 @@ export const decideKernel = ({ form }: System): Kernel => ({
       statistics.binnings++;
       let mean = statistics.summedPerStep / f32(statistics.binnings);
       let judged = statistics.binnings >= plan.window;
-      if (overflowed || (judged && (mean < plan.slowest || mean > plan.fastest))) {
+      let cellmates = f32(atomicLoad(&statistics.sampledCellmates));
+      let crowdingChanged = cellmates < plan.cellmates.x || cellmates > plan.cellmates.y;
+      if (overflowed || crowdingChanged || (judged && (mean < plan.slowest || mean > plan.fastest))) {
         current.clock.halt = ${haltWord("replan", "current.clock")};
         return;
       }
@@ -200,6 +229,7 @@ export const decideKernel = ({ form }: System): Kernel => ({
       }
       statistics.binnedAt = current.clock.step.x;
       atomicStore(&statistics.sampledNeighbors, 0u);
+      atomicStore(&statistics.sampledCellmates, 0u);
       atomicStore(&statistics.overflows, 0u);
       atomicStore(&statistics.fullest, 0u);
       gate = 1u;

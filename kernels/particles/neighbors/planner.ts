@@ -6,16 +6,17 @@ import { ballVolume, type Space } from "../system/space.ts";
 import type { System } from "../system/system.ts";
 import { gridsFor } from "./grid.ts";
 import { leads } from "./lead.ts";
-import { samplingStride } from "./list_builder.ts";
-import type { Plan, Statistics } from "./plan.ts";
+import { isCrowded, type Plan, samplingStride, type Statistics } from "./plan.ts";
+import { testsRoughly, windowsFor } from "./rough.ts";
 import { hasLists, LISTS, THREADS_TO_FILL } from "./search.ts";
 import type { Ranges } from "./sizes.ts";
 import { LONGEST_PERIOD } from "../population/kin.ts";
 
 /** Costs for one particle, in units of a list entry in the step, which is about 2 ps on an H200. */
 const COST = {
-  /** For each neighbor found by walking the cells, in a step or for a list. */
+  /** For each neighbor found by walking the cells in a step, and for a list by exact and by rough tests. */
   walk: 3,
+  build: { exact: 4, rough: 2.3 },
   /** For each neighbor more, where lists are so long that the builder unpacks them in parts. */
   longLists: 5,
   /** A walk tests this many candidates for each neighbor, and a step runs the pair hooks on them all. */
@@ -56,6 +57,10 @@ const listVolume = ({ sizes, dimension }: System, ranges: Ranges, skin: number):
 
 const typicalRange = (system: System, ranges: Ranges): number =>
   (listVolume(system, ranges, 0) / ballVolume(1, system.dimension)) ** (1 / system.dimension);
+
+/** The factor by which rough tests lengthen a plan's lists. */
+const excessOf = (space: Space, { windows, ranges, skin }: Pick<Plan, "windows" | "ranges" | "skin">): number =>
+  windows ? windowsFor(space, ranges[0][0] + skin).excess : 1;
 
 /** The box that the cells should suit, the highest mean density of any system, and the particles in all of them. */
 export interface Occupancy {
@@ -99,7 +104,8 @@ export function nextPlan(
   const volume = (skin: number): number => listVolume(system, last.ranges, skin);
   const sampled = Math.ceil(total / samplingStride(system));
   // Short lists understate the density, since they are mostly the hole that a particle's core keeps clear.
-  const counted = last.vec4s[0] > 0 ? statistics.sampledNeighbors / sampled / volume(last.skin) : last.density;
+  const lastVolume = volume(last.skin) * excessOf(space, last);
+  const counted = last.vec4s[0] > 0 ? statistics.sampledNeighbors / sampled / lastVolume : last.density;
   const density = Math.max(counted, meanDensity);
 
   // Once the fastest particle has covered half the skin, the next fastest walk the cells. That pays for the last step
@@ -108,13 +114,17 @@ export function nextPlan(
   const thickest = search.skin ?? typicalRange(system, last.ranges);
   const longest = system.population?.turnover ? LONGEST_PERIOD : Infinity;
   const periods = PERIODS.filter((period) => skinFor(period) <= thickest && period <= longest);
-  const methods = search.method === "either" ? [true, false] : [hasLists(search)];
+  const crowded = isCrowded(system, last, statistics);
+  const methods = [
+    ...hasLists(search) && !crowded ? ["exact" as const] : [],
+    ...testsRoughly(system) ? ["rough" as const] : [],
+    ...search.method === "list" ? [] : ["cells" as const],
+  ];
   const busy = Math.min(COST.busy, THREADS_TO_FILL / search.lanes);
   const binning = COST.sort + COST.column * Math.max(system.layout.columns - 2, 0) +
     (search.software ? 0 : COST.launch / Math.max(total, busy));
-  const walk = (skin: number): number => COST.rows * sizes.counts.length + COST.walk * density * volume(skin);
-  const build = (skin: number): number =>
-    walk(skin) + (search.listed > LISTS.long ? COST.longLists * density * volume(skin) : 0);
+  const rows = COST.rows * sizes.counts.length;
+  const longLists = search.listed > LISTS.long ? COST.longLists : 0;
   const hooks = 1 +
     sum(
       system.stages.flatMap(({ gather, pair, tables }) =>
@@ -124,16 +134,18 @@ export function nextPlan(
       ),
     ) + (system.pairSlots ? COST.remembering : 0) +
     system.schedule.before.filter(({ kernel }) => kernel === "gather" || kernel === "listTriplets").length;
-  const choices = methods.flatMap((listed) =>
+  const choices = methods.flatMap((method) =>
     periods.map((period) => {
       const skin = search.skin ?? skinFor(period) * skinShare(system, total);
-      const finding = listed
-        ? hooks * density * volume(skin) + build(skin) / period
-        : walk(0.35 * skin) + (hooks - 1) * COST.candidates * density * volume(0.35 * skin);
-      return { listed, period, skin, cost: finding + binning / period };
+      const windows = method === "rough" ? windowsFor(space, last.ranges[0][0] + skin) : undefined;
+      const entries = density * volume(skin) * (windows?.excess ?? 1);
+      const finding = method === "cells"
+        ? rows + (COST.walk + (hooks - 1) * COST.candidates) * density * volume(0.35 * skin)
+        : hooks * entries + (rows + (COST.build[method] + longLists) * entries) / period;
+      return { listed: method !== "cells", windows: windows?.windows, period, skin, cost: finding + binning / period };
     })
   );
-  const { listed, period, skin } = choices.reduce((best, choice) => choice.cost < best.cost ? choice : best);
+  const { listed, windows, period, skin } = choices.reduce((best, choice) => choice.cost < best.cost ? choice : best);
 
   const window = Math.min(Math.max(2 * last.window, 6), LONGEST_WINDOW);
   // Room that was needed once is kept, or clumps that come and go would ask for it again and again.
@@ -141,7 +153,14 @@ export function nextPlan(
   const displacementPerStep = perStepFor(period);
   const lifetime = leads(system) && listed ? period * most(system.dt) : 0;
   const chosen = { start, ranges: last.ranges, displacementPerStep, density, window, skin, period, lifetime };
-  return complete(system, space, capacities, chosen, listed, last.vec4s.map((vec4s) => 4 * vec4s * growth));
+  return complete(
+    system,
+    space,
+    capacities,
+    { ...chosen, ...windows && { windows }, ...crowded && { crowded } },
+    listed,
+    last.vec4s.map((vec4s) => 4 * vec4s * growth),
+  );
 }
 
 /** `needed` has the least capacity of a list for each class of size. */
@@ -157,10 +176,10 @@ function complete(
   const listCapacities = system.sizes.volumes(system.dimension, skin, ranges).map((volume, size) => {
     // A few crowded particles walk the cells rather than have every list made as long as theirs.
     // A small system has memory to spare, and a halt for more costs it thousands of steps.
-    const mean = density * volume;
+    const mean = density * volume * excessOf(space, chosen);
     const usual = mean + 2 * Math.sqrt(mean) + (system.total > COST.busy ? 4 : 12);
-    const limit = 4 * mean + 32;
-    const capacity = Math.min(Math.max(usual, needed[size] ?? 0), limit, system.count + 3);
+    const limit = Math.min(4 * mean + 32, system.count + 3);
+    const capacity = Math.min(Math.max(usual, needed[size] ?? 0), limit);
     return { capacity, mayGrow: capacity < limit, grown: needed[size] > usual };
   });
   return {

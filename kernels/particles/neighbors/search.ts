@@ -112,7 +112,7 @@ const MOST_PAIRS_IF_PERSISTENT = 2 ** 24;
 /** Lengths from which the list builder's masks of a whole search, and of one layer of cells, outgrow a thread's capacity. */
 export const LISTS = { long: 200, veryLong: 900 };
 
-const GROUP_THREADS = 128;
+export const GROUP_THREADS = 128;
 /** With fewer threads than this, a large GPU waits for memory rather than computing. */
 export const THREADS_TO_FILL = 2 ** 17;
 /** What a large GPU runs at once, and the loads, in all and in one lane, beyond which a persistent kernel misses the near cache too dearly. */
@@ -122,6 +122,8 @@ const LEAST_CANDIDATES_IN_A_LANE = 8;
 const CANDIDATES_WITH_INERTIA = 64;
 /** The observers' counters, of 8 bytes each, that a workgroup keeps beside the lanes' sums. */
 export const COUNTERS_BESIDE_LANES = 384;
+
+export const threadBytesFor = (sums: number): number => 80 + 16 * sums;
 
 export interface Workload {
   readonly count: number;
@@ -161,7 +163,7 @@ export function chooseSearch(wish: Neighbors | undefined, given: Workload): Sear
   const { count, neighbors, mostNeighbors, software, memory, sums, buffers } = workload;
   const method = chooseMethod(wish, workload);
   const listed = 1.7 * neighbors + 4;
-  const threadBytes = 80 + 16 * sums;
+  const threadBytes = threadBytesFor(sums);
   const sizing = {
     ...{ ...workload, method, listed, threadBytes, candidates: method === "all" ? count : 1.5 * mostNeighbors },
     mostThreads: 2 ** Math.floor(Math.log2((memory - 8 * COUNTERS_BESIDE_LANES) / threadBytes)),

@@ -5,6 +5,7 @@
  * promises that this is enough, so the host tries the two kernels side by side before it relies on this one.
  */
 import { uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { mayCrowd } from "../neighbors/crowding.ts";
 import type { Recipe } from "./recipe.ts";
 import type { Stage } from "../stage/contract.ts";
 import { type Hook, HOOKS } from "../stage/hooks.ts";
@@ -27,7 +28,7 @@ export function stepCanSample(system: System, recipes: readonly Recipe[]): boole
   const { search, schedule, form, population, rotors, stages } = system;
   const plainStep = !search.persistent && schedule.before.length === 0 && !rotors && !system.hooksRead("virial");
   const onlySums = recipes.every(({ sums, finish: _, ...others }) => sums && !Object.values(others).some(Boolean));
-  return plainStep && !form.moving && !population && stages.every(allowsSamples) && onlySums &&
+  return plainStep && !mayCrowd(system) && !form.moving && !population && stages.every(allowsSamples) && onlySums &&
     [...mentionedIn(recipes)].every((name) => SAMPLED_MEMBERS.includes(name));
 }
 

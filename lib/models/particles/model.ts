@@ -172,8 +172,14 @@ export class ParticleModel implements Model {
 
   advance(commands: Commands, from: number, to: number): void {
     for (let step = from; step < to;) {
-      step = this.#stretch(commands, step, to, (end) => this.#stepper.advance(commands, step, end));
+      step = this.#stretch(commands, step, to, (end) => this.#takeSteps(commands, step, end));
     }
+  }
+
+  #takeSteps(commands: Commands, from: number, to: number): void {
+    const crowded = this.binning?.crowdedSteps;
+    if (!crowded) return this.#stepper.advance(commands, from, to);
+    for (let step = from; step < to; step++) commands.dispatch(crowded[step % 2]);
   }
 
   readonly #stretch: Stretch = (commands, from, to, takeSteps) => {
@@ -245,16 +251,16 @@ export class ParticleModel implements Model {
 
   state(step: number): ReturnType<Model["state"]> {
     const { storage, binning, system: { population } } = this;
-    const { rebuildPositions, starts, statistics, places } = binning?.buffers ?? {};
+    const { rebuildPositions, roughPositions, starts, statistics, places } = binning?.buffers ?? {};
     const all = {
       state: storage.states[step % 2],
       travelled: storage.buffers.travelled,
       origins: storage.inheritedOrigins,
       ...this.moves.state,
     };
-    const buffers = Object.entries({ ...all, rebuildPositions, starts, statistics, places }).filter(([, buffer]) =>
-      buffer
-    );
+    const buffers = Object.entries({ ...all, rebuildPositions, roughPositions, starts, statistics, places }).filter((
+      [, buffer],
+    ) => buffer);
     const host: HostState = { plan: binning?.plan, capacity: population?.capacity };
     return { buffers: Object.fromEntries(buffers) as Record<string, GPUBuffer>, host };
   }

@@ -2,6 +2,7 @@
 import { range } from "../../../core/arrays.ts";
 import { groupIndex, type Kernel, uint, type Wgsl, wgsl } from "../../../core/wgsl.ts";
 import { reading, State } from "../../codegen/clock.ts";
+import { hasRoughPositions } from "../../neighbors/rough.ts";
 import { isBinned } from "../../neighbors/search.ts";
 import { originWidth } from "../../observers/origins.ts";
 import type { System } from "../../system/system.ts";
@@ -67,6 +68,7 @@ export function configurationTradeKernel(system: System, cells: readonly number[
   const { count, total, dimension, layout, links, search, state } = system;
   const sorted: Slice[] = [
     { buffer: "rebuildPositions", length: 4 * count },
+    { buffer: "roughPositions", length: hasRoughPositions(system) ? count : 0 },
     { buffer: "starts", length: cellsInSystem(system, cells), placeEvery: 1 },
     { buffer: "links", length: 2 * (links?.length ?? 0), placeEvery: 2 },
   ];

@@ -66,6 +66,8 @@ export function acceptLists(
         mayGrow: z.boolean(),
         grown: z.boolean(),
         lifetime: nonNegative.default(0),
+        windows: along.optional(),
+        crowded: z.boolean().optional(),
       },
       grids: z.array(z.object({ cells: along, folds: along })).length(capacities.length).refine((grids) =>
         grids.every((grid, size) => cellCount(grid) <= capacities[size])

@@ -6,9 +6,10 @@ import {
   orderKernel,
   scatterKernel,
 } from "../../../../kernels/particles/neighbors/binning.ts";
+import { mayCrowd } from "../../../../kernels/particles/neighbors/crowding.ts";
 import { cellCapacities } from "../../../../kernels/particles/neighbors/grid.ts";
 import { FIRST_LEAD } from "../../../../kernels/particles/neighbors/lead.ts";
-import { listKernel } from "../../../../kernels/particles/neighbors/list_builder.ts";
+import { BATCH, listKernel } from "../../../../kernels/particles/neighbors/list_builder.ts";
 import {
   cellsInSystem,
   decideKernel,
@@ -19,6 +20,7 @@ import {
   STATISTICS_BYTES,
 } from "../../../../kernels/particles/neighbors/plan.ts";
 import { firstPlan, nextPlan } from "../../../../kernels/particles/neighbors/planner.ts";
+import { hasRoughPositions } from "../../../../kernels/particles/neighbors/rough.ts";
 import { hasLists } from "../../../../kernels/particles/neighbors/search.ts";
 import type { System } from "../../../../kernels/particles/system/system.ts";
 import type { Commands, Dispatch } from "../../../gpu/commands.ts";
@@ -27,11 +29,13 @@ import { prefixSum } from "../../../gpu/scan.ts";
 import type { Workspace } from "../../../gpu/workspace.ts";
 import type { Slabs } from "../memory/slabs.ts";
 import type { Storage } from "../memory/storage.ts";
+import { crowdedSteps } from "./crowded_steps.ts";
 import { wornListsKernel } from "../../../../kernels/particles/population/kin.ts";
 
 type BinningBuffers = Record<"gate" | "statistics" | "rebuildPositions" | "counts" | "starts", GPUBuffer> & {
   /** With links: each particle's place, by its row. */
   places?: GPUBuffer;
+  roughPositions?: GPUBuffer;
 };
 
 /** The dispatches for one parity of the step. */
@@ -48,6 +52,7 @@ export class Binning {
   readonly workspace: Workspace;
   plan: Plan;
   #lists: (() => Dispatch[])[] = [];
+  #crowdedSteps?: Dispatch[][];
 
   private constructor(
     readonly storage: Storage,
@@ -65,6 +70,11 @@ export class Binning {
     return this.storage.system;
   }
 
+  /** If the plan is for a crowded system: the step's dispatches, for even and for odd steps. */
+  get crowdedSteps(): Dispatch[][] | undefined {
+    return this.plan.crowded ? this.#crowdedSteps : undefined;
+  }
+
   static async create(slabs: Slabs, storage: Storage): Promise<Binning> {
     const { workspace, system } = slabs;
     const { total, ensemble } = system;
@@ -76,6 +86,9 @@ export class Binning {
       rebuildPositions: await workspace.buffer("the binned positions", 16 * total),
       counts: await workspace.buffer("the cells", cellBytes),
       starts: await workspace.buffer("the cells", cellBytes),
+      // A batch of tests may read past the last particle.
+      ...hasRoughPositions(system) &&
+        { roughPositions: await workspace.buffer("the binned positions", 4 * (total + BATCH.rough)) },
       ...system.links && { places: await workspace.buffer("the sort", 4 * total) },
     };
     const ids = await workspace.buffer("the sort", 4 * total);
@@ -116,6 +129,7 @@ export class Binning {
 
   /** For the present form of the box. */
   async compileLists(): Promise<void> {
+    this.#crowdedSteps = undefined;
     if (!hasLists(this.system.search)) return;
     const builder = await compile(this.workspace.device, listKernel(this.system));
     this.#lists = this.storage.bindings.map((state) => this.slabs.over(builder, { ...this.buffers, ...state }));
@@ -190,6 +204,7 @@ export class Binning {
 
   async #install(plan: Plan): Promise<void> {
     this.plan = plan;
+    if (plan.crowded && mayCrowd(this.system)) this.#crowdedSteps ??= await crowdedSteps(this.storage, this.buffers);
     await this.slabs.resize(plan.vec4s);
     await this.workspace.write(this.storage.buffers.plan, encodePlan(this.system, plan, this.capacities));
     await this.workspace.write(this.buffers.gate, new Uint32Array([1]));
