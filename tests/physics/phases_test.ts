@@ -57,7 +57,7 @@ Deno.test("thin layers of long segments converge from the guess, to what a path 
   }
 });
 
-Deno.test("so do layers of much longer segments, so near their melting that plain moves lose them", async () => {
+Deno.test("so do layers of segments four times as long, which are about to melt", async () => {
   await checkGuessAgainstPath({ f: 0.11, chiN: 100, monomers: { A: 4, B: 1 } }, { monomers: undefined });
 });
 

@@ -152,9 +152,19 @@ export function jobTable(
   const words = new Uint32Array(2 * stages * stride);
   const floats = new Float32Array(words.buffer);
   const stresses = pages.map(() => new Float64Array(stressed ? timetables.length * capacity : 0));
+  const width = lanes * JOB_WORDS;
   timetables.forEach((timetable, row) => {
+    // The rows that round up a batch repeat an earlier one.
+    const like = timetables.indexOf(timetable);
+    if (like < row) {
+      for (let start = 0; start < words.length; start += stride) {
+        words.copyWithin(start + row * width, start + like * width, start + (like + 1) * width);
+      }
+      for (const weights of stresses) weights.copyWithin(row * capacity, like * capacity, (like + 1) * capacity);
+      return;
+    }
     const writer = new JobWriter(layout, timetable, (back, stage, lane, job) => {
-      const start = (back ? 2 * stages - 1 - stage : stage) * stride + (row * lanes + lane) * JOB_WORDS;
+      const start = (back ? 2 * stages - 1 - stage : stage) * stride + row * width + lane * JOB_WORDS;
       // A kernel loads these arrays whether it needs them or not. Loading the factor once more costs least.
       const complete = { other: job.factor, sum: job.factor, ...job };
       WORDS.forEach((name, at) => words[start + at] = complete[name] ?? 0);

@@ -5,6 +5,8 @@ import { reciprocalMetric, squaredLength, wholeVectors } from "../../../../kerne
 import { PHASES } from "../../../../kernels/polymers/crystals/phases.ts";
 import { type Mixture, monomerFractions, withScaledChi } from "../../../../kernels/polymers/mixture.ts";
 import { growthOf, instability, uniformFractions } from "../../../../kernels/polymers/theory.ts";
+import { type Point, scaled } from "../../../../kernels/shapes/vectors.ts";
+import type { Reals } from "../../../gpu/launcher.ts";
 import { withoutWalls } from "./film.ts";
 import type { ScftSetup } from "./options.ts";
 import type { ScftResult } from "./result.ts";
@@ -13,6 +15,18 @@ import type { Iterate, Solution } from "./problem.ts";
 export function isUniform({ phi, mixture, species }: Solution): boolean {
   const means = monomerFractions(mixture, species.map(({ fraction }) => fraction));
   return phi.every((field, i) => field.every((x: number) => Math.abs(x - means[i]) < UNIFORM_WITHIN));
+}
+
+/** The values at the even points of a mesh with three axes. */
+function everyOther(field: Reals, [mx, my, mz]: Point): Reals {
+  const kept = new Float64Array(field.length / 8);
+  let at = 0;
+  for (let i = 0; i < mx; i += 2) {
+    for (let j = 0; j < my; j += 2) {
+      for (let k = 0; k < mz; k += 2) kept[at++] = field[(i * my + j) * mz + k];
+    }
+  }
+  return kept;
 }
 
 function describeChi({ chiN }: Mixture): string {
@@ -36,13 +50,22 @@ export class Diagnosis {
   }
 
   phaseOf(solution: Solution): ScftResult["phase"] {
-    if (!this.#phases.has(solution)) {
-      this.#phases.set(
-        solution,
-        isUniform(solution) ? "disordered" : identifyPhase(this.#pattern(solution), this.setup.phase),
-      );
-    }
+    if (!this.#phases.has(solution)) this.#phases.set(solution, this.#identify(solution));
     return this.#phases.get(solution)!;
+  }
+
+  /** Every other point is usually enough to confirm the phase that is sought, at an eighth of the cost. */
+  #identify(solution: Solution): ScftResult["phase"] {
+    const { phase: sought, guessable, film } = this.setup;
+    if (isUniform(solution)) return "disordered";
+    const { points, phi } = solution;
+    const thins = guessable && !film && points.length === 3 &&
+      points.every((n, axis) => n % 2 === 0 && n >= 4 * PHASES[sought!].coarsest[axis]);
+    if (thins) {
+      const thinned = { ...solution, points: scaled(0.5, points), phi: phi.map((field) => everyOther(field, points)) };
+      if (identifyPhase(this.#pattern(thinned), sought) === sought) return sought;
+    }
+    return identifyPhase(this.#pattern(solution), sought);
   }
 
   /** Names the phase that was found, if that has a name and is not the one that was sought. Walls may make any of it. */

@@ -27,7 +27,7 @@ const QUICKLY_READ = 2 ** 20;
 const READBACK_SLEEP = 9;
 
 // Most solves are over by then.
-const USUAL_ROUNDS = { fromGuess: 36, fromNearby: 10 };
+const USUAL_ROUNDS = { fromGuess: 36, fromNearby: 9 };
 
 export function layoutOf(
   launcher: Launcher,
@@ -136,7 +136,7 @@ export class ScftSolver implements Disposable {
 
   /**
    * There may be fewer `problems` than timetables. The other systems only round up the batch, and stay idle. The host
-   * does `meanwhile` once the GPU has its first rounds.
+   * does `meanwhile` while it waits for the first readback.
    */
   async solve(
     problems: readonly ScftProblem[],
@@ -155,11 +155,17 @@ export class ScftSolver implements Disposable {
       ? 1
       : roundsAtOnce(workspace, layout, round.length, usual);
     // Small submissions let the GPU begin while the host records.
-    const submitRounds = async (milliseconds = Infinity): Promise<void> => {
-      const end = performance.now() + milliseconds;
+    const submitRounds = async (end = Infinity): Promise<void> => {
       for (let at = 0; at < rounds && performance.now() < end; at++) {
         await workspace.run((commands) => commands.dispatch(round));
       }
+    };
+    // The solve goes on while the host waits. Rounds after its end change nothing.
+    const duringReadback = async (): Promise<void> => {
+      const end = performance.now() + READBACK_SLEEP;
+      await meanwhile?.();
+      meanwhile = undefined;
+      await submitRounds(end);
     };
     const outputLength = problems.length * 2 * layout.monomers * layout.extent.size;
     const reported = [
@@ -170,11 +176,9 @@ export class ScftSolver implements Disposable {
     let solves: SolveStatus[];
     let parts: DataView<ArrayBuffer>[];
     await submitRounds();
-    await meanwhile?.();
     do {
       if (afterwards.length > 0) await workspace.run((commands) => commands.dispatch(afterwards));
-      // The solve goes on while the host waits. Rounds after its end change nothing.
-      parts = await readTogether(workspace, reported, () => submitRounds(READBACK_SLEEP));
+      parts = await readTogether(workspace, reported, duringReadback);
       solves = parseControl(parts[0].buffer.slice(0, buffers.control.size)).solves.slice(0, problems.length);
       for (const see of solverOnlookers) {
         await see({ iteration: solves[0].evaluations, residual: solves[0].error, field });

@@ -1,5 +1,6 @@
 /** One system's data for the GPU, and the way back from what that finds to a solution. */
 import { product, range, sum } from "../../../../kernels/core/arrays.ts";
+import { REALS } from "../../../../kernels/core/precision.ts";
 import { meanOf } from "../../../../kernels/fft/grid.ts";
 import { momentsOf } from "../../../../kernels/polymers/crystals/guesses.ts";
 import { reciprocalMetric } from "../../../../kernels/polymers/crystals/lattices.ts";
@@ -10,12 +11,21 @@ import type { SpeciesFindings, Surroundings } from "../../../../kernels/polymers
 import { FINDINGS, SETTINGS, STRAINS } from "../../../../kernels/polymers/scft.ts";
 import { cellOfEntries, strainDirections, stressByParameter } from "../../../../kernels/polymers/strains.ts";
 import { exchangeModes } from "../../../../kernels/polymers/theory.ts";
-import { dot, type Point } from "../../../../kernels/shapes/vectors.ts";
+import { dot, type Point, scaled } from "../../../../kernels/shapes/vectors.ts";
 import type { Reals } from "../../../gpu/launcher.ts";
-import type { ScftProblem, Solution } from "./problem.ts";
+import type { Iterate, ScftProblem, Solution } from "./problem.ts";
 
 // Somewhat below the inverse of the stiffness of an ordered diblock melt, for each of its dimensions.
 const CELL_MOBILITY = 0.1;
+
+/** Sets `into` to `offset` + Σ share_i field_i. */
+function addUp(into: Reals, fields: Iterate["fields"], shares: Float64Array, offset: number): void {
+  for (let at = 0; at < into.length; at++) {
+    let value = offset;
+    for (let i = 0; i < fields.length; i++) value += shares[i] * fields[i][at];
+    into[at] = value;
+  }
+}
 
 export class ScftSystem {
   readonly surroundings: Surroundings;
@@ -48,19 +58,15 @@ export class ScftSystem {
   }
 
   /** The first unknowns, on the start's own mesh. The pressure loses its mean. */
-  unknowns(): Float64Array {
-    const { fields } = this.problem.start;
+  unknowns(): Reals {
+    const { precision, start: { fields } } = this.problem;
     const size = fields[0].length;
-    const x = new Float64Array(fields.length * size);
+    const x = new REALS[precision](fields.length * size);
+    const pressure = sum(fields.map((field) => momentsOf(field).mean)) / fields.length;
     for (const [mode, vector] of this.#vectors.entries()) {
-      for (const [i, field] of fields.entries()) {
-        const share = vector[i] / fields.length;
-        for (let at = 0, into = mode * size; at < size; at++) x[into++] += share * field[at];
-      }
+      const shares = new Float64Array(scaled(1 / fields.length, vector));
+      addUp(x.subarray(mode * size, (mode + 1) * size), fields, shares, mode === fields.length - 1 ? -pressure : 0);
     }
-    const pressure = x.subarray(-size);
-    const { mean } = momentsOf(pressure);
-    for (let at = 0; at < size; at++) pressure[at] -= mean;
     return x;
   }
 
