@@ -76,6 +76,17 @@ Deno.test("continuation in χN and f reaches what a direct solve finds", async (
   assertClose(path[2].cell, direct.cell, { absolute: 1e-4 });
 });
 
+longTest(
+  "layers that are followed past their end come out uniform, and before it are what the guess finds",
+  async () => {
+    const { chiN } = spinodal({ f: 0.15, N: 20 });
+    const options = { ...SHORT, f: 0.15 };
+    const path = await scftSeries({ ...options, chiN: [1.02, 0.92, 0.85].map((share) => share * chiN) });
+    assert.deepEqual(path.map(({ phase }) => phase), ["lamellar", "lamellar", "disordered"]);
+    assertClose((await scft({ ...options, chiN: 0.92 * chiN })).deltaF, path[1].deltaF, { absolute: 1e-5 });
+  },
+);
+
 Deno.test("saved fields and densities both restart a solve", async () => {
   await using folder = await scratchFolder();
   const first = await scft(SHORT);

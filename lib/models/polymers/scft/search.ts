@@ -4,7 +4,8 @@
  */
 import { RunError } from "../../../../kernels/core/errors.ts";
 import { STATE } from "../../../../kernels/polymers/control.ts";
-import { SWELLING } from "../../../../kernels/polymers/crystals/guesses.ts";
+import { momentsOf, SWELLING } from "../../../../kernels/polymers/crystals/guesses.ts";
+import { UNIFORM_WITHIN } from "../../../../kernels/polymers/crystals/identify.ts";
 import { PHASES } from "../../../../kernels/polymers/crystals/phases.ts";
 import { type Mixture, monomerFractions, withScaledChi } from "../../../../kernels/polymers/mixture.ts";
 import { type Instability, instability, uniformFractions } from "../../../../kernels/polymers/theory.ts";
@@ -57,6 +58,9 @@ class DeadEnd extends Error {}
 /** One in which no approach kept any pattern: each diverged, or melted. */
 class Collapse extends DeadEnd {}
 
+/** One in which a pattern that may be about to melt neither settled nor melted. */
+class Lingering extends DeadEnd {}
+
 export class ScftSearch {
   #iterations = 0;
   #error = NaN;
@@ -82,7 +86,6 @@ export class ScftSearch {
     const { start, guessable, tolerance } = setup;
     const melted = hasCell(start) && "uniform" in start && start.uniform;
     const fromGuess = guessable && (!start || melted);
-    const continued = guessable && !fromGuess && "uniform" in start!;
     // What fails roughly may still work on the mesh that was asked for.
     const plans = [...tolerance < ROUGH_TOLERANCE ? [true] : [], false];
     const opened = fromGuess && await this.#fromClosed();
@@ -94,17 +97,38 @@ export class ScftSearch {
         const found = await this.#search(fromGuess, rough);
         if (!found.uniform) return found;
         // A pattern that melted on the way may exist again at the goal.
-        if (continued) return await this.#search(true, rough);
+        if (this.#followed && !this.#isNear(this.#followed)) return await this.#anew();
         const kept = fromGuess && await this.#fromAboveSpinodal(rough);
         return kept || { ...found, iterations: this.#iterations };
       } catch (error) {
         if (!(error instanceof DeadEnd)) throw error;
+        // The guess comes from further away, and passes the place where the pattern lingered.
+        if (error instanceof Lingering) return await this.#anew();
         failure = error;
         if (this.#roughSolves === before) break;
       }
     }
     const detoured = fromGuess && failure instanceof Collapse && await this.#fromEqualSegments();
     return detoured || new RunError(`${caller}: ${failure.message}${this.#diagnosis.bulkSeparation()}`);
+  }
+
+  /** The start, if it is a solution of a phase that has a guess too. */
+  get #followed(): ScftResult | undefined {
+    const { start, guessable } = this.setup;
+    return guessable && hasCell(start) && "uniform" in start && !start.uniform ? start : undefined;
+  }
+
+  /** The search from the phase's guess, in place of the start. */
+  async #anew(): Promise<ScftResult | RunError> {
+    const { caller, setup, batches, heed } = this;
+    const cell = setup.cell ?? cellOfStart(caller, setup);
+    const found = await new ScftSearch(caller, { ...setup, start: undefined, cell }, batches, heed).result();
+    return found instanceof RunError ? found : { ...found, iterations: this.#iterations + found.iterations };
+  }
+
+  /** Whether the goal is within one stride. */
+  #isNear({ mixture }: ScftResult): boolean {
+    return alike(mixture, this.setup.mixture) && distance(mixture, this.setup.mixture) <= 1;
   }
 
   /**
@@ -163,6 +187,12 @@ export class ScftSearch {
     return { ...this.setup, ...APPROACHES[0], environment: this.#environment, mixture, start, ...changes };
   }
 
+  /** Whether the start has a pattern, and the uniform state of the mixture is stable. */
+  #mayMelt(mixture: Mixture, { fields, fractions }: Iterate): boolean {
+    if (this.#environment || fields.every((field) => momentsOf(field).variance < UNIFORM_WITHIN)) return false;
+    return instability(mixture, fractions).factor > 1;
+  }
+
   /** If a shorter stride can be tried, that is left to mend a solve that blows up: plain moves might lose the pattern. */
   async #solve(
     mixture: Mixture,
@@ -174,15 +204,26 @@ export class ScftSearch {
     const { precision, tolerance } = this.setup;
     let failure: string | undefined;
     let ordered = false;
-    for (const approach of nearby ? [FROM_NEARBY, ...APPROACHES.slice(1)] : APPROACHES) {
+    let mayMelt = false;
+    for (const approach of nearby ? [FROM_NEARBY, ...APPROACHES] : APPROACHES) {
+      if (nearby && approach === APPROACHES[0] && !mayMelt) continue;
       const { status, solution } = await this.batches.solve(this.#problem(mixture, start, { ...changes, ...approach }));
       this.heed();
       this.#iterations += status.evaluations;
       this.#error = status.error;
+      // Past the end of a phase, Anderson mixing blows up on any stride, and before it may jump to the uniform state.
+      // Plain moves tell soonest whether the pattern melts.
+      if (approach === FROM_NEARBY && (!solution || isUniform(solution))) {
+        mayMelt = this.#mayMelt(mixture, start);
+        if (mayMelt) continue;
+      }
       const reason = solution
         ? this.#diagnosis.spurious(start, solution) ?? (nearby ? undefined : this.#diagnosis.otherPhase(solution))
         : explainFailure(status, tolerance, precision, "a finer mesh, a start nearby");
       if (!reason) return solution!;
+      if (mayMelt && !solution && this.#followed) {
+        throw new Lingering(`no solution was found at ${describe(mixture)}: ${reason}`);
+      }
       failure ??= reason;
       ordered ||= Boolean(solution && !isUniform(solution));
       if (canShorten && status.state === STATE.notFinite) break;
@@ -249,7 +290,7 @@ export class ScftSearch {
     };
     // Whole beads may keep a short stride from getting anywhere.
     const isProgress = (next: Mixture): boolean => next === goal || distance(next, goal) < distance(from, goal);
-    for (let stride = 1;;) {
+    for (let stride = Math.min(1, distance(from, goal));;) {
       const next = ahead(stride);
       if (!isProgress(next)) {
         if (failure) throw failure;
@@ -262,7 +303,7 @@ export class ScftSearch {
         if (next === goal) return known;
         from = next;
       } catch (error) {
-        if (!(error instanceof DeadEnd) || stride <= SHORTEST_STRIDE) throw error;
+        if (!(error instanceof DeadEnd) || error instanceof Lingering || stride <= SHORTEST_STRIDE) throw error;
         failure = error;
         stride /= 2;
       }
