@@ -1,4 +1,5 @@
 import { scft } from "../../mod.ts";
+import { ScftSolver } from "../../lib/models/polymers/scft/solver.ts";
 import { solverOnlookers } from "../../lib/run/onlooker.ts";
 import { bottlebrush } from "../polymers/mixtures.ts";
 
@@ -17,16 +18,27 @@ async function timed(work) {
   return { result, seconds: (performance.now() - start) / 1000 };
 }
 
+/** A call, and the part of it that the peers time: from the start of its first solve to the end of its last. */
+async function timedSearch(options) {
+  const { solve } = ScftSolver.prototype;
+  const times = [];
+  ScftSolver.prototype.solve = function (...args) {
+    times.push(performance.now());
+    return solve.apply(this, args).finally(() => times.push(performance.now()));
+  };
+  const call = await timed(() => scft(options)).finally(() => ScftSolver.prototype.solve = solve);
+  return { ...call, solving: (times.at(-1) - times[0]) / 1000 };
+}
+
 /** A whole call, from the guess to the result: the median of those in a second, or of three. The first also compiles. */
 async function solution(phase, precision) {
-  const solve = () => timed(() => scft({ phase, ...PHASES[phase], precision }));
+  const solve = () => timedSearch({ phase, ...PHASES[phase], precision });
   const first = await solve();
   const calls = [];
   for (let total = 0; total < 1 || calls.length < 3; total += calls.at(-1).seconds) calls.push(await solve());
-  const { result, seconds } = calls.sort((a, b) => a.seconds - b.seconds)[calls.length >> 1];
-  const note = `ΔF ${result.deltaF.toFixed(6)}, ${result.iterations} iterations, ${
-    first.seconds.toFixed(1)
-  } s with compiling`;
+  const { result, seconds, solving } = calls.sort((a, b) => a.seconds - b.seconds)[calls.length >> 1];
+  const note = `ΔF ${result.deltaF.toFixed(6)}, ${result.iterations} iterations, ` +
+    `${solving.toFixed(3)} s without set-up, ${first.seconds.toFixed(1)} s with compiling`;
   return { microseconds: 1e6 * seconds, rate: 1 / seconds, unit: "solutions/s", note };
 }
 

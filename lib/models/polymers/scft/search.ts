@@ -4,35 +4,24 @@
  */
 import { RunError } from "../../../../kernels/core/errors.ts";
 import { STATE } from "../../../../kernels/polymers/control.ts";
-import { momentsOf, SWELLING } from "../../../../kernels/polymers/crystals/guesses.ts";
+import { momentsOf } from "../../../../kernels/polymers/crystals/guesses.ts";
 import { UNIFORM_WITHIN } from "../../../../kernels/polymers/crystals/identify.ts";
-import { PHASES } from "../../../../kernels/polymers/crystals/phases.ts";
 import { type Mixture, monomerFractions, withScaledChi } from "../../../../kernels/polymers/mixture.ts";
-import { type Instability, instability, uniformFractions } from "../../../../kernels/polymers/theory.ts";
+import { instability, uniformFractions } from "../../../../kernels/polymers/theory.ts";
 import { dot, type Point } from "../../../../kernels/shapes/vectors.ts";
 import { explainFailure } from "../rounds.ts";
 import type { ScftBatches } from "./batches.ts";
-import {
-  alike,
-  between,
-  closedForm,
-  distance,
-  reopened,
-  roughMesh,
-  strongestChi,
-  withRoughSteps,
-} from "./continuation.ts";
+import { alike, between, closedForm, distance, reopened, roughMesh, withRoughSteps } from "./continuation.ts";
 import { describe, Diagnosis, isUniform } from "./diagnosis.ts";
 import { meshError, stepError, withOtherSteps } from "./discretization.ts";
 import { environmentOf } from "./film.ts";
 import { hasCell, type ScftSetup } from "./options.ts";
 import { type ScftResult, toResult } from "./result.ts";
+import { guessAt, predicted, searchOrigin } from "./origins.ts";
 import type { ExternalFields, Iterate, ScftProblem, Solution } from "./problem.ts";
-import { cellOfStart, given, guessed } from "./starts.ts";
+import { cellOfStart } from "./starts.ts";
 
-// A guess converges up to about this multiple of the spinodal's χN. Beyond it the solution is continued.
-const GUESS_REACH = 2;
-// As multiples of the same: no phase is stable below the first, and guesses do well at the second.
+// As multiples of the spinodal's χN: no phase is stable below the first, and guesses do well at the second.
 export const NO_ORDER_BELOW = 0.4;
 const SEED_AT = 1.2;
 const SHORTEST_STRIDE = 1 / 8;
@@ -140,10 +129,10 @@ export class ScftSearch {
     const onset = instability(goal, uniformFractions(goal));
     if (onset.factor < 1 || 1 / onset.factor < NO_ORDER_BELOW) return;
     const from = withScaledChi(goal, SEED_AT * onset.factor);
-    const first = this.#guess(from, onset, SEED_AT, rough);
+    const first = guessAt(this.setup, from, onset, SEED_AT, rough);
     try {
       const seed = await this.#solveOnTheWay(from, first, false, rough);
-      const known = await this.#solveOnTheWay(goal, this.#predicted(seed, from, goal), false, rough);
+      const known = await this.#solveOnTheWay(goal, predicted(this.setup, seed, from, goal), false, rough);
       if (!isUniform(known)) return await this.#finish(known, true, first.cell);
     } catch (error) {
       if (!(error instanceof DeadEnd)) throw error;
@@ -266,20 +255,6 @@ export class ScftSearch {
     }
   }
 
-  /** The fields of `known`, scaled for another mixture. */
-  #predicted(known: Iterate, from: Mixture, to: Mixture): Iterate {
-    const { lattice, relax } = this.setup;
-    const growth = strongestChi(to) / strongestChi(from);
-    return {
-      points: known.points,
-      fields: growth === 1 || this.#environment
-        ? known.fields
-        : known.fields.map((field) => field.map((w: number) => w * growth)),
-      fractions: to.species.map(({ fraction }, p) => fraction ?? known.fractions[p]),
-      cell: known.cell.map((value, at) => relax[at] && at < lattice.lengths ? value * growth ** SWELLING : value),
-    };
-  }
-
   /** Goes in strides until the goal is within one. A stride that fails, or that loses the pattern, is halved. */
   async #approach(from: Mixture, known: Iterate, rough: boolean): Promise<Iterate> {
     const goal = this.setup.mixture;
@@ -299,7 +274,7 @@ export class ScftSearch {
       }
       const canShorten = stride > SHORTEST_STRIDE && isProgress(ahead(stride / 2));
       try {
-        known = await this.#solveOnTheWay(next, this.#predicted(known, from, next), true, rough, canShorten);
+        known = await this.#solveOnTheWay(next, predicted(this.setup, known, from, next), true, rough, canShorten);
         if (next === goal) return known;
         from = next;
       } catch (error) {
@@ -310,43 +285,10 @@ export class ScftSearch {
     }
   }
 
-  /** The phase's guess for the mixture `from`, which is the goal at this multiple of the spinodal's χN. */
-  #guess(from: Mixture, onset: Instability, segregation: number, rough: boolean): Iterate {
-    const { setup } = this;
-    const fractions = uniformFractions(setup.mixture);
-    const cell = setup.cell ?? guessed(setup, from, fractions, PHASES[setup.phase!].coarsest, onset, segregation).cell;
-    const points = rough && !setup.film && !setup.external ? roughMesh(setup, from, fractions, cell) : setup.points;
-    return guessed(setup, from, fractions, points, onset, segregation);
-  }
-
-  /** The mixture at which the search sets out, and its unknowns there. They are `settled` if they should be near a solution. */
-  #origin(fromGuess: boolean, rough: boolean): { from: Mixture; first: Iterate; settled: boolean } {
-    const { caller, setup } = this;
-    const { mixture: goal, start } = setup;
-    const result = hasCell(start) && "mixture" in start && alike(start.mixture, goal) ? start : undefined;
-    if (!fromGuess && result) {
-      const fractions = result.species.map(({ fraction }) => fraction);
-      const first = given(caller, setup, result.mixture, fractions, setup.cell ?? cellOfStart(caller, setup)!);
-      return { from: result.mixture, first, settled: true };
-    }
-    const fractions = uniformFractions(goal);
-    const cell = setup.cell ?? cellOfStart(caller, setup);
-    if (!fromGuess && cell) {
-      return { from: goal, first: given(caller, setup, goal, fractions, cell), settled: hasCell(start) };
-    }
-
-    const onset = instability(goal, fractions);
-    const segregation = Math.min(1 / onset.factor, GUESS_REACH);
-    const from = segregation < GUESS_REACH ? goal : withScaledChi(goal, GUESS_REACH * onset.factor);
-    const first = this.#guess(from, onset, segregation, rough);
-    if (fromGuess) return { from, first, settled: false };
-    return { from: goal, first: given(caller, setup, goal, fractions, first.cell), settled: false };
-  }
-
   async #search(fromGuess: boolean, rough: boolean): Promise<ScftResult> {
     const { caller, setup } = this;
     const { mixture: goal } = setup;
-    const { from, first, settled } = this.#origin(fromGuess, rough);
+    const { from, first, settled } = searchOrigin(caller, setup, fromGuess, rough);
     this.#environment = environmentOf(caller, setup, goal.names, first.cell);
     const coarsens = rough &&
       (withRoughSteps(goal) !== goal || roughMesh(setup, goal, first.fractions, first.cell) !== setup.points);
@@ -362,7 +304,11 @@ export class ScftSearch {
     const { setup } = this;
     const { mixture: goal } = setup;
     const earlier = "phi" in known ? known as Solution : undefined;
-    const solution = await this.#solveExactly(this.#predicted(known, goal, goal), Boolean(earlier) || settled, held);
+    const solution = await this.#solveExactly(
+      predicted(this.setup, known, goal, goal),
+      Boolean(earlier) || settled,
+      held,
+    );
     // The coarser solution is quicker to name.
     const pattern = earlier && !isUniform(earlier) && !isUniform(solution) ? earlier : solution;
     const phase = this.#diagnosis.phaseOf(pattern);
