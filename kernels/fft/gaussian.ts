@@ -19,8 +19,8 @@ const LARGEST_PLANE = 5600;
 // The complex f32 values that fill the registers of a multiprocessor.
 const FULL_TILE = 4096;
 
-// On a mesh that is small enough for planes, a pass of lines leaves multiprocessors idle unless its tiles are this small.
-const SMALL_TILE = 700;
+// Up to this many points in all, the pass of lines between two of planes leaves multiprocessors idle unless its tiles are small.
+const SMALL = { points: 2 ** 18, tile: 700 };
 
 /** Whether the mesh has axes, and a workgroup can convolve each of them. */
 export const isSeparable = (target: Target, points: readonly number[]): boolean =>
@@ -118,7 +118,7 @@ export function planSeparableCycle(
   const size = product(shape.slice(1));
   const { before, after, apart } = routeOf(target, shape, odd, arrays);
   const hasPlanes = routeOf(target, shape, true, arrays).after.length > 1;
-  const tiled = hasPlanes ? { ...target, fewestValues: SMALL_TILE } : target;
+  const tiled = hasPlanes && product(shape) <= SMALL.points ? { ...target, fewestValues: SMALL.tile } : target;
   const pass = (before: readonly number[], after: readonly number[], turning: boolean): Launch => {
     // Where the last axis is left alone, neighbours along it pair up.
     const wide = arrays === "real" && !after.includes(last) && shape[last] % 2 === 0;
