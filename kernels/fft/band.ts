@@ -8,13 +8,14 @@
 import { product, range } from "../core/arrays.ts";
 import { define, type Splice, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { factorise, type Sign } from "./butterflies.ts";
+import type { FftJob } from "./codegen/operations.ts";
 import { transformLength } from "./lines.ts";
 import { packedPlanes } from "./packed_planes.ts";
 import { type BandArray, Depot, type Packing, scratchFor } from "./packing.ts";
 import { pairedLines } from "./paired_lines.ts";
-import { type Launch, needing } from "./pass.ts";
+import { type Launch, needing, type PointVisit } from "./pass.ts";
 import { planTransform } from "./plan.ts";
-import { indicesOf, listOf, listType, planPointwise } from "./pointwise.ts";
+import { listOf, listType, planPointwise } from "./pointwise.ts";
 import { inThree, type RealSpectrum, signed, wrapped } from "./spectrum.ts";
 import { fitsPlane, type Target } from "./tile.ts";
 
@@ -184,29 +185,23 @@ export class Band {
     const [first, middle] = this.#points;
     const array: BandArray = { count, system: `(batch / ${uint(count)})`, array: `(batch % ${uint(count)})` };
     const shape = [this.systems * count, first, middle, width];
-    const decode = (point: string) => {
-      const indices = indicesOf(point, shape);
-      const frequency = signed(indices[1], middle);
+    const decode = ([x, y, k]: readonly string[]) => {
+      const frequency = signed(y, middle);
       const isKept = `abs(${frequency}) <= ${highest[1]}`;
       const row = wrapped(`select(0, ${frequency}, ${isKept})`, kept[1]);
-      return { indices, isKept, index: `${indices[0]} * ${uint(columns)} + ${row} * ${uint(width)} + ${indices[2]}` };
+      return { isKept, index: `${x} * ${uint(columns)} + ${row} * ${uint(width)} + ${k}` };
     };
-    const arrays = { name, shape, axes: [2] };
-    if (sign < 0) {
-      const apply = (point: string, value: string): Wgsl => {
-        const { isKept, index } = decode(point);
-        return wgsl`if (${isKept}) { ${planes.toModes.at(array, index)} = ${value}; }`;
-      };
-      const load = (point: string): Wgsl => packing.arrived(array, decode(point).indices);
-      return planTransform(this.target, { ...arrays, load, store: { apply } }, sign);
-    }
-    const load = (point: string): Wgsl => {
-      const { isKept, index } = decode(point);
+    const load: FftJob["load"] = (_point, { indices }) => {
+      if (sign < 0) return packing.arrived(array, indices);
+      const { isKept, index } = decode(indices);
       return wgsl`select(complex(), ${planes.toPoints.at(array, index)}, ${isKept})`;
     };
-    const apply = (point: string, value: string): Wgsl =>
-      wgsl`${packing.leaving(array, decode(point).indices)} = ${value};`;
-    return planTransform(this.target, { ...arrays, load, store: { apply } }, sign);
+    const apply: PointVisit["apply"] = (_point, value, _fetched, _held, { indices }) => {
+      if (sign > 0) return wgsl`${packing.leaving(array, indices)} = ${value};`;
+      const { isKept, index } = decode(indices);
+      return wgsl`if (${isKept}) { ${planes.toModes.at(array, index)} = ${value}; }`;
+    };
+    return planTransform(this.target, { name, shape, axes: [2], load, store: { apply } }, sign);
   }
 }
 

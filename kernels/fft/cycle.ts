@@ -11,6 +11,7 @@
 import { product, range } from "../core/arrays.ts";
 import { define, uint, type Wgsl, wgsl } from "../core/wgsl.ts";
 import { conjugate, times } from "./butterflies.ts";
+import type { FftJob } from "./codegen/operations.ts";
 import { fitsTile, transformLength, transformLine } from "./lines.ts";
 import { longestPiece, rotations, scratchArray } from "./long_axis.ts";
 import { generatePass, type Launch, needing, type PointVisit, type Position } from "./pass.ts";
@@ -151,23 +152,26 @@ class HalfSpectrum {
   /** The convolution along all other axes. */
   #between(fourier: PointVisit): Launch[] {
     const { target, cycle: { name, skip }, n, rest, kept, width, lines, pairs } = this;
-    const stride = uint(this.#stride(width));
-    const frequency = (point: string): string => `(${point} / ${uint(rest)} % ${uint(width)})`;
-    const lineOf = (point: string): string => `(${point} / ${stride} % ${uint(lines)})`;
-    const entry = (point: string, second: string): Wgsl =>
-      this.#entry(
-        `${point} - ${lineOf(point)} * ${stride}`,
-        this.#existing(`${lineOf(point)} / 2u + ${second} * ${uint(pairs)}`),
-      );
-    const own = (point: string): Wgsl => entry(point, `${lineOf(point)} % 2u`);
-    const separated = (point: string): Wgsl => {
-      const alone = lines % 2 === 0 ? "false" : `${lineOf(point)} == ${uint(lines - 1)}`;
-      const ownMirror = `(${frequency(point)} == 0u) | (2u * ${frequency(point)} == ${uint(n)})`;
-      const [Z, mirror] = ["0u", "1u"].map((second) => entry(point, second));
-      return wgsl`${separate}(${Z}, ${mirror}, ${alone}, ${ownMirror}, ${lineOf(point)} % 2u == 1u)`;
+    const shape = this.#shape;
+    const lineAxis = shape.length - (rest > 1 ? 2 : 4);
+    const entry = ({ indices }: Position, second: string): Wgsl => {
+      const terms = indices.map((index, axis) => `${index} * ${uint(product(shape.slice(axis + 2)))}`);
+      const line = this.#existing(`${indices[lineAxis]} / 2u + ${second} * ${uint(pairs)}`);
+      return this.#entry(terms.toSpliced(lineAxis, 1).join(" + "), line);
+    };
+    const own = (position: Position): Wgsl => entry(position, `${position.indices[lineAxis]} % 2u`);
+    const separated = (position: Position): Wgsl => {
+      const line = position.indices[lineAxis];
+      const k = position.indices.at(-2);
+      const alone = lines % 2 === 0 ? "false" : `${line} == ${uint(lines - 1)}`;
+      const ownMirror = `(${k} == 0u) | (2u * ${k} == ${uint(n)})`;
+      const [Z, mirror] = ["0u", "1u"].map((second) => entry(position, second));
+      return wgsl`${separate}(${Z}, ${mirror}, ${alone}, ${ownMirror}, ${line} % 2u == 1u)`;
     };
     const modeAt = (point: string): string => {
-      const alongLast = `min(${frequency(point)}, ${uint(kept - 1)}) + ${point} % ${uint(rest)} * ${uint(n)}`;
+      const alongLast = `min(${point} / ${uint(rest)} % ${uint(width)}, ${uint(kept - 1)}) + ${point} % ${
+        uint(rest)
+      } * ${uint(n)}`;
       return `(${point} / ${uint(width * rest)} * ${uint(n * rest)} + ${alongLast})`;
     };
     const modeIndices = (indices: readonly string[]): string[] => {
@@ -175,16 +179,21 @@ class HalfSpectrum {
       const longer = [...indices.slice(0, -2), `(min(${k}, ${uint(kept - 1)}) + ${within} * ${uint(n)})`];
       return this.cycle.shape.slice(1).map((length) => length > 1 ? longer.shift()! : "0u");
     };
-    const job = { name, skip, shape: this.#shape, axes: range(this.#shape.length).slice(1).toSpliced(-2, 1) };
-    const plan = (load: (point: string) => Wgsl, store: PointVisit): Launch[] =>
+    const job = { name, skip, shape, axes: range(shape.length).slice(1).toSpliced(-2, 1) };
+    const plan = (load: FftJob["load"], store: PointVisit): Launch[] =>
       planConvolution(target, { ...job, load, store }, renumbered(fourier, modeAt, modeIndices));
-    if (rest === 1) return plan(separated, { apply: (point, value) => wgsl`${own(point)} = ${value};` });
+    if (rest === 1) {
+      return plan((_, position) => separated(position), {
+        apply: (_point, value, _fetched, _held, position) => wgsl`${own(position)} = ${value};`,
+      });
+    }
 
     const { at, constants } = rotations("firstRotations", n * rest, rest, kept);
-    const fetch = (point: string): Wgsl => at(`${point} % ${uint(kept * rest)}`);
-    return plan((point) => wgsl`${times}(${separated(point)}, ${fetch(point)})`, {
+    const fetch = (_point: string, { indices }: Position): Wgsl => at(indices.slice(-2).join(` * ${uint(rest)} + `));
+    return plan((point, position) => wgsl`${times}(${separated(position)}, ${fetch(point, position)})`, {
       fetch,
-      apply: (point, value, factor) => wgsl`${own(point)} = ${times}(${value}, ${conjugate}(${factor}));`,
+      apply: (_point, value, factor, _held, position) =>
+        wgsl`${own(position)} = ${times}(${value}, ${conjugate}(${factor}));`,
     }).map((launch) => needing(launch, { constants }));
   }
 }

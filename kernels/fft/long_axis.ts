@@ -66,11 +66,17 @@ export class CutShape {
     };
   }
 
-  /** The index along each whole axis of the mode that the forward transforms leave at the last of these `indices`. */
-  modeIndices(indices: readonly string[]): string[] {
-    const indexAlong = (axis: number): string => indices.at(axis - this.shape.length)!;
+  /**
+   * The index along each whole axis, from the last of these `indices`, which are those of the pieces. For `modes`, it
+   * is that of the mode which the forward transforms leave there.
+   */
+  wholeIndices(indices: readonly string[], modes: boolean): string[] {
     return this.#all.slice(1).map((pieces) => {
-      const terms = pieces.map((axis) => `${indexAlong(axis)} * ${uint(product(this.shape.slice(pieces[0], axis)))}`);
+      const sizes = pieces.map((axis) => this.shape[axis]);
+      const terms = pieces.map((axis, at) => {
+        const weight = product(modes ? sizes.slice(0, at) : sizes.slice(at + 1));
+        return `${indices.at(axis - this.shape.length)} * ${uint(weight)}`;
+      });
       return `(${terms.join(" + ")})`;
     });
   }

@@ -45,23 +45,33 @@ class Planner {
 
   transform({ load, store }: FftJob, sign: Sign): Launch[] {
     return sign < 0
-      ? this.#schedule(load, [...this.#steps(-1), this.#byMode(store)])
-      : this.#schedule((point) => load(this.#cut.modeAt(point)), [...this.#steps(1), store]);
+      ? this.#schedule(this.#loading(load), [...this.#steps(-1), this.#byMode(store)])
+      : this.#schedule(this.#loading(load, true), [...this.#steps(1), this.#byPoint(store)]);
   }
 
   convolution({ load, store }: FftJob, fourier: PointVisit): Launch[] {
-    return this.#schedule(load, [...this.#steps(-1), this.#byMode(fourier), ...this.#steps(1), store]);
+    return this.#schedule(this.#loading(load), [
+      ...this.#steps(-1),
+      this.#byMode(fourier),
+      ...this.#steps(1),
+      this.#byPoint(store),
+    ]);
   }
 
   /** The passes of a convolution that come before the one with the modes. They leave their values in the relay. */
   beforeModes(load: FftJob["load"]): Launch[] {
     const steps = this.#steps(-1).slice(0, -1);
-    return steps.length > 0 ? this.#schedule(load, [...steps, this.#keep]) : [];
+    return steps.length > 0 ? this.#schedule(this.#loading(load), [...steps, this.#keep]) : [];
   }
 
   /** The other passes. */
   fromModes({ load, store }: FftJob, fourier: PointVisit): Launch[] {
-    return this.#schedule(load, [...this.#steps(-1).slice(-1), this.#byMode(fourier), ...this.#steps(1), store]);
+    return this.#schedule(this.#loading(load), [
+      ...this.#steps(-1).slice(-1),
+      this.#byMode(fourier),
+      ...this.#steps(1),
+      this.#byPoint(store),
+    ]);
   }
 
   cycle(turn: readonly PointVisit[], fourier: PointVisit): Launch[] {
@@ -83,7 +93,18 @@ class Planner {
   }
 
   #byMode(visit: PointVisit): PointVisit {
-    return renumbered(visit, (point) => this.#cut.modeAt(point), (indices) => this.#cut.modeIndices(indices));
+    return renumbered(visit, (point) => this.#cut.modeAt(point), (indices) => this.#cut.wholeIndices(indices, true));
+  }
+
+  #byPoint(visit: PointVisit): PointVisit {
+    return renumbered(visit, (point) => point, (indices) => this.#cut.wholeIndices(indices, false));
+  }
+
+  #loading(load: FftJob["load"], modes = false): FftJob["load"] {
+    return (point, position) => {
+      const indices = this.#cut.wholeIndices(position.indices, modes);
+      return load(modes ? this.#cut.modeAt(point) : point, { ...position, indices });
+    };
   }
 
   readonly #relayed = (point: string): Wgsl =>
@@ -169,9 +190,12 @@ export function planChannels(target: Target, job: FftJob, channelAxis: number, f
   const isLast = product(shape.slice(channelAxis + 1)) === 1;
   const first = isLast ? [] : new Planner(target, input, relay).beforeModes(job.load);
   const size = uint(product(input.shape.slice(1)));
-  const load = (point: string): Wgsl => {
+  const load: FftJob["load"] = (point, position) => {
+    const indices = position.indices.with(channelAxis - 1, "0u");
     const common = withoutAxis(shape, channelAxis, point);
-    return first.length > 0 ? wgsl`${scratchArray(relay)}[batch * ${size} + ${common}]` : job.load(common);
+    return first.length > 0
+      ? wgsl`${scratchArray(relay)}[batch * ${size} + ${common}]`
+      : job.load(common, { ...position, indices });
   };
   if (first.length === 0) return planConvolution(target, { ...job, load }, fourier);
   const rest = new Planner(target, job).fromModes({ ...job, load }, fourier);

@@ -41,7 +41,7 @@ export const listOf = (type: string, values: readonly Splice[]): Wgsl =>
   values.length === 0 ? wgsl`${listType(type, 0)}()` : construct(listType(type, values.length), values);
 
 /** The indices of the flat index `point`, in arrays whose number and shape are `shape`. */
-export const indicesOf = (point: string, shape: readonly number[]): string[] =>
+const indicesOf = (point: string, shape: readonly number[]): string[] =>
   shape.slice(1).map((n, axis) => `(${point} / ${uint(product(shape.slice(axis + 2)))} % ${uint(n)})`);
 
 /** One pass takes all arrays through the same tile, one after the other, and holds the others in registers. */

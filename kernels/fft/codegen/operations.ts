@@ -73,6 +73,6 @@ export interface FftArrays extends PassFrame {
 
 /** Arrays with code that reads each value and code that writes it. `laterSetup` and `finish` serve `store`. */
 export interface FftJob extends FftArrays {
-  load(point: string): Wgsl;
+  load(point: string, position: Position): Wgsl;
   readonly store: PointVisit;
 }
