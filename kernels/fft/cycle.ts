@@ -145,8 +145,8 @@ class HalfSpectrum {
       : { ...cycle.turn, visits: cycle.turn.visits.flatMap(both) };
     const [back, forth] = ([1, -1] as const).map((sign) => transformLine(shape.length - 2, n, sign));
     const operations = [...back, ...visits, ...forth, { apply: keep }];
-    const { name, skip } = cycle;
-    return generatePass(target, { name, skip, ...frame, shape, values: "complex", load, operations });
+    const { name, skip, fetchesMuch } = cycle;
+    return generatePass(target, { name, skip, fetchesMuch, ...frame, shape, values: "complex", load, operations });
   }
 
   /** The convolution along all other axes. */

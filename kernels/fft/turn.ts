@@ -12,6 +12,8 @@ export interface Cycle extends Pick<PassFrame, "skip"> {
   /** The number of arrays, and then their shape. */
   readonly shape: readonly number[];
   readonly turn: Turn;
+  /** Whether the turn fetches several numbers for each point. */
+  readonly fetchesMuch?: boolean;
   /** The same turn for points 2j and 2j + 1 as one complex value, which halves the number of its loads and stores. */
   readonly wideTurn?: Turn;
 }

@@ -60,6 +60,8 @@ export interface FftPass extends PassFrame {
   readonly backwards?: boolean;
   /** If its visits hold whole arrays in registers, how many. */
   readonly held?: number;
+  /** Whether its visits fetch more numbers than it loads. */
+  readonly fetchesMuch?: boolean;
 }
 
 /** Complex arrays to transform. */

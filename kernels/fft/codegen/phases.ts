@@ -138,11 +138,10 @@ export function tileCode(tiling: Tiling, tables: Tables): { loads: Splice; work(
   const { phases, pass } = tiling;
   const [tiles, parts] = [tiling.tiles, tiling.parts].map(uint);
   const prologue = new Prologue();
-  // What a phase needs from memory is asked for one phase earlier, or at the start if there are registers to spare.
   const before: Splice[][] = phases.map(() => []);
   const bodies = phases.map((phase, at) => {
     const body = roundsOf(tiling, phase).map((round) => butterflies(tiling, tables, phase, round, prologue));
-    before[tiling.hasSpareRegisters ? 0 : Math.max(0, at - 1)].push(prologue.take());
+    before[Math.max(0, at - tiling.lookahead)].push(prologue.take());
     return body;
   });
   const looped = tiling.tiles > tiling.parts;

@@ -142,9 +142,12 @@ export class Tiling {
     return this.pass.shape[0] * this.tiles > BUSY_GROUPS;
   }
 
-  /** Whether a thread can hold all that it will need from memory, from the start. */
-  get hasSpareRegisters(): boolean {
-    return !this.busy && !(this.pass.held && this.threads > FULL_GROUP);
+  /** How many phases early a thread asks for what it needs from memory. It must hold that in registers meanwhile. */
+  get lookahead(): number {
+    const { held, fetchesMuch } = this.pass;
+    const isCrowded = this.parts === this.tiles && this.groups * this.threads > BUSY_GROUPS * FULL_GROUP;
+    if (fetchesMuch && isCrowded) return 0;
+    return this.busy || ((held || fetchesMuch) && this.threads > FULL_GROUP) ? 1 : Infinity;
   }
 
   /** Declares `origin` and the corners of the tile numbered `tile`. */

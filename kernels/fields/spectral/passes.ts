@@ -54,7 +54,8 @@ export function stepPasses(target: Target, space: FieldSpace): Launch[][] {
         return planGaussianCycle(target, cycle, mesh.gridOf(0), [ending.rate!, beginning.rate!], odd, wgsl`${step}.x`);
       }
       const multiply = beginning.multiply(end === length ? wgsl`${following}(${step})` : step, 1 / mesh.size);
-      return planCycle(target, cycle, multiply).map((launch) => needing(launch, beginning));
+      const fetchesMuch = ending.givesChange && space.names.length > 1;
+      return planCycle(target, { ...cycle, fetchesMuch }, multiply).map((launch) => needing(launch, beginning));
     });
   return gaussian ? [0, 1].map(passesOf) : Array(2).fill(jointPasses(target, space, code, transforms) ?? passesOf(0));
 }
