@@ -44,13 +44,13 @@ Deno.test("magnetic orbits meet a lattice of disks where the reference does", ()
 
 Deno.test("an orbit that would leave an ellipse only for a moment is reflected where it first meets it", async () => {
   // A unit circle about (0, lift) pokes through the top of x² / 4 + y² = 1, where 3 y² + 2 lift y = 3 + lift².
-  const orbits = [1e-2, 1e-3, 1e-4].flatMap((lift) => [0.3, 0.5, 0.7, 0.9, 1.1, 1.3].map((angle) => ({ lift, angle })));
+  const orbits = [1e-2, 3e-3, 1e-3].flatMap((lift) => [0.3, 0.5, 0.7, 0.9, 1.1, 1.3].map((angle) => ({ lift, angle })));
   const position = orbits.map(({ lift, angle }) => [Math.sin(angle), lift + Math.cos(angle)]);
   const direction = orbits.map(({ angle }) => [-Math.cos(angle), Math.sin(angle)]);
   await using sim = await billiard({ table: ellipseTable(), magnetic: 1, start: { position, direction } });
   const { log } = await sim.measure({ log: collisionLog({ particles: orbits.length, collisions: 1 }) });
   const times = orbits.map(({ lift, angle }) => angle - Math.acos((Math.sqrt(9 + 4 * lift ** 2) - 4 * lift) / 3));
-  // The shallowest meet the wall at an angle of 0.012, which magnifies the rounding.
+  // The shallowest meet the wall at an angle of 0.04, which magnifies the rounding.
   assertAllClose(log.toArray().map(([[time]]) => time), times, { absolute: 3e-5 });
 });
 

@@ -173,15 +173,20 @@ Deno.test("a particle with far more collisions than the usual one is still sampl
 
 Deno.test("a round of flight is cut into dispatches of bounded work, which hold each particle once", async () => {
   const numbers = [fc.integer({ min: 1, max: 44e6 }), fc.integer({ min: 0, max: 2000 }), fc.constantFrom("f32", "f64")];
-  await forAll(fc.tuple(...numbers), ([particles, tests, precision]) => {
-    const flight = { grid: {}, entries: { tests }, precision, maxTurns: Math.floor(60_000 / (2 + tests)) };
-    const { turns, slices } = roundOf(flight, particles);
+  await forAll(fc.tuple(...numbers, fc.boolean()), ([particles, tests, precision, compiled]) => {
+    const flight = {
+      grid: { clearance: 0 },
+      entries: { tests, compiled },
+      precision,
+      maxTurns: Math.floor(60_000 / (2 + tests)),
+    };
+    const { turns, threads, slices } = roundOf(flight, particles);
     let next = 0;
     for (const { first, groups } of slices) {
-      assert(first === next && groups > 0 && 256 * (groups - 1) * turns * (3 + tests) / 4 <= 2 ** 30);
-      next += 256 * groups;
+      assert(first === next && groups > 0 && threads * (groups - 1) * turns * (3 + tests) / 4 <= 2 ** 30);
+      next += threads * groups;
     }
-    assert.equal(next, 256 * Math.ceil(particles / 256));
+    assert.equal(next, threads * Math.ceil(particles / threads));
   });
 });
 

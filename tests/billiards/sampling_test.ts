@@ -52,7 +52,7 @@ Deno.test("sums taken in flight are those of each replica's arrays", async () =>
 });
 
 Deno.test("samples in flight are exact when a straggler makes the run halt between them", async () => {
-  // The first particle shuttles between two disks, 82,000 times in a step. The others fill two workgroups.
+  // The first particle shuttles between two disks, 82,000 times in a step. The others fill several workgroups.
   const gap = 2 ** -13;
   const obstacles = [0.75, 1.25 + gap].map((y) => ball({ center: [1, y], radius: 0.25 }));
   const position = Array.from({ length: 300 }, (_, k) => k === 0 ? [1, 1 + gap / 2] : [0.2, k / 150]);

@@ -4,11 +4,10 @@
  * make an orbit depend on that.
  */
 import { acrossGroup } from "../../core/reduce.ts";
-import { isFinite, type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
+import { groupIndex, isFinite, type Kernel, uint, type Wgsl, wgsl } from "../../core/wgsl.ts";
 import { FLIGHT_TERMS, sampleCode } from "../sampling/sample.ts";
 import { type Round, STALL_UNIT } from "./budget.ts";
 import { control, MAX_SAMPLES, PLAN, ROUNDS } from "./clock.ts";
-import { THREADS } from "./entries.ts";
 import type { Flight } from "./flight.ts";
 
 const STALL_LIMIT = 1023;
@@ -60,14 +59,14 @@ function extensionCode({ extensions: { each, shared, all } }: Round): Wgsl {
  * at that sample for the next round. A last row holds, for each tile that waits, the number of that sample plus 1.
  */
 export function advanceKernel(flight: Flight, round: Round): Kernel {
-  const { turns, extensions, sums } = round;
+  const { turns, extensions, sums, threads } = round;
   const terms = sums ? Object.values(FLIGHT_TERMS) : [];
   const axes = "xyz".slice(0, flight.grid.scene.dimension);
   const summed = (_: Wgsl, term: number): Wgsl =>
     wgsl`
     if ((plan.terms & ${uint(1 << term)}) != 0u) {
       let value = term${String(term)}(sample(p, state, origin, clock));
-      let sum = ${acrossGroup("sum", THREADS)}(thread, select(vec4f(), value, present));
+      let sum = ${acrossGroup("sum", threads)}(thread, select(vec4f(), value, present));
       if (thread == 0u) { partials[row * tiles + tile] = sum; }
       row++;
     }`;
@@ -99,21 +98,23 @@ export function advanceKernel(flight: Flight, round: Round): Kernel {
     var<storage, read_write> fates: array<u32>;
     var<storage> origins: array<quad>;
     var<storage, read_write> partials: array<vec4f>;
-    /// The first particle of this dispatch.
-    var<uniform> slice: u32;
+    /// The first particle of this dispatch, and its workgroups.
+    struct Slice { first: u32, groups: u32 }
+    var<uniform> slice: Slice;
     ${sums && sampleCode(flight, terms)}
     ${extensions.each > 0 && extensionCode(round)}
 
     var<workgroup> progress: vec2u;
     var<workgroup> waitsHere: atomic<u32>;
 
-    @compute @workgroup_size(${uint(THREADS)})
+    @compute @workgroup_size(${uint(threads)})
     fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
       // A tile that is summed holds particles of one replica only.
       let length = ${sums ? "batch.count" : "batch.total"};
-      let tilesEach = (length + ${uint(THREADS - 1)}) / ${uint(THREADS)};
+      let tilesEach = (length + ${uint(threads - 1)}) / ${uint(threads)};
       let tiles = batch.total / length * tilesEach;
-      let tile = slice / ${uint(THREADS)} + group.x;
+      if (${groupIndex}(group) >= slice.groups) { return; }
+      let tile = slice.first / ${uint(threads)} + groupIndex(group);
       let waitsAt = ${sums && `${uint(MAX_SAMPLES)} * tiles + `}tile;
       if (thread == 0u) { progress = vec2u(control.round, u32(partials[waitsAt].x)); }
       let found = workgroupUniformLoad(&progress);
@@ -123,9 +124,9 @@ export function advanceKernel(flight: Flight, round: Round): Kernel {
         if (thread == 0u) { partials[waitsAt].x = 0.0; }
         storageBarrier();
       }
-      ${flight.entries.load()}
+      ${flight.entries.load(threads)}
 
-      let index = tile % tilesEach * ${uint(THREADS)} + thread;
+      let index = tile % tilesEach * ${uint(threads)} + thread;
       let present = index < length;
       let id = tile / tilesEach * length + select(0u, index, present);
       let word = fates[id];

@@ -1,6 +1,5 @@
 /** How much one dispatch may do, since desktop drivers end it after about two seconds. */
 import { range } from "../../core/arrays.ts";
-import { MAX_GROUPS } from "../../core/wgsl.ts";
 import { THREADS } from "./entries.ts";
 import type { Flight } from "./flight.ts";
 
@@ -16,6 +15,8 @@ const PARTICLES_FOR_AN_EXTENSION = 128;
 const FEWEST_TURNS = 16;
 /** On Mesa's software adapter, so many threads share one count of turns, and each may spend its own at another sample. */
 const LANES = 8;
+/** A workgroup waits for its slowest particle. Off a lattice paces differ so much that a narrow one is about 5% faster. */
+const FEW_THREADS = 64;
 /** WebGPU promises 16 KiB of workgroup memory, and the sums take the rest. */
 const LIST_BYTES_BESIDE_SUMS = 11_600;
 
@@ -39,7 +40,8 @@ export interface Round {
   /** Whether the flight kernel can sum samples, and whether it can take several in one dispatch. */
   readonly sums: boolean;
   readonly sumsMany: boolean;
-  /** The workgroups of all dispatches. */
+  /** The width of a workgroup, and the workgroups of all dispatches. */
+  readonly threads: number;
   readonly tiles: number;
   /** The particles of each dispatch. */
   readonly slices: readonly { first: number; groups: number }[];
@@ -50,13 +52,14 @@ export function roundOf(flight: Flight, count: number, replicas = 1): Round {
   const { maxTurns } = flight;
   // A sum takes a whole workgroup, which a smaller replica would leave mostly idle.
   const sums = count >= THREADS && flight.entries.sharedBytes <= LIST_BYTES_BESIDE_SUMS;
-  const tiles = sums ? replicas * Math.ceil(count / THREADS) : Math.ceil(count * replicas / THREADS);
+  const threads = flight.entries.compiled && flight.grid.clearance === 0 ? FEW_THREADS : THREADS;
+  const tiles = sums ? replicas * Math.ceil(count / threads) : Math.ceil(count * replicas / threads);
   const cap = sums ? Math.floor(maxTurns / (2 * LANES)) : Infinity;
   // Long flights are cheaper, but need more dispatches. Each ends with a wait for any orbit that skims a concave wall.
-  const fewest = flight.entries.convex ? 2 * STALL_UNIT : STALL_UNIT;
+  const fewest = flight.entries.concave ? STALL_UNIT : 2 * STALL_UNIT;
   const turns = Math.min(turnsFor(flight, count * replicas, fewest), Math.max(cap, fewest));
   const fitting = budgetOf(flight) / turns;
-  const most = Math.max(1, Math.min(Math.floor(fitting / THREADS), MAX_GROUPS));
+  const most = Math.max(1, Math.floor(fitting / threads));
   const dispatches = Math.ceil(tiles / most);
   const start = (slice: number): number => Math.floor(tiles * slice / dispatches);
   const spare = Math.floor(maxTurns / (turns + 2)) - 1;
@@ -70,7 +73,8 @@ export function roundOf(flight: Flight, count: number, replicas = 1): Round {
     },
     sums,
     sumsMany: sums && spare >= LANES,
+    threads,
     tiles,
-    slices: range(dispatches).map((k) => ({ first: THREADS * start(k), groups: start(k + 1) - start(k) })),
+    slices: range(dispatches).map((k) => ({ first: threads * start(k), groups: start(k + 1) - start(k) })),
   };
 }

@@ -14,7 +14,7 @@ export const CLOCK_BYTES = 16;
 export const ROUNDS = { none: 0, first: 1, later: 2 } as const;
 
 /** The most samples in a plan, where each of their terms counts. */
-export const MAX_SAMPLES = 64;
+export const MAX_SAMPLES = 32;
 /** The alignment of bindings rounds it up. */
 export const PLAN_BYTES = 256 + CLOCK_BYTES * MAX_SAMPLES;
 

@@ -55,15 +55,16 @@ export class Entries {
   readonly kinds: Body[] = [];
   /** Whether any of them is transparent. */
   readonly refracting: boolean;
-  /** Whether all of them are convex. */
-  readonly convex: boolean;
+  /** Whether any of them may be hit twice running. */
+  readonly concave: boolean;
+  /** Whether there is just one short list, which is written into the kernel. */
+  readonly compiled: boolean;
   /** The workgroup memory that the lists take. */
   readonly sharedBytes: number;
   readonly #kindOf: number[];
   /** Where an entry holds its refractive index. */
   readonly #indexAt: number;
   readonly #quads: number;
-  readonly #compiled: boolean;
   /** Whether all voxels have lists of one length, which then need no table of ranges. */
   readonly #even: boolean;
   readonly #shared: boolean;
@@ -78,13 +79,13 @@ export class Entries {
     });
     const widest = Math.max(0, ...this.kinds.map(({ params }) => Object.values(params).flat().length));
     this.refracting = this.kinds.some(refracts);
-    this.convex = this.kinds.every(({ shape }) => shape.convex);
+    this.concave = this.kinds.some(({ shape }) => !shape.convex);
     this.#indexAt = dimension + widest;
     this.#quads = Math.ceil((this.#indexAt + Number(this.refracting) + Number(this.kinds.length > 1)) / 4);
-    this.#compiled = voxels === 1 && grid.owners.length <= MAX_COMPILED;
+    this.compiled = voxels === 1 && grid.owners.length <= MAX_COMPILED;
     this.#even = grid.owners.length === voxels * grid.longestList;
     const bytes = quadBytes * this.#quads * grid.owners.length + (this.#even ? 0 : 8 * voxels);
-    this.#shared = !this.#compiled && bytes <= SHARED_BYTES;
+    this.#shared = !this.compiled && bytes <= SHARED_BYTES;
     this.sharedBytes = this.#shared ? bytes : 0;
   }
 
@@ -119,7 +120,7 @@ export class Entries {
     const loops = this.kinds.map((kind) => this.#loopsOf(kind));
     const searches = this.refracting ? 2 : 1;
     // A bounce calls up to four more hooks.
-    return (this.#compiled ? 0 : searches * (longestList + 1)) +
+    return (this.compiled ? 0 : searches * (longestList + 1)) +
       sum(loops.map(({ search, other }) => longestList * search + 4 * other));
   }
 
@@ -211,14 +212,14 @@ export class Entries {
       "vec2u",
       product(counts),
     ]];
-    if (this.#compiled) return [];
+    if (this.compiled) return [];
     return lists.slice(0, this.#even ? 1 : 2);
   }
 
   /** A kernel's first statement, for all threads of a workgroup. Short lists are read far faster from its memory. */
-  load(): Wgsl {
+  load(threads = THREADS): Wgsl {
     const copies = this.#lists.map(([name, , length]) =>
-      `for (var k = thread; k < ${uint(length)}; k += ${uint(THREADS)}) { ${name}Here[k] = ${name}[k]; }`
+      `for (var k = thread; k < ${uint(length)}; k += ${uint(threads)}) { ${name}Here[k] = ${name}[k]; }`
     );
     return wgsl`${this.#shared && [copies, "workgroupBarrier();"]}`;
   }
@@ -227,7 +228,7 @@ export class Entries {
   each(meet: (entry: Wgsl | string, index: string, first: boolean) => Wgsl): Wgsl {
     const { counts, longestList, owners } = this.grid;
     const quads = this.#quads;
-    if (this.#compiled) {
+    if (this.compiled) {
       const table = [...this.table()];
       const quad = (at: number): Wgsl => construct("quad", table.slice(4 * at, 4 * at + 4));
       const entry = (k: number): Wgsl => construct("Entry", range(quads).map((i) => quad(k * quads + i)));

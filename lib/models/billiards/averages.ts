@@ -51,9 +51,9 @@ export class FlightSums {
     const terms = Object.values(FLIGHT_TERMS).filter((term) => averages.some(({ terms }) => terms.includes(term)));
     const tables = model.gpuTables.filter(({ round }) => round.sums);
     if (terms.length === 0 || tables.length === 0) return undefined;
-    const [{ replicas, round: { tiles } }] = tables;
+    const [{ replicas }] = tables;
     const reduced: Awaited<ReturnType<typeof reduceRows>>[] = [];
-    for (const { partials: input } of tables) {
+    for (const { partials: input, round: { tiles } } of tables) {
       reduced.push(
         await reduceRows(workspace, "sum", { input, rows: MAX_SAMPLES * replicas, length: tiles / replicas }),
       );

@@ -195,7 +195,7 @@ export async function uploadTable(
     freePath: Number(brief(freePath, 1)),
     locate: locator(grid, position),
   };
-  const firsts = await workspace.records("the flight's slices", slices.map(({ first }) => [first]));
+  const firsts = await workspace.records("the flight's slices", slices.map(({ first, groups }) => [first, groups]));
   const advance = await Promise.all(
     slices.map(({ groups }, k) => program.bind({ ...buffers, plan, partials, slice: firsts[k] }, groups)),
   );
