@@ -108,7 +108,7 @@ export const orbitToEllipse: Wgsl = define(
       let s = ${beforeRoot}(f, window, rounding);
       if (s >= 0.0) {
         u = s;
-        window *= ${1.25 * BRACKET};
+        window *= ${1.0625 * BRACKET};
         p0 += s * (p1 + s * p2);
         let step = ${stepToRoot}(${shifted}(f, s, dot(signature * p0, p0)), window, rounding);
         if (step.arrives || u + step.s > 1.02 * LONGEST_LEG) { return select(NEVER, u + step.s, step.arrives); }

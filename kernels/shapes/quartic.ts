@@ -59,11 +59,11 @@ export const stepToRoot: Wgsl = define(
   struct StepToRoot { s: real, arrives: bool }
 
   fn stepToRoot(f: ${Quartic}, window: real, rounding: real) -> StepToRoot {
-    // f = c0 + 2 b s + (c2 + c3 s + c4 s²) s², and within the window the bracket lies between these.
+    // f = c0 + 2 b s + (c2 + c3 s + c4 s²) s², and within the window the bracket stays above this.
     let low = f.c2 + window * min(f.c3 + window * min(f.c4, 0.0), 0.0) - 16.0 * EPSILON * abs(f.c2);
-    let high = f.c2 + window * max(f.c3 + window * max(f.c4, 0.0), 0.0);
     let root = max(fallingRoot(low, f.b, f.c0, f.b * f.b - low * f.c0, rounding), 0.0);
     let s = min(root, window);
-    return StepToRoot(s, (root <= window) & ((high - low) * s * s < rounding) & (f.b + high * s < 0.0));
+    let bracket = f.c2 + s * (f.c3 + s * f.c4);
+    return StepToRoot(s, (root <= window) & ((bracket - low) * s * s < rounding) & (f.b + bracket * s < 0.0));
   }`,
 );
