@@ -16,8 +16,29 @@ import { added, type MeltFields } from "./fields.ts";
 
 export const isAction = (action: keyof typeof ACTION): Wgsl => wgsl`(${readControl}.action == ${uint(ACTION[action])})`;
 
+/**
+ * Keeps a converged trial as the accepted state. Within the update, a compiler could round the step after it in another
+ * way than the step of a run that is resumed.
+ */
+export function acceptKernel(fields: MeltFields, partitions: Partitions, mixing: Mixing): Launch {
+  const { modes, monomers: n, summaries, layout: { extent } } = fields;
+  const pressure = wgsl`(${mixing.entry("x", "solve.evaluated", fields.unknown(n - 1))} - trial.wPlus)`;
+  return perPoint(
+    "accept",
+    extent,
+    wgsl`
+    let solve = ${readControl}.solves[system];
+    if (!${isAction("accept")} || solve.state != ${uint(STATE.solving)}) { return; }
+    let trial = ${summaries}[system].trial;
+    let phi = ${partitions.densities};
+    let omega = array<real, ${uint(n)}>(${modes.map((a) => wgsl`${fields.trial(a)},`)} ${pressure});
+    ${fields.accept(range(n).map((a) => `omega[${uint(a)}]`), range(n).map((i) => `phi[${uint(i)}]`))}
+    if (point == 0u) { summaries[system].accepted = trial; }`,
+  );
+}
+
 export function updateKernel(fields: MeltFields, partitions: Partitions, mixing: Mixing): Launch {
-  const { ensemble, dynamics, modes, monomers: n, summaries, layout: { extent } } = fields;
+  const { ensemble, dynamics, modes, monomers: n, layout: { extent } } = fields;
   const { givenNoise, biased } = dynamics;
   const { size } = extent;
   const given = ensemble.entryAt(`${uint(fields.noiseStart)} + step * ${uint(size)} + point`);
@@ -69,15 +90,6 @@ export function updateKernel(fields: MeltFields, partitions: Partitions, mixing:
     let solve = ${readControl}.solves[system];
     if (${isAction("nothing")} || solve.state != ${uint(STATE.solving)}) { return; }
     var omega: array<real, ${uint(n)}>;
-    if (${isAction("accept")}) {
-      let trial = ${summaries}[system].trial;
-      let phi = ${partitions.densities};
-      ${trials}
-      ${omega[pressure]} = ${x(pressure, "solve.evaluated")} - trial.wPlus;
-      ${fields.accept(omega, range(n).map((i) => `phi[${uint(i)}]`))}
-      if (point == 0u) { summaries[system].accepted = trial; }
-    }
-
     if (${isAction("mix")}) {
       ${trials}
       ${solved.map((a) => wgsl`${omega[a]} = ${mixing.next("solve.evaluated", fields.unknown(a))};`)}

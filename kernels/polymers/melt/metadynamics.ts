@@ -63,7 +63,7 @@ export const BIAS_TABLE = { nodes: 4096, perWidth: 16 } as const;
 /** Each system's tables: U, dU/dΨ, and the sums of the Gaussians without and with the weight ∂H/∂ln χ. */
 export const BIAS_ARRAYS = ["bias", "biasSlope", "biasVisits", "biasResponse"] as const;
 
-/** The kernels that find Ψ and the bias force for the state that is being accepted, or has been. */
+/** The kernels that find Ψ and the bias force for the accepted state. */
 export function biasKernels(bias: FieldMetadynamics, fields: MeltFields, cells: CellTable): Launch[] {
   const { cutoff, width, deltaT, every, power } = bias;
   const { layout: { extent, target, setup: { points } }, summaries } = fields;
@@ -93,8 +93,7 @@ export function biasKernels(bias: FieldMetadynamics, fields: MeltFields, cells: 
   const job = { name: "bias", shape: [systems, ...points], setup: "let system = batch;", skip };
   const forward = planTransform(target, {
     ...job,
-    load: (point) =>
-      wgsl`complex(select(${fields.byMode("w", point)[0]}, ${fields.trial(0, point)}, ${isAction("accept")}), 0.0)`,
+    load: (point) => wgsl`complex(${fields.byMode("w", point)[0]}, 0.0)`,
     store: { apply: (point, value) => wgsl`${mode(point)} = ${value} * ${1 / size};` },
   }, -1);
   const sums = new Sum("orderSums", extent);

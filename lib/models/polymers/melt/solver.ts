@@ -5,7 +5,7 @@ import { fingerprint, fingerprintOfText } from "../../../../kernels/core/fingerp
 import { meanOf, sample } from "../../../../kernels/fft/grid.ts";
 import { ACTION, initialControl, type SolveStatus } from "../../../../kernels/polymers/control.ts";
 import { MeltFields } from "../../../../kernels/polymers/melt/fields.ts";
-import { updateKernel } from "../../../../kernels/polymers/melt/langevin.ts";
+import { acceptKernel, updateKernel } from "../../../../kernels/polymers/melt/langevin.ts";
 import { BIAS_ARRAYS, BIAS_TABLE, biasKernels } from "../../../../kernels/polymers/melt/metadynamics.ts";
 import { saddleKernels } from "../../../../kernels/polymers/melt/saddle.ts";
 import { segregationTable } from "../../../../kernels/polymers/melt/segregation.ts";
@@ -103,6 +103,7 @@ export class MeltSolver {
       ...await launcher.prepare(saddleKernels(fields, cells, partitions, mixing), buffers),
     ];
     made.#update = await launcher.prepare([
+      acceptKernel(fields, partitions, mixing),
       ...bias ? biasKernels(bias, fields, cells) : [],
       updateKernel(fields, partitions, mixing),
     ], buffers);
