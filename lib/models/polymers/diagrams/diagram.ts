@@ -26,7 +26,7 @@ export interface PhaseDiagram {
   readonly regions: Table<RegionRow>;
   /** The diagram, which `save` writes as `.svg` or `.html`. */
   readonly figure: Figure;
-  /** The boundaries that are left out because a phase did not converge near them. */
+  /** The boundaries, and the whole values of χN, that are left out, each with its reason. */
   readonly failures: readonly string[];
 }
 
@@ -71,15 +71,23 @@ export async function phaseDiagram(options: PhaseDiagramOptions): Promise<PhaseD
   const given = [...new Set([chiN].flat())].sort((a, b) => a - b);
   const isRange = given.length === 2;
   const rows: DiagramRow[] = [];
+  const searched: number[] = [];
+  const failures: string[] = [];
   let pending = isRange ? roundGrid(given, (given[1] - given[0]) / LEAST_ROWS) : given;
   for (let round = 0; pending.length > 0 && round <= (isRange ? REFINEMENTS : 0); round++) {
     const ends = pending.map((chiN) => ({ f, chiN }));
     const lines = await searchPhases("phaseDiagram", search, ["disordered", ...phases], ends);
-    rows.push(...lines.map((line, at) => ({ chiN: pending[at], first: line.first!, crossings: line.crossings() })));
+    lines.forEach((line, at) => {
+      const doubt = line.doubt();
+      if (!doubt) rows.push({ chiN: pending[at], first: line.first!, crossings: line.crossings() });
+      // Nobody asked for the lines that refinement adds.
+      else if (round === 0) failures.push(`all of χN = ${pending[at]}, where ${doubt}`);
+    });
+    searched.push(...pending);
     rows.sort((a, b) => a.chiN - b.chiN);
     pending = rows.slice(1).flatMap((row, at) =>
       sequenceOf(row) === sequenceOf(rows[at]) ? [] : (row.chiN + rows[at].chiN) / 2
-    );
+    ).filter((chiN) => !searched.includes(chiN));
   }
 
   const boundaries = rows.flatMap(({ chiN, crossings }) =>
@@ -91,10 +99,12 @@ export async function phaseDiagram(options: PhaseDiagramOptions): Promise<PhaseD
     return [first, ...crossings.map(({ above }) => above!)]
       .map((phase, at) => ({ chiN, phase, from: edges[at], to: edges[at + 1] }));
   });
-  const failures = rows.flatMap(({ chiN, crossings }) =>
-    crossings.flatMap(({ x, failure }) => failure ? `near f = ${brief(x, 3)} at χN = ${chiN}, ${failure}` : [])
+  failures.push(
+    ...rows.flatMap(({ chiN, crossings }) =>
+      crossings.flatMap(({ x, failure }) => failure ? `near f = ${brief(x, 3)} at χN = ${chiN}, ${failure}` : [])
+    ),
   );
-  for (const failure of failures) console.warn(`phaseDiagram: a boundary is left out: ${failure}`);
+  for (const failure of failures) console.warn(`phaseDiagram: left out: ${failure}`);
   const figure = diagramFigure(boundaries, regions);
   const diagram = {
     boundaries: new Table(["chiN", "f", "fError", "below", "above"], boundaries),

@@ -4,6 +4,7 @@
  * with a narrow window gains most on its neighbors just there, so it is found however narrow the window is.
  */
 import { range, sum } from "../../../../kernels/core/arrays.ts";
+import { brief } from "../../../../kernels/core/errors.ts";
 
 /** A phase that competes. Most have two forms, with one monomer or the other in their cores. */
 export interface CompetingPhase {
@@ -71,6 +72,12 @@ const NETWORKS_ABOVE = 0.8;
 /** A phase that gains this share of what the stable one gains may be stable itself at the next point. */
 const CLOSE_RIVAL = 0.75;
 
+/** Cylinders that gain less than this share of what the stable phase gains may be a saddle, not the minimum. */
+const WEAK_CYLINDERS = 0.5;
+
+/** Phases differ by a fraction of what they gain on the uniform melt, so rounding decides their order below this. */
+const LEAST_GAIN = 5 * ROUNDING;
+
 const energyOf = <Start>(point: LinePoint<Start>, candidate?: CompetingPhase): number | undefined =>
   candidate && point.solved.get(candidate)?.energy;
 
@@ -87,18 +94,12 @@ export class PhaseLine<Start> {
 
   /** The solves that the next round needs. There are none when the search is over. */
   requests(): PhaseRequest<Start>[] {
-    const { grid, candidates, isInverse } = this.options;
-    if (this.#points.length === 0) {
-      return grid.flatMap((x) => {
-        this.#add(x);
-        return candidates.filter((one) => one !== DISORDERED && one.inverse !== !isInverse(x))
-          .map((candidate) => ({ x, candidate, distance: Infinity }));
-      });
-    }
+    if (this.#points.length === 0) return this.options.grid.flatMap((x) => this.#guesses(this.#add(x)));
     const changes = this.#changes();
-    const rivals = this.#points.flatMap((point, at) =>
-      this.#rivals(point, [this.#points[at - 1], this.#points[at + 1]].filter(Boolean))
-    );
+    const rivals = this.#points.flatMap((point, at) => [
+      ...this.#rivals(point, [this.#points[at - 1], this.#points[at + 1]].filter(Boolean)),
+      ...this.#guesses(point),
+    ]);
     // Fields take megabytes, and only those beside a change are started from.
     for (const { solved } of this.#points.filter((point) => rivals.length === 0 && !changes.flat().includes(point))) {
       for (const [candidate, entry] of solved) solved.set(candidate, { ...entry, start: undefined });
@@ -127,7 +128,9 @@ export class PhaseLine<Start> {
 
   record({ x, candidate, distance }: PhaseRequest<Start>, outcome: SolvedPhase<Start>): void {
     const { solved } = this.#points.find((point) => point.x === x)!;
-    if (solved.get(candidate)?.energy === undefined) solved.set(candidate, { ...outcome, distance });
+    const earlier = solved.get(candidate);
+    const isBetter = earlier?.energy === undefined || outcome.energy! < earlier.energy;
+    solved.set(candidate, { ...isBetter ? outcome : earlier, distance, failure: outcome.failure ?? earlier?.failure });
   }
 
   /** The stable phase at the start of the line. */
@@ -148,6 +151,42 @@ export class PhaseLine<Start> {
       const failure = `${lost.phase} was lost: ${point.solved.get(lost)?.failure ?? "it melted"}`;
       return [{ x: (left.x + right.x) / 2, error: (right.x - left.x) / 2, ...names, ...!isContinuous && { failure } }];
     });
+  }
+
+  /** Why the order of the stable phases is not known, if it is not. */
+  doubt(): string | undefined {
+    const gainAt = (point: LinePoint<Start>): number => -(energyOf(point, this.#lowest(point)) ?? 0);
+    const ordered = this.#points.filter((point) => gainAt(point) > 0);
+    if (ordered.length > 0 && ordered.every((point) => gainAt(point) < LEAST_GAIN)) {
+      return "the free energies differ too little to tell the phases apart";
+    }
+    // One that failed on the grid, and turned up only between its points, came too late for the crossings nearby.
+    const { grid } = this.options;
+    const isAccountedFor = (candidate: CompetingPhase, failedAt: number): boolean =>
+      this.#points.some((point) => {
+        const { energy, failure } = point.solved.get(candidate) ?? {};
+        const isInTime = grid.includes(point.x) || !grid.includes(failedAt);
+        return this.#lowest(point) === candidate || (energy !== undefined && !failure && isInTime);
+      });
+    for (const { x, solved } of ordered) {
+      for (const [candidate, { failure, distance }] of solved) {
+        if (failure && !isAccountedFor(candidate, x) && this.isPromising({ x, candidate, distance })) {
+          return `${candidate.phase} may be stable near f = ${brief(x, 3)}, but was not found: ${failure}`;
+        }
+      }
+    }
+    const edges = this.crossings().filter(({ failure }) => !failure);
+    const narrow = edges.slice(1).find(({ x, error }, at) => x - edges[at].x < Math.hypot(error, edges[at].error));
+    return narrow && `the window of ${narrow.below} near f = ${brief(narrow.x, 3)} is narrower than its error`;
+  }
+
+  /** The guesses still owed to a point of the grid. One that was passed over is owed if better cylinders favor it. */
+  #guesses({ x, solved }: LinePoint<Start>): PhaseRequest<Start>[] {
+    const { grid, candidates, isInverse } = this.options;
+    if (!grid.includes(x)) return [];
+    return candidates.filter((one) => !solved.has(one) && one.inverse !== !isInverse(x))
+      .map((candidate) => ({ x, candidate, distance: Infinity }))
+      .filter((request) => this.isPromising(request));
   }
 
   #add(x: number): LinePoint<Start> {
@@ -179,14 +218,18 @@ export class PhaseLine<Start> {
     return start && 8 * distance <= earlier ? [{ x: to.x, candidate, start, distance }] : [];
   }
 
-  /** Where a continued phase has shown that there is order, the close rivals whose guesses melted must follow it. */
+  /** Near the spinodal a guess may melt, fail or end on a saddle. Where there is order, such close rivals are followed. */
   #rivals(point: LinePoint<Start>, neighbors: readonly LinePoint<Start>[]): PhaseRequest<Start>[] {
-    if (!(energyOf(point, this.#lowest(point))! < 0)) return [];
+    const least = energyOf(point, this.#lowest(point))!;
+    if (!(least < 0)) return [];
     return [...point.solved].flatMap(([candidate, { energy, failure, distance }]) => {
-      if (energy !== undefined || failure || distance < Infinity) return [];
+      const isMissed = energy === undefined || (candidate.phase === "hexagonal" && energy > WEAK_CYLINDERS * least);
+      if (!isMissed || distance < Infinity) return [];
+      // A failure says nothing about the phase, so it is followed however far behind it is at the neighbor.
+      const isUnknown = failure && this.isPromising({ x: point.x, candidate, distance });
       const from = neighbors.find((neighbor) =>
         neighbor.solved.get(candidate)?.start &&
-        energyOf(neighbor, candidate)! < CLOSE_RIVAL * energyOf(neighbor, this.#lowest(neighbor))!
+        (isUnknown || energyOf(neighbor, candidate)! < CLOSE_RIVAL * energyOf(neighbor, this.#lowest(neighbor))!)
       );
       if (!from) return [];
       return [{
