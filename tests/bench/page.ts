@@ -21,7 +21,7 @@ function duration(microseconds) {
 const countsCollisions = ({ unit }) => unit === "collisions/s";
 
 /** Rounded down, so that a ratio never seems to reach a mark that it misses. */
-const times = (ratio) => `${ratio >= 20 ? Math.floor(ratio) : (Math.floor(10 * ratio) / 10).toFixed(1)}×`;
+const times = (ratio) => `${ratio >= 10 ? Math.floor(ratio) : (Math.floor(10 * ratio) / 10).toFixed(1)}×`;
 
 function cells(result) {
   const byRate = countsCollisions(result);
