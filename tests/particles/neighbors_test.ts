@@ -299,7 +299,9 @@ Deno.test("a flock that crowds and scatters again loses no pair, and is the same
   await using sim = await kd.particles(setup);
   await sim.run(32);
   const saved = await sim.checkpoint();
-  assert(isCrowded(saved));
+  // The crowded step's sums do not fit WebGPU's least workgroup memory.
+  const { limits } = (await Device.open()).raw;
+  assert.equal(isCrowded(saved), limits.maxComputeWorkgroupStorageSize > 16384);
   const { rows } = await sim.run(30, { every: 1, observe: { ...observe, met: kd.perParticle("met") } });
   rows.slice(1).forEach((row, at) => assert.deepEqual(row.met.data, rows[at].near.data));
   assertEveryPair(rows[0], box, 1.5);
