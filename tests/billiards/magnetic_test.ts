@@ -12,14 +12,13 @@ import { flightDistribution, lostParticles, lyapunovExponents, meanFreePath } fr
 import { cubicLorentzGas, meanSquaredDisplacement, picture, pinnedFraction } from "../../billiards.ts";
 import { ellipseTable, poincareSection, squareLorentzGas, sweep, velocityAutocorrelation } from "../../billiards.ts";
 import { meanAndError } from "../../lib/data/statistics.ts";
-import { Device } from "../../lib/gpu/device.ts";
 import { assert, assertAllClose, assertClose, assertRefuses, assertWithinError } from "../support/assert.ts";
 import { longTest } from "../support/long.ts";
+import { hasF64 } from "../support/sized.ts";
 import { assertExponentsFollowTracer, assertFollowsTracer } from "./against_tracer.ts";
 import { channel, SANTALO } from "./tables.ts";
 import { asUserShape, flown, pieces } from "./tracer.ts";
 
-const { hasF64 } = await Device.open();
 const { PI } = Math;
 const rows = async (sim, name) => (await sim.read(name)).toArray();
 const circle = [ball({ center: [0, 0], radius: 1, inside: true })];

@@ -1,14 +1,13 @@
 import { ball, billiard, collisionLog, cubicLorentzGas, lostParticles, lyapunovExponents } from "../../billiards.ts";
 import { obstacle, plane, polygon, segment, squareLorentzGas, sweep } from "../../billiards.ts";
 import { meanAndError } from "../../lib/data/statistics.ts";
-import { Device } from "../../lib/gpu/device.ts";
 import { assert, assertAllClose, assertClose, assertRefuses, assertWithinError } from "../support/assert.ts";
 import { longTest } from "../support/long.ts";
+import { hasF64 } from "../support/sized.ts";
 import { assertExponentsFollowTracer, assertFollowsTracer } from "./against_tracer.ts";
 import { channel, ellipse } from "./tables.ts";
 import { dot, pieces } from "./tracer.ts";
 
-const { hasF64 } = await Device.open();
 const { PI, sin, cos } = Math;
 const rows = async (sim, name) => (await sim.read(name)).toArray();
 const binomial = (p, count) => ({ standardError: Math.sqrt(p * (1 - p) / count) });
